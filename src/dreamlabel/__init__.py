@@ -1,0 +1,1 @@
+"""A good text classifier or entity tagger from the fewest labels."""

@@ -1,0 +1,1 @@
+"""Lattice kernels on arrays. They know nothing of text."""

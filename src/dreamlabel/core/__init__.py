@@ -1,0 +1,1 @@
+"""Items, answers, words, tasks and metrics: what every other layer speaks."""

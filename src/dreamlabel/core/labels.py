@@ -1,0 +1,64 @@
+"""Label names: what is legal, and which known label a spelling means."""
+
+import unicodedata
+from collections.abc import Iterable
+from numbers import Integral
+
+from dreamlabel.core.errors import DreamlabelError, shorten, unknown
+
+MOST_LABELS = 1000
+LONGEST_LABEL = 200
+
+
+def label_name(value: object) -> str:
+    """A label as text. Whole numbers stand for their digits, so that 0 and "0" are one label."""
+    if not isinstance(value, str | Integral) or not (name := str(value).strip()):
+        raise DreamlabelError(f"a label must be a name, not {shorten(value)}.")
+    if len(name) > LONGEST_LABEL:
+        raise DreamlabelError(f"the label {shorten(name)} is longer than {LONGEST_LABEL} characters.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise DreamlabelError(f"the label {shorten(name)} holds a line break or another control character.")
+    return name
+
+
+class LabelSet:
+    """Labels in order. An open set takes in the new names that it meets; a closed one refuses them."""
+
+    def __init__(self, names: Iterable[object] = (), *, is_open: bool = False) -> None:
+        if isinstance(names, str):
+            raise DreamlabelError(f"labels must be a list of names, not the one string {shorten(names)}.")
+        self.names: list[str] = []
+        self.is_open = is_open
+        self.respelt: dict[str, str] = {}  # spellings that were taken for a known label
+        self._by_spelling: dict[str, list[str]] = {}
+        for name in names:
+            self.add(name)
+
+    def add(self, value: object) -> str:
+        name = label_name(value)
+        if name in self._by_spelling.get(_spelling(name), ()):
+            raise DreamlabelError(f"the label {name!r} is there already.")
+        if len(self.names) == MOST_LABELS:
+            raise DreamlabelError(
+                f"more than {MOST_LABELS:,} labels, which is the limit. Is this the right label column?"
+            )
+        self.names.append(name)
+        self._by_spelling.setdefault(_spelling(name), []).append(name)
+        return name
+
+    def resolve(self, value: object) -> str:
+        """The label that `value` means. Letter case counts only between labels that differ by it alone."""
+        name = label_name(value)
+        alike = self._by_spelling.get(_spelling(name), [])
+        if name in alike:
+            return name
+        if len(alike) == 1:
+            self.respelt[name] = alike[0]
+            return alike[0]
+        if not self.is_open:
+            raise unknown("label", name, self.names)
+        return self.add(name)
+
+
+def _spelling(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,35 @@
+"""Arithmetic on sets of half-open ranges."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+
+from dreamlabel.core.items import Range
+
+
+def union(ranges: Iterable[Range]) -> tuple[Range, ...]:
+    """The same positions as sorted ranges that neither overlap nor touch."""
+    merged: list[Range] = []
+    for start, end in sorted(ranges):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return tuple(merged)
+
+
+def touched(ranges: Sequence[Range], start: int, end: int) -> range:
+    """Indices of the sorted, disjoint `ranges` that share a position with `start:end`."""
+    first = bisect_right(ranges, start, key=lambda part: part[1])
+    return range(first, bisect_right(ranges, end - 1, lo=first, key=lambda part: part[0]))
+
+
+def contains(ranges: Sequence[Range], start: int, end: int) -> bool:
+    """Whether one of the sorted, disjoint `ranges` holds all of `start:end`."""
+    found = touched(ranges, start, end)
+    return len(found) == 1 and ranges[found[0]][0] <= start and end <= ranges[found[0]][1]
+
+
+def covers_text(ranges: Sequence[Range], text: str) -> bool:
+    """Whether the sorted, disjoint `ranges` leave out nothing but white space."""
+    edges = [0, *(edge for part in ranges for edge in part), len(text)]
+    return not any(text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True))

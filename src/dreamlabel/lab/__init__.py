@@ -1,0 +1,1 @@
+"""Simulations, their statistics and reports."""

@@ -1,0 +1,1 @@
+"""Learned strategies, and the dreams that adapt them."""

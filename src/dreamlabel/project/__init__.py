@@ -1,0 +1,1 @@
+"""A Learner with a store."""
