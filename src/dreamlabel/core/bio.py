@@ -1,6 +1,6 @@
 """Entity tags. Spans here count words, not characters."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Span

@@ -68,7 +68,7 @@ class Multilabel(DocumentTask):
         return np.stack([~present, present], axis=1)
 
     def value(self, states: np.ndarray, passage: Passage, labels: Sequence[str]) -> list[str]:
-        return [labels[index] for index in np.flatnonzero(states)]
+        return [labels[index] for index in np.flatnonzero(states).tolist()]
 
     def facts(self, value: Any) -> set[Fact]:
         return {(label, label) for label in value}
