@@ -1,0 +1,96 @@
+"""Vectors kept on disk, shared by all of a user's projects. Losing them costs only time."""
+
+import hashlib
+import json
+import os
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
+
+import numpy as np
+from platformdirs import user_cache_path
+
+from dreamlabel.core.items import Passage
+from dreamlabel.core.progress import Progress, silent
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.encoders.base import Encoder, encode_in_chunks
+from dreamlabel.encoders.offline import OfflineEncoder
+
+FORMAT = 1  # raise it when the table changes, or the way a pretrained model's vectors are made
+LOCK_PATIENCE = 10  # seconds
+_SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, checksum INTEGER, data BLOB)"
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+
+
+def cached(encoder: Encoder) -> Encoder:
+    """The same encoder behind the cache. The offline one is quicker than the disk."""
+    return encoder if isinstance(encoder, OfflineEncoder | CachedEncoder) else CachedEncoder(encoder)
+
+
+class CachedEncoder:
+    def __init__(self, encoder: Encoder) -> None:
+        self.name, self.revision = encoder.name, encoder.revision
+        self.by_word, self.flags = encoder.by_word, encoder.flags
+        self._encoder = encoder
+
+    def encode(self, passages: Sequence[Passage], progress: Progress = silent) -> Ragged:
+        return encode_in_chunks(self._encode_chunk, passages, self.by_word, progress)
+
+    def _encode_chunk(self, passages: list[Passage]) -> list[np.ndarray]:
+        folder = Path(os.environ.get("DREAMLABEL_CACHE") or user_cache_path("dreamlabel", appauthor=False))
+        path = folder / f"vectors-{_digest(FORMAT, self.name, self.revision, self.by_word).hex()}.sqlite"
+        keys = [self._key(passage) for passage in passages]
+        wanted = dict(zip(keys, passages, strict=True))
+        found = {
+            key: values.reshape(len(wanted[key].words) if self.by_word else 1, -1)
+            for key, values in _read(path, list(wanted)).items()
+        }
+        if missing := [key for key in wanted if key not in found]:
+            vectors = self._encoder.encode([wanted[key] for key in missing])
+            fresh = {key: vectors[index] for index, key in enumerate(missing)}
+            _write(path, fresh)
+            found |= fresh
+        return [found[key] for key in keys]
+
+    def _key(self, passage: Passage) -> bytes:
+        words = passage.words if self.by_word else ()
+        return _digest(self.name, self.revision, self.by_word, passage.text, words)
+
+
+def _digest(*parts: object) -> bytes:
+    return hashlib.sha256(json.dumps(parts, default=int).encode()).digest()[:16]
+
+
+def _read(path: Path, keys: list[bytes]) -> dict[bytes, np.ndarray]:
+    """SQLite does not notice damage inside a value, so each one has a checksum."""
+    found = {}
+    with suppress(OSError, sqlite3.Error), _opened(path) as database:
+        query = f"SELECT key, checksum, data FROM vectors WHERE key IN ({','.join('?' * len(keys))})"
+        for key, checksum, data in database.execute(query, keys):
+            if key in keys and isinstance(data, bytes) and checksum == zlib.crc32(key + data):
+                found[key] = np.frombuffer(data, np.float16)
+    return found
+
+
+def _write(path: Path, vectors: dict[bytes, np.ndarray]) -> None:
+    blobs = {key: values.tobytes() for key, values in vectors.items() if values.size}
+    rows = [(key, zlib.crc32(key + data), data) for key, data in blobs.items()]
+    with suppress(OSError, sqlite3.Error), _opened(path) as database, database:
+        database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
+    """A connection for one step, so that threads, forks and a deleted file need no care."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path, timeout=LOCK_PATIENCE)) as database:
+            database.execute("PRAGMA synchronous = OFF")
+            database.execute(_SCHEMA)
+            yield database
+    except sqlite3.DatabaseError as error:
+        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+            path.unlink(missing_ok=True)
+        raise

@@ -1,0 +1,159 @@
+"""The only module that touches torch and transformers: word pieces in, hidden states out."""
+
+import warnings
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from transformers import AutoConfig, AutoModel, AutoTokenizer
+from transformers.utils import logging
+
+from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.encoders.folders import SentenceSettings, unusable
+from dreamlabel.encoders.windows import POOLINGS
+
+WORD_LAYERS = 6
+WORD_WINDOW = 256
+DOCUMENT_WINDOW = 512  # unless the model states its own
+BATCH_PIECES = 1024
+PAD_STEP = 8
+_LOCAL = {"local_files_only": True, "trust_remote_code": False}
+
+
+def choose_device() -> tuple[str, Any]:
+    """Where to compute, and in which type. Emulated bfloat16 is slower than float32."""
+    if torch.cuda.is_available():
+        device, native = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
+    elif torch.backends.mps.is_available():
+        device, native = "mps", False
+    else:
+        abilities = torch.cpu.get_capabilities()
+        device, native = "cpu", any(map(abilities.get, ("avx512_bf16", "amx_bf16", "bf16")))
+    return device, torch.bfloat16 if native else torch.float32
+
+
+class Transformer:
+    """A model and its tokenizer. A window holds up to `room` pieces between the special ones."""
+
+    def __init__(self, folder: Path, name: str, *, by_word: bool) -> None:
+        self._name = name
+        try:
+            with _quiet():
+                self._load_model(folder, by_word)
+                self._load_tokenizer(folder, by_word)
+                self.width = next(self.read([np.array([self._unknown])]))[1].shape[1]
+        except DreamlabelError:
+            raise
+        except Exception as error:  # the libraries share no error class for a damaged or unfit model
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            raise unusable(name, f"it does not load ({type(error).__name__}: {cause})") from error
+
+    def _load_model(self, folder: Path, by_word: bool) -> None:
+        config = AutoConfig.from_pretrained(folder, **_LOCAL)
+        if config.is_encoder_decoder:
+            raise unusable(self._name, f"it is a {config.model_type} model, not a BERT-like one")
+        if by_word:
+            layers = config.num_hidden_layers
+            config.num_hidden_layers = min(layers, max(WORD_LAYERS, layers // 2))
+        self._device, dtype = choose_device()
+        model, report = AutoModel.from_pretrained(
+            folder, config=config, dtype=dtype, use_safetensors=True, output_loading_info=True, **_LOCAL
+        )
+        # transformers fills missing weights with random ones. Only the pooler's are never used.
+        if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
+            raise unusable(self._name, f"its weights lack {missing[0]}")
+        self._model = model.to(self._device).eval()
+
+    def _load_tokenizer(self, folder: Path, by_word: bool) -> None:
+        # Byte-level tokenizers mark the start of a word by the space before it.
+        spacing = {"add_prefix_space": True} if by_word else {}
+        tokenizer = AutoTokenizer.from_pretrained(folder, **spacing, **_LOCAL)
+        self._tokenizer = tokenizer.backend_tokenizer
+        self._tokenizer.no_truncation()
+        self._tokenizer.no_padding()
+        self._tokenizer.encode_special_tokens = True  # "[SEP]" in a text is text
+        self._padding = tokenizer.pad_token_id or 0
+        self._unknown = tokenizer.unk_token_id or 0
+        example = self._tokenizer.encode("a")
+        inside = [at for at, sequence in enumerate(example.sequence_ids) if sequence is not None]
+        self.opening, self._closing = example.ids[: inside[0]], example.ids[inside[-1] + 1 :]
+
+        settings = SentenceSettings.read(folder)
+        if strange := set(settings.pooling) - set(POOLINGS):
+            raise unusable(self._name, f"its pooling mode {strange.pop()!r} is unknown")
+        self.pooling, self._lower_case = settings.pooling, settings.lower_case
+        wanted = WORD_WINDOW if by_word else settings.longest or DOCUMENT_WINDOW
+        self._longest = min(wanted, tokenizer.model_max_length, self._positions() or wanted)
+        self.room = self._longest - len(self.opening) - len(self._closing)
+
+    def _positions(self) -> int:
+        """How many pieces the model can place, or 0 if it has no limit."""
+        table = getattr(getattr(self._model, "embeddings", None), "position_embeddings", None)
+        reserved = getattr(table, "padding_idx", None)  # RoBERTa counts positions from after this one
+        positions = max(getattr(self._model.config, "max_position_embeddings", 0), 0)
+        return positions if reserved is None else positions - reserved - 1
+
+    def text_pieces(self, text: str) -> np.ndarray:
+        return np.array(self._pieces(text.strip()), np.int64)
+
+    def word_pieces(self, words: Sequence[str]) -> Ragged:
+        """Each word's pieces. A word that the tokenizer drops gets the unknown piece."""
+        known = {word: self._pieces(word) or [self._unknown] for word in set(words)}
+        pieces = np.array([piece for word in words for piece in known[word]], np.int64)
+        return Ragged.from_lengths(pieces, [len(known[word]) for word in words])
+
+    def _pieces(self, text: str) -> list[int]:
+        text = text.encode("utf-8", "replace").decode()  # the tokenizer refuses lone surrogates
+        return self._tokenizer.encode(
+            text.lower() if self._lower_case else text, add_special_tokens=False
+        ).ids
+
+    def read(self, windows: Sequence[np.ndarray]) -> Iterator[tuple[int, np.ndarray]]:
+        """Each window's index and float32 states, those of the special pieces included.
+
+        A window is padded to a length that depends on it alone, so its neighbours cannot change it.
+        """
+        lengths = [len(self.opening) + len(window) + len(self._closing) for window in windows]
+
+        def padded(index: int) -> int:
+            return min(lengths[index] // PAD_STEP * PAD_STEP + PAD_STEP, self._longest)
+
+        for length, group in groupby(sorted(range(len(windows)), key=padded), key=padded):
+            alike, size = list(group), max(1, BATCH_PIECES // length)
+            for start in range(0, len(alike), size):
+                batch = alike[start : start + size]
+                states = self._run([[*self.opening, *windows[i], *self._closing] for i in batch], length)
+                for index, rows in zip(batch, states, strict=True):
+                    yield index, rows[: lengths[index]]
+
+    def _run(self, batch: list[list[int]], length: int) -> np.ndarray:
+        pieces = np.full((len(batch), length), self._padding, np.int64)
+        mask = np.zeros_like(pieces)
+        for row, window in enumerate(batch):
+            pieces[row, : len(window)], mask[row, : len(window)] = window, 1
+        with torch.inference_mode():
+            output = self._model(
+                input_ids=torch.from_numpy(pieces).to(self._device),
+                attention_mask=torch.from_numpy(mask).to(self._device),
+            )
+            return output.last_hidden_state.float().cpu().numpy()
+
+
+@contextmanager
+def _quiet() -> Iterator[None]:
+    """Hold back load reports and bars, and leave the host program's settings as they were."""
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity(logging.CRITICAL)
+    logging.disable_progress_bar()
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
