@@ -1,1 +1,7 @@
-"""Files to items and back."""
+"""Files to items and back. Each format has a module, and a line in `registry`."""
+
+from dreamlabel.formats.base import Reading, ReadOptions, Record, Row, Written
+from dreamlabel.formats.objects import read_objects
+from dreamlabel.formats.registry import FORMATS, read, write
+
+__all__ = ["FORMATS", "ReadOptions", "Reading", "Record", "Row", "Written", "read", "read_objects", "write"]

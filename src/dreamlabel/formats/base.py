@@ -1,0 +1,129 @@
+"""What readers and writers take and give."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.items import Answer, Item, Prediction, Range
+
+LONGEST_TEXT = 10_000_000  # characters
+HEAD_ROWS = 1000  # layouts are judged by this many rows
+
+NO_TEXT = "Rows with no text, passed over"
+PREDICTED = "Predicted rows, whose labels are not answers and were ignored"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user says about a file. A column is a name in any letter case, or a number from 1."""
+
+    text: tuple[str, ...] = ()  # several columns are joined by a blank line
+    label: str | None = None  # "none" imports no labels
+    id: str | None = None
+    format: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    header: bool | None = None
+
+    @property
+    def skips_labels(self) -> bool:
+        return self.label is not None and self.label.lower() == "none"
+
+
+DEFAULT_OPTIONS = ReadOptions()
+
+
+@dataclass(frozen=True)
+class Record:
+    """An item as read. `value` and `ranges` still have to pass `Task.check`; no value means no answer."""
+
+    item: Item
+    value: Any | None
+    ranges: Any | None
+    place: str
+
+    def __post_init__(self) -> None:
+        if len(self.item.text) > LONGEST_TEXT:
+            raise DreamlabelError(
+                f"{self.place}: the text has {len(self.item.text):,} characters, "
+                f"and the limit is {LONGEST_TEXT:,}. Split it into several texts."
+            )
+
+
+@dataclass(frozen=True)
+class Row:
+    """An item to write: with its answer, with a prediction, or, given `asked`, as a question."""
+
+    item: Item
+    answer: Answer | None = None
+    prediction: Prediction | None = None
+    asked: tuple[Range, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Written:
+    count: int
+    notes: list[str]
+
+
+class Notes:
+    """What the user should be told. Something that happens to many rows is told once, with a count."""
+
+    def __init__(self) -> None:
+        self.lines: list[str] = []
+        self._counts: Counter[str] = Counter()
+        self._first: dict[str, str] = {}
+
+    def add(self, line: str) -> None:
+        if line not in self.lines:
+            self.lines.append(line)
+
+    def count(self, what: str, place: str = "") -> None:
+        self._counts[what] += 1
+        self._first.setdefault(what, place)
+
+    def close(self) -> list[str]:
+        for what, count in self._counts.items():
+            place = self._first[what]
+            where = f" ({'first at ' if count > 1 else ''}{place})" if place else ""
+            self.add(f"{what}: {count:,}{where}.")
+        return self.lines
+
+
+@dataclass(frozen=True)
+class Request:
+    """One call to read."""
+
+    task: str | None
+    options: ReadOptions
+    known_labels: Sequence[str] = ()
+    needs_text: bool = True
+    notes: Notes = field(default_factory=Notes)
+
+
+@dataclass(frozen=True)
+class Output:
+    """One call to write."""
+
+    task: str
+    escape_formulas: bool
+    notes: Notes = field(default_factory=Notes)
+
+
+Found = tuple[str, Iterator[Record]]  # the task, and the records
+
+
+class Reading:
+    """Records, to be gone through once. After that the notes are complete."""
+
+    def __init__(self, task: str, records: Iterator[Record], notes: Notes) -> None:
+        self.task = task
+        self.notes = notes.lines
+        self._records = records
+        self._notes = notes
+
+    def __iter__(self) -> Iterator[Record]:
+        yield from self._records
+        self._notes.close()

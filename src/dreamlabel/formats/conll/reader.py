@@ -1,0 +1,184 @@
+"""Reading CoNLL in its many layouts."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+
+from dreamlabel.core.bio import is_entity_tag
+from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.core.items import Item
+from dreamlabel.core.tasks import get_task
+from dreamlabel.core.words import join_tokens
+from dreamlabel.formats.base import PREDICTED, Found, Record, Request
+from dreamlabel.formats.fields import entities
+from dreamlabel.formats.source import Source
+
+NO_TAG = "_"
+PREDICTED_LINE = "# predicted = true"
+_COMMENT = re.compile(r"# (?:[\w.]+(?: \w+)? = [^\t]*|newdoc|newpar)")
+_DOCUMENT = re.compile(r"-DOCSTART-(?:\s.*)?|###\w+:\S+")
+
+
+@dataclass
+class _Sentence:
+    lines: list[tuple[int, list[str]]] = field(default_factory=list)  # each token's line number and columns
+    is_predicted: bool = False
+
+
+@dataclass(frozen=True)
+class _Layout:
+    width: int
+    token: int
+    tag: int | None
+    has_entities: bool
+
+
+def recognises(head: Source, task: str | None) -> bool:
+    """Whether the lines are plainly tokens with tags, and not short texts."""
+    sentences = list(_sentences(head))
+    rows = [cells for sentence in sentences for _, cells in sentence.lines]
+    if _is_conllu(rows):
+        return True
+    layout = _find_layout(sentences)
+    even = [cells for cells in rows if len(cells) == layout.width]
+    if layout.tag is None or len(even) < 0.9 * sum(len(cells) > 1 for cells in rows) or len(even) < 2:
+        return False
+    tags = [cells[layout.tag] for cells in even]
+    if layout.has_entities or set(tags) == {NO_TAG}:
+        return len(even) > len(rows) / 2
+    # Other tags look like any table's labels, but for the blank lines between sentences.
+    is_tagged = all(tag == tag.upper() for tag in tags) or len(set(tags)) < len(tags) / 3
+    is_words = len(even) == len(rows) and not any(" " in cell for cells in even for cell in cells)
+    return is_tagged and is_words and (task == "tags" or 1 < len(sentences) < len(rows) / 2)
+
+
+def read(source: Source, request: Request) -> Found:
+    head, options = list(_sentences(source.head())), request.options
+    if _is_conllu([cells for sentence in head for _, cells in sentence.lines]):
+        raise DreamlabelError(f"{source.name}: CoNLL-U cannot be read. Keep only the word and tag columns.")
+    if options.id or len(options.text) > 1:
+        raise DreamlabelError(f"{source.name}: CoNLL has no --id column, and only one --text column.")
+    found = _find_layout(head)
+    token, tag = found.token, found.tag
+    if options.text:
+        token = _given(options.text[0], found.width, source)
+        tag = found.token if token == tag else tag
+    if options.label and not options.skips_labels:
+        tag = _given(options.label, found.width, source)
+        token = found.tag or 0 if tag == token and not options.text else token
+    cells = [cells[tag] for part in head for _, cells in part.lines if tag is not None and len(cells) > tag]
+    task = request.task or ("spans" if tag is None or _are_entity_tags(cells) else "tags")
+    if options.skips_labels:
+        tag = None
+    elif tag is not None and not get_task(task).by_word:
+        request.notes.add(f"Labels: none imported, since the file tags words and the task is {task}.")
+        tag = None
+    tags = "no tags" if tag is None else f"tags in column {tag + 1} (--label picks another)"
+    request.notes.add(f"CoNLL: tokens in column {token + 1}, {tags}.")
+    return task, _records(source, _Layout(found.width, token, tag, task == "spans"), request)
+
+
+def _given(column: str, width: int, source: Source) -> int:
+    if column not in map(str, range(1, width + 1)):
+        raise DreamlabelError(
+            f"{source.name}: a column is a number from 1 to {width}, not {shorten(column)}."
+        )
+    return int(column) - 1
+
+
+def _sentences(source: Source) -> Iterator[_Sentence]:
+    sentence = _Sentence()
+    for number, line in enumerate(source.lines(), 1):
+        line = line.rstrip()
+        if not line or _DOCUMENT.fullmatch(line):
+            if sentence.lines:
+                yield sentence
+                sentence = _Sentence()
+        elif not sentence.lines and _COMMENT.fullmatch(line):
+            sentence.is_predicted |= line.startswith(PREDICTED_LINE)
+        elif "\t" in line:
+            token, *others = line.split("\t")
+            sentence.lines.append((number, [token.strip(), *filter(None, map(str.strip, others))]))
+        else:
+            sentence.lines.append((number, [cell for cell in line.split(" ") if cell]))
+    if sentence.lines:
+        yield sentence
+
+
+def _is_conllu(rows: Sequence[list[str]]) -> bool:
+    return sum(len(cells) == 10 and cells[0].isdigit() for cells in rows) > len(rows) / 2
+
+
+def _are_entity_tags(cells: Sequence[str]) -> bool:
+    """A few misfits are let by, so that reading reports their lines."""
+    tags = [cell for cell in cells if cell != NO_TAG]
+    return bool(tags) and sum(map(is_entity_tag, tags)) >= 0.9 * len(tags)
+
+
+def _find_layout(sentences: Sequence[_Sentence]) -> _Layout:
+    rows = [cells for sentence in sentences for _, cells in sentence.lines]
+    widths = Counter(len(cells) for cells in rows if len(cells) > 1 and cells[0] != "#")
+    widths = widths or Counter(len(cells) for cells in rows if len(cells) == 2)
+    if not widths:
+        return _Layout(1, 0, None, False)
+    width = widths.most_common(1)[0][0]
+    columns = list(zip(*(cells for cells in rows if len(cells) == width), strict=True))
+    is_numbered = width > 2 and columns[0][0] in ("0", "1") and all(map(str.isdigit, columns[0]))
+    token = int(is_numbered)
+    if set(columns[-1]) == {NO_TAG} and width == 2:
+        return _Layout(width, token, 1, False)
+    for index in reversed(range(width)):
+        if _are_entity_tags(columns[index]) and (index > 0 or not _are_entity_tags(columns[-1])):
+            return _Layout(width, token if index else width - 1, index, True)
+    # There are far fewer tags than words.
+    if width == 2 and len(columns[0]) >= 20 and 2 * len(set(columns[0])) < len(set(columns[1])):
+        return _Layout(width, 1, 0, False)
+    return _Layout(width, token, width - 1, False)
+
+
+def _records(source: Source, layout: _Layout, request: Request) -> Iterator[Record]:
+    for sentence in _sentences(source):
+        lines = sentence.lines
+        first = next((index for index, (_, cells) in enumerate(lines) if not _is_remark(cells, layout)), None)
+        if first is None:
+            continue
+        lines, place = lines[first:], source.place(lines[first][0])
+        is_bare = all(len(cells) == 1 for _, cells in lines)
+        tokens, tags = [], []
+        for number, cells in lines:
+            if not is_bare and len(cells) != layout.width:
+                raise DreamlabelError(
+                    f"{source.place(number)}: {shorten(' '.join(cells))} does not have the {layout.width} "
+                    "columns of the other lines. Each needs a token and its tag."
+                )
+            if token := cells[0 if is_bare else layout.token].strip():
+                tokens.append(token)
+                tags.append((number, NO_TAG if is_bare or layout.tag is None else cells[layout.tag]))
+        if not tokens:
+            continue
+        text, words = join_tokens(tokens)
+        value: object = None
+        if sentence.is_predicted:
+            request.notes.count(PREDICTED, place)
+        elif any(tag != NO_TAG for _, tag in tags):
+            value = [tag for _, tag in tags]
+            if layout.has_entities:
+                for number, tag in tags:
+                    if not is_entity_tag(tag):
+                        raise DreamlabelError(
+                            f"{source.place(number)}: {shorten(tag)} is not an entity tag such as O, B-PER or "
+                            "I-PER. For plain tags the task is tags; --label picks another column."
+                        )
+                value = entities([tag for _, tag in tags], words)
+        yield Record(Item(text, tokens=words), value, None, place)
+
+
+def _is_remark(cells: list[str], layout: _Layout) -> bool:
+    """A line above a sentence that opens with "#" and cannot be a token with its tag."""
+    if cells[0].split(" ")[0] != "#" or len(cells) == 1:
+        return False
+    has_bad_tag = layout.has_entities and layout.tag is not None and len(cells) == layout.width
+    return len(cells) != layout.width or (
+        has_bad_tag and len(cells) > 2 and not is_entity_tag(cells[layout.tag or 0])
+    )

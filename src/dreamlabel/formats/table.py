@@ -1,0 +1,112 @@
+"""Rows of cells to records, and back, whatever file they are in."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
+from tempfile import TemporaryFile
+from typing import Any
+
+from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.formats import values
+from dreamlabel.formats.base import HEAD_ROWS, Found, Notes, Output, Request, Row
+from dreamlabel.formats.columns import ANSWER_KEY
+from dreamlabel.formats.fields import Entry, other_fields, own_fields, read_entries
+from dreamlabel.formats.header import find_start
+
+MOST_COLUMNS = 2000
+
+Cells = tuple[str, list[str]]  # a place, and the cells there
+Restore = Callable[[Sequence[str]], Callable[[str], str]]  # given the header, how to undo a cell's escaping
+
+
+def read_table(name: str, rows: Iterator[Cells], request: Request, restore: Restore) -> Found:
+    notes = request.notes
+    rows = _filled_rows(rows, notes)
+    head = list(islice(rows, HEAD_ROWS))
+    if not head:
+        return read_entries(name, iter(()), request)
+    start, has_header = find_start([cells for _, cells in head], request.options)
+    for place, _ in head[:start]:
+        notes.count("Title rows above the table, passed over", place)
+    place, first = head[start]
+    if has_header:
+        notes.add(f"Header: {place} (--no-header if it is data).")
+    elif request.options.header is None:
+        notes.add(f"Header: none, so {place} is data (--header if it names the columns).")
+    header = first if has_header else [""] * len(first)
+    body = chain(head[start + has_header :], rows)
+    return read_entries(name, _entries(header, body, restore(header), notes), request, has_header=has_header)
+
+
+def distinct_names(header: Sequence[str], notes: Notes) -> list[str]:
+    """A name for every column, no two alike."""
+    names: dict[str, None] = {}
+    for number, cell in enumerate(header, 1):
+        name = cell.strip() or f"column {number}"
+        while name in names:
+            name = f"{name} ({number})"
+            notes.add(f"Two columns have the same name; the later one is called {shorten(name)}.")
+        names[name] = None
+    return list(names)
+
+
+def write_table(rows: Iterable[Row], output: Output) -> Iterator[list[str]]:
+    """The header, then each row's cells."""
+    own_names = dict.fromkeys(["id", "text"])
+    other_names: dict[str, None] = {}
+    key = ANSWER_KEY[output.task]
+    # The last row may bring a new column, so rows wait on disk until the header is known.
+    with TemporaryFile("w+", encoding="ascii") as waiting:
+        for row in rows:
+            own = own_fields(row, output.task)
+            others = other_fields(row.item, own, output)
+            own_names |= dict.fromkeys(own)
+            other_names |= dict.fromkeys(others)
+            cells = {name: _cell(name, value, row, output.task) for name, value in own.items()}
+            cells |= {name: values.to_cell(value) for name, value in others.items()}
+            waiting.write(json.dumps(cells) + "\n")
+        header = list(own_names | {key: None} | other_names)
+        yield header
+        waiting.seek(0)
+        for cells in map(json.loads, waiting):
+            yield [cells.get(name, "") for name in header]
+
+
+def _cell(name: str, value: Any, row: Row, task: str) -> str:
+    if isinstance(value, list):
+        if name == "tokens" or task == "tags":
+            return values.write_words(value)
+        if task == "multilabel":
+            return values.write_labels(value)
+        if name == "suggestion":
+            return values.write_typed_spans(value, row.item.text, row.asked or ())
+    return values.to_cell(value)
+
+
+def _filled_rows(rows: Iterator[Cells], notes: Notes) -> Iterator[Cells]:
+    for place, cells in rows:
+        if len(cells) > MOST_COLUMNS:
+            raise DreamlabelError(f"{place}: {len(cells):,} columns, and the limit is {MOST_COLUMNS:,}.")
+        if any(map(str.strip, cells)):
+            yield place, cells
+        else:
+            notes.count("Empty rows, passed over", place)
+
+
+def _entries(
+    header: list[str], rows: Iterable[Cells], restore: Callable[[str], str], notes: Notes
+) -> Iterator[Entry]:
+    names = distinct_names([restore(cell) for cell in header], notes)
+    has_header = any(header)
+    needed = max((number for number, cell in enumerate(header, 1) if cell.strip()), default=len(header))
+    for place, cells in rows:
+        if len(cells) < needed or any(map(str.strip, cells[len(names) :])):
+            raise DreamlabelError(
+                f"{place}: the row has {len(cells)} cell{'s' * (len(cells) > 1)}, but the table has {len(names)} "
+                "columns. Put quotes around a text that holds the separator or a line break, or set --separator."
+            )
+        if cells == header and needed > 1:
+            notes.count("Repeats of the header, passed over", place)
+            continue
+        filled = zip(names, header, cells, strict=False)
+        yield place, {name: restore(cell) for name, title, cell in filled if cell or title or not has_header}

@@ -1,0 +1,151 @@
+"""Single values: made plain, read as names, and kept in a table's cells."""
+
+import ast
+import json
+import math
+import re
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.core.items import Range, Span
+from dreamlabel.core.ranges import contains
+from dreamlabel.core.words import split_words
+
+DEEPEST = 50  # lists and objects inside each other
+MOST_TYPED_SPANS = 200
+TOO_DEEP = f"lists and objects are nested more than {DEEPEST} deep, which is the limit."
+
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_LIST_START = re.compile(r"""\s*\[\s*[\[\](){"'\d]""")
+
+
+def plain(value: Any, depth: int = 0) -> Any:
+    """A value in JSON's types, fit to be stored. NaN is None."""
+    if isinstance(value, str):
+        if found := _NOT_TEXT.search(value):
+            kind = "a NUL character" if found.group() == "\0" else "a lone surrogate, half of a character"
+            raise DreamlabelError(f"{shorten(value)} holds {found.group()!a}, {kind}. Remove it.")
+        return str(value)
+    if value is None or isinstance(value, int):
+        return value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, bytes):
+        raise DreamlabelError(f"{shorten(value)} is bytes. Decode it first.")
+    if depth > DEEPEST:
+        raise DreamlabelError(TOO_DEEP)
+    if isinstance(value, Mapping):
+        return {plain(str(key)): plain(inner, depth + 1) for key, inner in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        ordered = value if isinstance(value, list | tuple) else sorted(value, key=str)
+        return [plain(inner, depth + 1) for inner in ordered]
+    if hasattr(value, "tolist"):
+        return plain(value.tolist(), depth + 1)
+    return None if str(value) in ("<NA>", "NaT") else plain(str(value))
+
+
+def is_empty(value: Any) -> bool:
+    return value is None or (isinstance(value, str) and not value.strip())
+
+
+def as_text(value: Any, what: str) -> str:
+    """A text, an id or a label as a string. 1.0 is "1", since a gap turns a column of integers to floats."""
+    if isinstance(value, list | dict):
+        raise DreamlabelError(f"{what} must be a string or a number, not {shorten(value)}.")
+    return to_cell(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def to_cell(value: Any) -> str:
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def is_list(value: Any) -> bool:
+    """Whether the value is a list, or a cell that opens like one."""
+    return isinstance(value, list) or (isinstance(value, str) and bool(_LIST_START.match(value)))
+
+
+def read_list(cell: str) -> list[Any]:
+    """A list in JSON, or as Python prints it."""
+    cell, found = cell.strip(), None
+    with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+        try:
+            found = json.loads(cell)
+        except json.JSONDecodeError:
+            # Python would join the strings of numpy's ['a' 'b'], so only its own spelling is taken.
+            literal = ast.literal_eval(cell)
+            found = literal if repr(literal).replace(", ", ",") == cell.replace(", ", ",") else None
+    if not isinstance(found, list):
+        raise DreamlabelError(f"{shorten(cell)} is not a valid JSON list.")
+    return plain(found)
+
+
+def read_words(cell: str) -> list[Any]:
+    """Tokens or tags: a list, or else separated by spaces."""
+    if is_list(cell) and cell.rstrip().endswith("]"):
+        return read_list(cell)
+    return cell.split()
+
+
+def write_words(words: Sequence[str | None]) -> str:
+    cell = " ".join(word or "" for word in words)
+    return cell if not is_list(cell) and cell.split() == list(words) else to_cell(words)
+
+
+def read_labels(cell: str, separators: str, known: Collection[str] = ()) -> list[Any]:
+    if is_list(cell):
+        return read_list(cell)
+    if cell.strip() in known:
+        return [cell]
+    labels = [label.strip() for label in re.split(f"[{separators}]", cell) if label.strip()]
+    if not labels:
+        raise DreamlabelError(f"{shorten(cell)} holds no label. Write [] for none.")
+    return labels
+
+
+def write_labels(labels: Sequence[str]) -> str:
+    cell = "; ".join(labels)
+    is_plain = labels and not is_list(cell) and not re.search("[;|,]", "".join(labels))
+    return cell if is_plain else to_cell(labels)
+
+
+def read_spans(cell: str, text: str, ranges: Sequence[Range]) -> list[Any]:
+    """A list, or "Ana Ruiz = PER; Oslo = LOC", which marks those words wherever they are in `ranges`."""
+    if is_list(cell):
+        return read_list(cell)
+    entries = [entry.rpartition("=") for entry in cell.split(";") if entry.strip()]
+    typed = {(phrase.strip(), label.strip()) for phrase, _, label in entries}
+    if not typed or not all(phrase and label for phrase, label in typed):
+        raise DreamlabelError(
+            f'{shorten(cell)} is not spans. Write Ana = PER; Oslo = LOC, or [[0, 3, "PER"]], or [] for none.'
+        )
+    if len(typed) > MOST_TYPED_SPANS:
+        raise DreamlabelError(f"more than {MOST_TYPED_SPANS} spans must be given as a JSON list.")
+    edges = {edge for word in split_words(text) for edge in word}
+    taken, spans = bytearray(len(text)), []
+    for phrase, label in sorted(typed, key=lambda entry: (-len(entry[0]), entry)):
+        places = [
+            (start, end)
+            for start, end in (match.span() for match in re.finditer(re.escape(phrase), text))
+            if start in edges and end in edges and contains(ranges, start, end) and not any(taken[start:end])
+        ]
+        if not places:
+            raise DreamlabelError(
+                f"{shorten(phrase)} is not in the asked text as whole words, or it has a label already."
+            )
+        for start, end in places:
+            taken[start:end] = b"\1" * (end - start)
+            spans.append(Span(start, end, label))
+    return sorted(spans)
+
+
+def write_typed_spans(spans: Sequence[Span], text: str, ranges: Sequence[Range]) -> str:
+    """Spans as a person types them, if that says exactly the same; otherwise a JSON list."""
+    cell = "; ".join(dict.fromkeys(f"{text[start:end]} = {label}" for start, end, label in spans))
+    with suppress(DreamlabelError):
+        if read_spans(cell, text, ranges) == list(spans):
+            return cell
+    return to_cell(spans)
