@@ -2,18 +2,41 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+import regex
+
+from dreamlabel.encoders.base import utf8
+
 ENGLISH_DOCUMENTS = "sentence-transformers/all-MiniLM-L6-v2"
 OTHER_DOCUMENTS = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORDS = "google-bert/bert-base-multilingual-cased"
 
 SAMPLE = 200
+CLEAR_LEAD = 10  # log-likelihood over English; slang, names and single words get small leads by chance
+MIXED_SHARE = 0.15
+FULL_VOTE = 100  # bytes; a shorter text says less, and counts for less
+_NOT_LANGUAGE = regex.compile(r"(?:https?://|www\.|[@#])[!-~]+|[^\p{L}\p{M}'’]")
 
 
 def default_encoder(texts: Sequence[str], *, by_word: bool) -> str:
+    """The English model for documents, unless a sample clearly holds other languages."""
     if by_word:
         return WORDS
-    from py3langid import classify
+    sample = np.random.default_rng(0).choice(len(texts), min(len(texts), SAMPLE), replace=False)
+    wordings = sorted({_wording(texts[index]) for index in sample.tolist()} - {""})
+    return OTHER_DOCUMENTS if wordings and _is_foreign(wordings) else ENGLISH_DOCUMENTS
 
-    sample = [texts[i * len(texts) // SAMPLE] for i in range(SAMPLE)] if len(texts) > SAMPLE else texts
-    foreign = sum(len(text) > 30 and classify(text[:500])[0] != "en" for text in sample)
-    return OTHER_DOCUMENTS if foreign > 0.3 * len(sample) else ENGLISH_DOCUMENTS
+
+def _wording(text: str) -> str:
+    return " ".join(_NOT_LANGUAGE.sub(" ", text[:1000]).lower().split())
+
+
+def _is_foreign(texts: list[str]) -> bool:
+    """Whether enough texts are clearly not English, or, however short each is, all together are not."""
+    from py3langid import rank
+
+    scores = [dict(rank(text)) for text in texts]
+    leads = np.array([[score[language] - score["en"] for language in scores[0]] for score in scores])
+    votes = [min(len(utf8(text)), FULL_VOTE) for text in texts]
+    share = np.average(leads.max(axis=1) > CLEAR_LEAD, weights=votes)
+    return bool(share > MIXED_SHARE or leads.sum(axis=0).max() > CLEAR_LEAD)

@@ -42,9 +42,15 @@ def unusable(name: str, cause: str) -> DreamlabelError:
     )
 
 
+def first_line(error: Exception) -> str:
+    """Another library's error, short enough to quote."""
+    line = str(error).strip().partition("\n")[0]
+    return f"{type(error).__name__}: {line.rstrip('.')}"
+
+
 def check_folder(folder: Path, name: str) -> None:
     if not os.path.isdir(folder):  # noqa: PTH112 - Path's version raises for an unreadable path
-        raise unusable(name, "there is no such folder")
+        raise unusable(name, "there is no folder of that name")
     for patterns, cause in (
         (["config.json"], "it holds no model (no config.json)"),
         (WEIGHTS, "it has no model.safetensors, and weights in other formats can run code"),
@@ -54,7 +60,7 @@ def check_folder(folder: Path, name: str) -> None:
             raise unusable(name, cause)
 
 
-def digest(folder: Path) -> str:
+def digest(folder: Path, *, expected: str | None) -> str:
     """Depends on the model's files alone, not on where they lie or when they were written."""
     whole = hashlib.sha256()
     try:
@@ -64,16 +70,13 @@ def digest(folder: Path) -> str:
                 whole.update(hashlib.file_digest(file, "sha256").digest())
     except OSError as error:
         raise unusable(str(folder), f"{error.filename}: {error.strerror}") from error
-    return whole.hexdigest()[:32]
-
-
-def unchanged(folder: Path, revision: str) -> Path:
-    if digest(folder) != revision:
+    found = whole.hexdigest()[:32]
+    if expected not in (None, found):
         raise DreamlabelError(
             f"the files of the encoder {folder} have changed since it was chosen, so its vectors would "
             "not fit. Put the earlier files back, or start again with these."
         )
-    return folder
+    return found
 
 
 @dataclass(frozen=True)

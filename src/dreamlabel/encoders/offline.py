@@ -18,12 +18,20 @@ from dreamlabel.encoders.shapes import SHAPE_FLAGS, shape_flags
 
 OFFLINE = "offline"
 RECIPE = "1"  # saved models depend on every column: any change to the vectors needs a new number
+COLUMNS = 1024
 
-DOCUMENT_COLUMNS = 1024
-WORD_COLUMNS = 512
-_TOKEN = regex.compile(r"[\p{L}\p{M}\p{N}]+|\S")
+# Scripts without spaces are read as single characters and overlapping pairs.
+_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_TOKEN = regex.compile(rf"(?V1)[[\p{{L}}\p{{M}}\p{{N}}]--{_UNSPACED}]{{1,40}}|\S")
+_PAIR = regex.compile(_UNSPACED * 2)
 
-Features = tuple[np.ndarray, np.ndarray]  # hashes and their weights
+# What describes a word: (where to look from it, what to take there, weight).
+_VIEWS = ("word", "first3", "first5", "last2", "last3", "outline")
+_WORD_FEATURES = (
+    *((0, view, 1.0) for view in _VIEWS),
+    *((step, view, 1 / abs(step)) for step in (-2, -1, 1, 2) for view in ("word", "outline")),
+)
+_REACH = 2
 
 
 class OfflineEncoder:
@@ -37,39 +45,50 @@ class OfflineEncoder:
 
 
 def _document_row(passage: Passage) -> np.ndarray:
-    counts = Counter(_TOKEN.findall(_fold(passage.text)) or [""])
-    features = [_token_features(token) for token in counts]
-    hashes = np.concatenate([hashes for hashes, _ in features])
-    weights = np.concatenate([w * n**0.5 for (_, w), n in zip(features, counts.values(), strict=True)])
-    row = np.bincount(hashes % DOCUMENT_COLUMNS, weights * _signs(hashes), DOCUMENT_COLUMNS)
+    """The sum of the tokens' vectors, each times the root of its count, at length 1."""
+    text = _fold(passage.text)
+    counts = Counter(_TOKEN.findall(text) + _PAIR.findall(text, overlapped=True) or [""])
+    columns, weights = zip(*map(_token_vector, counts), strict=True)
+    repeats = np.repeat(np.sqrt(list(counts.values())), [len(part) for part in columns])
+    row = np.bincount(np.concatenate(columns), np.concatenate(weights) * repeats, COLUMNS)
     return row[None] / (np.sqrt(np.square(row).sum()) or 1)
 
 
 @lru_cache(maxsize=1 << 15)
-def _token_features(token: str) -> Features:
+def _token_vector(token: str) -> tuple[np.ndarray, np.ndarray]:
+    """Columns and weights of a token and its n-grams. Long words are rarer, so they weigh more."""
     marked = f"<{token}>"
-    grams = [marked[at : at + size] for size in (3, 4) for at in range(len(marked) - size + 1)]
-    return _hashes([marked, *grams]), np.ones(1 + len(grams))
+    grams = [marked[at : at + size] for size in (3, 4, 5) for at in range(len(marked) - size + 1)]
+    hashes = _hashes([f"word {token}", *grams])
+    weights = np.array([2.0] + [1.0] * len(grams))
+    length = min(len(token), 8) or 1
+    return hashes % COLUMNS, _signs(hashes) * weights * (length / np.square(weights).sum()) ** 0.5
 
 
 def _word_rows(passage: Passage) -> np.ndarray:
     words = word_texts(passage)
-    own = np.array([_word_hashes(word) for word in ["", *words, ""]])
-    hashes = np.hstack([own[1:-1, :-4], own[:-2, -4:-2], own[2:, -2:]])
-    rows = np.zeros((len(words), WORD_COLUMNS), np.float32)
-    np.add.at(rows, (np.arange(len(words))[:, None], hashes % WORD_COLUMNS), _signs(hashes))
-    return np.hstack([rows, shape_flags(words)])
+    edge = [""] * _REACH
+    offered = np.array([_word_hashes(word) for word in edge + words + edge])
+    steps, _, weights = zip(*_WORD_FEATURES, strict=True)
+    positions = np.arange(len(words))[:, None]
+    hashes = offered[positions + _REACH + np.array(steps), np.arange(len(steps))]
+    rows = np.zeros((len(words), COLUMNS), np.float32)
+    np.add.at(rows, (positions, hashes % (COLUMNS - SHAPE_FLAGS)), _signs(hashes) * np.array(weights))
+    rows[:, -SHAPE_FLAGS:] = shape_flags(words)
+    return rows.astype(np.float16)
 
 
 @lru_cache(maxsize=1 << 15)
 def _word_hashes(word: str) -> np.ndarray:
-    folded, outline = _fold(word), _outline(word)
-    parts = [folded, folded[:3], folded[-2:], folded[-3:], outline, folded, outline, folded, outline]
-    return _hashes(f"{role} {part}" for role, part in enumerate(parts))
+    """The hash that each feature takes when it looks at this word."""
+    folded = _fold(word)
+    parts = (folded, folded[:3], folded[:5], folded[-2:], folded[-3:], _outline(word))
+    seen = dict(zip(_VIEWS, parts, strict=True))
+    return _hashes(f"{step} {view} {seen[view]}" for step, view, _ in _WORD_FEATURES)
 
 
 def _outline(word: str) -> str:
-    """ "McCoy-2" gives "AaAa-0"."""
+    """McCoy-2 gives AaAa-0."""
     kinds = ("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word)
     return "".join(kind for kind, _ in groupby(kinds))
 
@@ -79,7 +98,9 @@ def _fold(text: str) -> str:
 
 
 def _hashes(features: Iterable[str]) -> np.ndarray:
-    return np.array([crc32(utf8(feature)) for feature in features], np.int64)
+    """CRC-32 is linear, so like strings would collide in step; the multiplication breaks that."""
+    mixed = (crc32(utf8(feature)) * 0x9E3779B97F4A7C15 for feature in features)
+    return np.array([(value >> 32) & 0xFFFFFFFF for value in mixed], np.int64)
 
 
 def _signs(hashes: np.ndarray) -> np.ndarray:

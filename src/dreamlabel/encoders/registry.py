@@ -11,9 +11,9 @@ from dreamlabel.encoders.defaults import ENGLISH_DOCUMENTS, OTHER_DOCUMENTS, WOR
 from dreamlabel.encoders.offline import OFFLINE, RECIPE, OfflineEncoder
 from dreamlabel.encoders.pretrained import PretrainedEncoder
 
-_KNOWN = {
+_SPELLINGS = {
     spelling.lower(): name
-    for name in (OFFLINE, ENGLISH_DOCUMENTS, OTHER_DOCUMENTS, WORDS)
+    for name in (ENGLISH_DOCUMENTS, OTHER_DOCUMENTS, WORDS)
     for spelling in (name, name.rpartition("/")[2])
 }
 # The hub's own rule, restated because its client is slow to import.
@@ -22,46 +22,62 @@ _HUB_NAME = re.compile(rf"(?!.*(--|\.\.|\.git$))({_PART}/)?{_PART}", re.ASCII)
 
 
 def check_encoder_name(name: str) -> str:
-    """The name as it should be stored. Needs no network."""
-    name = str(name) if isinstance(name, Path) else name
-    if not isinstance(name, str) or not name.isprintable() or not name.strip():
+    """The name as it should be stored. Needs no network. A folder goes before a hub name."""
+    name = os.fspath(name) if isinstance(name, os.PathLike) else name
+    if not isinstance(name, str) or not name or "\0" in name:
         raise _malformed(name)
     if name.lower() == OFFLINE:
         return OFFLINE
-    path = os.path.expanduser(name)  # noqa: PTH111 - Path's version raises for an unknown user
+    # Path's versions of these two raise, for an unknown user and for a name too long.
+    path = os.path.expanduser(name)  # noqa: PTH111
     if os.path.exists(path) or Path(path).anchor or name.startswith((".", "~")):  # noqa: PTH110
-        folder = Path(path).resolve()
-        folders.check_folder(folder, str(folder))
-        return str(folder)
+        folder = os.path.realpath(path)
+        folders.check_folder(Path(folder), folder)
+        return folder
     if not _HUB_NAME.fullmatch(name):
         raise _malformed(name)
-    return _KNOWN.get(name.lower(), name)
+    return _SPELLINGS.get(name.lower(), name)
 
 
 def load_encoder(name: str, *, by_word: bool, revision: str | None = None) -> Encoder:
     """The encoder at `revision`, by default the current one. Weights load when a text first needs them."""
-    # A stored hub name must not turn into a folder that happens to lie in the working directory.
-    if revision is None or not _HUB_NAME.fullmatch(str(name)) or not hub.is_commit(revision):
-        name = check_encoder_name(name)
-    name = _KNOWN.get(name.lower(), name)
+    if revision and hub.is_commit(revision) and name != OFFLINE and _HUB_NAME.fullmatch(name):
+        # A stored hub model must not turn into a folder that lies in the working directory.
+        return _from_hub(_SPELLINGS.get(name.lower(), name), revision, by_word)
+    name = check_encoder_name(name)
     if name == OFFLINE:
-        if revision not in (None, RECIPE):
-            raise DreamlabelError(
-                f"this needs version {shorten(revision)} of the offline encoder, but this dreamlabel has "
-                f"version {RECIPE!r}. Install the dreamlabel that made it, or train it again."
-            )
-        return OfflineEncoder(by_word=by_word)
+        return _offline(revision, by_word)
     if Path(name).is_absolute():
-        digest = revision or folders.digest(Path(name))
-        if revision:
-            folders.unchanged(Path(name), digest)
-        return PretrainedEncoder(name, digest, by_word, lambda: folders.unchanged(Path(name), digest))
-    commit = revision if revision and hub.is_commit(revision) else hub.find_commit(name, revision)
+        return _from_folder(Path(name), revision, by_word)
+    return _from_hub(name, hub.find_commit(name, revision), by_word)
+
+
+def _offline(revision: str | None, by_word: bool) -> Encoder:
+    if revision not in (None, RECIPE):
+        raise DreamlabelError(
+            f"this needs version {shorten(revision)} of the offline encoder, but this dreamlabel has "
+            f"version {RECIPE!r}. Install the dreamlabel that made it, or start again with this one."
+        )
+    return OfflineEncoder(by_word=by_word)
+
+
+def _from_folder(folder: Path, revision: str | None, by_word: bool) -> Encoder:
+    digest = folders.digest(folder, expected=revision)
+
+    def fetch() -> Path:
+        # The weights load later, and vectors of other weights must not be cached under this digest.
+        folders.digest(folder, expected=digest)
+        return folder
+
+    return PretrainedEncoder(str(folder), digest, by_word, fetch)
+
+
+def _from_hub(name: str, commit: str, by_word: bool) -> Encoder:
     return PretrainedEncoder(name, commit, by_word, lambda: hub.download(name, commit))
 
 
 def _malformed(name: object) -> DreamlabelError:
     return DreamlabelError(
-        f"the encoder {shorten(name)} is neither a folder nor a Hugging Face name such as "
-        f"{ENGLISH_DOCUMENTS}. Use one of those, or `--encoder offline`."
+        f"the encoder {shorten(name)} is neither an existing folder nor a Hugging Face name such as "
+        f"{ENGLISH_DOCUMENTS}. Give one of those, or use `--encoder offline`."
     )

@@ -14,7 +14,7 @@ from transformers.utils import logging
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.ragged import Ragged
-from dreamlabel.encoders.folders import SentenceSettings, unusable
+from dreamlabel.encoders.folders import SentenceSettings, first_line, unusable
 from dreamlabel.encoders.windows import POOLINGS
 
 WORD_LAYERS = 6
@@ -50,8 +50,7 @@ class Transformer:
         except DreamlabelError:
             raise
         except Exception as error:  # the libraries share no error class for a damaged or unfit model
-            cause = str(error).strip().partition("\n")[0].rstrip(".")
-            raise unusable(name, f"it does not load ({type(error).__name__}: {cause})") from error
+            raise unusable(name, f"it does not load ({first_line(error)})") from error
 
     def _load_model(self, folder: Path, by_word: bool) -> None:
         config = AutoConfig.from_pretrained(folder, **_LOCAL)
@@ -87,9 +86,15 @@ class Transformer:
         if strange := set(settings.pooling) - set(POOLINGS):
             raise unusable(self._name, f"its pooling mode {strange.pop()!r} is unknown")
         self.pooling, self._lower_case = settings.pooling, settings.lower_case
-        wanted = WORD_WINDOW if by_word else settings.longest or DOCUMENT_WINDOW
-        self._longest = min(wanted, tokenizer.model_max_length, self._positions() or wanted)
+        wanted = min(WORD_WINDOW if by_word else DOCUMENT_WINDOW, tokenizer.model_max_length)
+        if settings.longest and not by_word:
+            wanted = settings.longest
+        self._longest = min(wanted, self._positions() or wanted)
         self.room = self._longest - len(self.opening) - len(self._closing)
+        if self.room < 1:
+            raise unusable(self._name, f"its window of {self._longest} pieces has no room for text")
+        if self._tokenizer.get_vocab_size() > self._model.config.vocab_size:
+            raise unusable(self._name, "its tokenizer has more pieces than its weights")
 
     def _positions(self) -> int:
         """How many pieces the model can place, or 0 if it has no limit."""
@@ -121,6 +126,7 @@ class Transformer:
         lengths = [len(self.opening) + len(window) + len(self._closing) for window in windows]
 
         def padded(index: int) -> int:
+            # At least one pad where there is room: a batch with none takes another attention kernel.
             return min(lengths[index] // PAD_STEP * PAD_STEP + PAD_STEP, self._longest)
 
         for length, group in groupby(sorted(range(len(windows)), key=padded), key=padded):
@@ -147,13 +153,12 @@ class Transformer:
 @contextmanager
 def _quiet() -> Iterator[None]:
     """Hold back load reports and bars, and leave the host program's settings as they were."""
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    verbosity = logging.get_verbosity()
     logging.set_verbosity(logging.CRITICAL)
-    logging.disable_progress_bar()
+    hook = logging.set_tqdm_hook(lambda bar, args, options: bar(*args, **options | {"disable": True}))
     try:
         with warnings.catch_warnings(action="ignore"):
             yield
     finally:
         logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()
+        logging.set_tqdm_hook(hook)
