@@ -1,1 +1,1 @@
-"""Lattice kernels on arrays. They know nothing of text."""
+"""Lattices and generative chain models on arrays. They know nothing of text."""

@@ -74,7 +74,7 @@ def n_best(
             for row in range(low + fork + 1, high):
                 paths[rank, row] = paths[parent, row]
             paths[rank, low + fork] = state
-            # y_t = argmax_i(d_t[i] + log A_{t+1}[i, y_{t+1}]); any other i is a fork, worse by the difference.
+            # y_t = argmax_i(d_t[i] + log A_{t+1}[i, y_{t+1}]); any other i is a fork, worse by the gap.
             for t in range(fork - 1, -1, -1):
                 step, after = steps[low + t + 1], state
                 top = -np.inf

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import entr
 
 from dreamlabel.chain import decoding, logspace, scaled
 
@@ -29,6 +30,12 @@ class Expectations(NamedTuple):
     transitions: np.ndarray  # pair marginals, weighted by item and summed; shaped as the lattice's
 
 
+class _Rescaled(NamedTuple):
+    start: np.ndarray  # (M,) exp(score - the largest score)
+    factors: np.ndarray  # (G, M, M) likewise
+    shifts: np.ndarray  # (items,) what those subtractions take from log Z
+
+
 @dataclass(frozen=True, eq=False)
 class Lattice:
     """Log scores, where -inf forbids. Whatever needs a distribution raises `NoPathError` without one."""
@@ -40,14 +47,13 @@ class Lattice:
     steps: np.ndarray | None = None  # (rows,) which of the G matrices leads into each row
 
     def __post_init__(self) -> None:
-        # One array type per argument means one compilation per kernel.
         for name in ("emissions", "start", "transitions"):
-            scores = np.require(getattr(self, name), np.float64, "CWE")
+            scores = _for_kernels(getattr(self, name), np.float64)
             if not scores.max(initial=0.0) < np.inf:
                 raise ValueError(f"the scores in {name} must be finite or -inf")
             object.__setattr__(self, name, scores)
         for name in ("offsets",) if self.steps is None else ("offsets", "steps"):
-            object.__setattr__(self, name, np.require(getattr(self, name), np.int64, "CWE"))
+            object.__setattr__(self, name, _for_kernels(getattr(self, name), np.int64))
         self._check_shapes()
 
     def _check_shapes(self) -> None:
@@ -69,10 +75,9 @@ class Lattice:
     def log_partition(self) -> np.ndarray:
         """log Z, (items,)."""
         log_z = np.full(self._items, np.nan)
-        if rescaled := self._rescaled():
-            start, factors, shifts = rescaled
-            scaled.forward(self.emissions, self.offsets, start, factors, self._steps, self._scratch(2), log_z)
-            log_z += shifts
+        if fast := self._rescaled():
+            scaled.forward(*self._scaled_inputs(fast), log_z)
+            log_z += fast.shifts
         if len(redo := np.flatnonzero(np.isnan(log_z))):
             self._log_forward(redo, log_z, np.empty_like(self.emissions))
         return log_z
@@ -83,7 +88,7 @@ class Lattice:
 
     def expectations(self, weights: np.ndarray | None = None) -> Expectations:
         """What training needs. `weights` (items,) scale the items' shares of the pair marginals only."""
-        weights = np.ones(self._items) if weights is None else np.require(weights, np.float64, "CWE")
+        weights = np.ones(self._items) if weights is None else _for_kernels(weights, np.float64)
         if weights.shape != (self._items,):
             raise ValueError(f"weights must have the shape {(self._items,)}")
         pairs = np.zeros_like(self._matrices)
@@ -110,16 +115,23 @@ class Lattice:
 
     def entropy(self) -> np.ndarray:
         """The exact entropy of each item's distribution over paths, (items,)."""
-        entropy = np.empty(self._items)
-        logspace.entropy(self.offsets, self._matrices, self._steps, self._alpha(), entropy)
+        entropy = np.full(self._items, np.nan)
+        if fast := self._rescaled():
+            scaled.entropy(*self._scaled_inputs(fast), entr(fast.factors), entropy)
+        if len(redo := np.flatnonzero(np.isnan(entropy))):
+            logspace.entropy(self.offsets, self._matrices, self._steps, redo, self._alpha(redo), entropy)
         return entropy
 
     def sample(self, n: int, rng: np.random.Generator) -> np.ndarray:
         """Independent draws from each item's distribution, (n, rows)."""
-        paths = np.empty((n, len(self.emissions)), dtype=np.int64)
-        logspace.sample(
-            self.offsets, self._matrices, self._steps, self._alpha(), rng.random(paths.shape), paths
-        )
+        uniforms = rng.random((n, len(self.emissions)))
+        paths = np.full(uniforms.shape, -1, dtype=np.int64)
+        if fast := self._rescaled():
+            scaled.sample(*self._scaled_inputs(fast), uniforms, paths)
+        if len(redo := np.flatnonzero((paths[:, self.offsets[:-1]] < 0).any(axis=0))):
+            logspace.sample(
+                self.offsets, self._matrices, self._steps, redo, self._alpha(redo), uniforms, paths
+            )
         return paths
 
     def path_scores(self, paths: np.ndarray) -> np.ndarray:
@@ -149,11 +161,11 @@ class Lattice:
     def _scratch(self, count: int) -> np.ndarray:
         return np.empty((count, np.diff(self.offsets).max(initial=0), len(self.start)))
 
-    def _rescaled(self) -> tuple[np.ndarray, np.ndarray, np.ndarray] | None:
-        """Start and transition factors of at most 1, and what that takes from each item's log Z.
+    def _scaled_inputs(self, fast: _Rescaled) -> tuple[np.ndarray, ...]:
+        return self.emissions, self.offsets, fast.start, fast.factors, self._steps, self._scratch(2)
 
-        None if the scores lie too far apart for the scaled kernels.
-        """
+    def _rescaled(self) -> _Rescaled | None:
+        """None if the scores lie too far apart for the scaled kernels."""
         factors, peaks = [], []
         for scores in (self.start, self._matrices):
             finite = scores[scores > -np.inf]
@@ -161,31 +173,34 @@ class Lattice:
                 return None
             peaks.append(finite.max())
             factors.append(np.exp(scores - peaks[-1]))
-        return factors[0], factors[1], peaks[0] + peaks[1] * (np.diff(self.offsets) - 1)
+        return _Rescaled(factors[0], factors[1], peaks[0] + peaks[1] * (np.diff(self.offsets) - 1))
 
     def _log_forward(self, items: np.ndarray, log_z: np.ndarray, alpha: np.ndarray) -> None:
         logspace.forward(*self._log_scores, items, log_z, alpha)
         _require_paths(log_z)
 
-    def _alpha(self) -> np.ndarray:
+    def _alpha(self, items: np.ndarray) -> np.ndarray:
         alpha = np.empty_like(self.emissions)
-        self._log_forward(np.arange(self._items), np.empty(self._items), alpha)
+        self._log_forward(items, np.zeros(self._items), alpha)
         return alpha
 
     def _forward_backward(self, weights: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         log_z, marginals = np.full(self._items, np.nan), np.empty_like(self.emissions)
-        if rescaled := self._rescaled():
-            start, factors, shifts = rescaled
-            inputs = self.emissions, self.offsets, start, factors, self._steps, self._scratch(2)
-            transposed = np.ascontiguousarray(factors.swapaxes(1, 2))
-            scaled.forward_backward(*inputs, log_z, transposed, weights, marginals, pairs)
-            log_z += shifts
+        if fast := self._rescaled():
+            transposed = np.ascontiguousarray(fast.factors.swapaxes(1, 2))
+            scaled.forward_backward(*self._scaled_inputs(fast), log_z, transposed, weights, marginals, pairs)
+            log_z += fast.shifts
             if len(pairs):
-                pairs *= factors
+                pairs *= fast.factors
         if len(redo := np.flatnonzero(np.isnan(log_z))):
             self._log_forward(redo, log_z, marginals)
             logspace.backward(self.offsets, self._matrices, self._steps, redo, weights, marginals, pairs)
         return log_z, marginals
+
+
+def _for_kernels(values: np.ndarray, dtype: type) -> np.ndarray:
+    """Numba compiles anew for each dtype, layout and read-only flag, so it is shown only one of each."""
+    return np.require(values, dtype, ["C_CONTIGUOUS", "WRITEABLE"])
 
 
 def _require_paths(log_weights: np.ndarray) -> None:

@@ -91,14 +91,15 @@ def sample(
     offsets: np.ndarray,
     transitions: np.ndarray,
     steps: np.ndarray,
+    items: np.ndarray,
     alpha: np.ndarray,
     uniforms: np.ndarray,
     paths: np.ndarray,
 ) -> None:
-    """Fill `paths` (n, rows) with draws from the posterior, using up `uniforms` of the same shape."""
+    """Draw the listed items' part of `paths` (n, rows) from `uniforms` of that shape."""
     size = alpha.shape[1]
     chances = np.empty(size)
-    for item in range(len(offsets) - 1):
+    for item in items:
         low, high = offsets[item], offsets[item + 1]
         for draw in range(len(paths)):
             # y_T ~ softmax(alpha_T);  y_t ~ softmax(alpha_t + log A_{t+1}[:, y_{t+1}])
@@ -117,12 +118,17 @@ def sample(
 
 @kernel
 def entropy(
-    offsets: np.ndarray, transitions: np.ndarray, steps: np.ndarray, alpha: np.ndarray, out: np.ndarray
+    offsets: np.ndarray,
+    transitions: np.ndarray,
+    steps: np.ndarray,
+    items: np.ndarray,
+    alpha: np.ndarray,
+    out: np.ndarray,
 ) -> None:
-    """Fill `out` with each item's entropy over whole paths."""
+    """Fill `out` with the listed items' entropy over whole paths."""
     size = alpha.shape[1]
     chances, prefix, extended = np.empty(size), np.empty(size), np.empty(size)
-    for item in range(len(out)):
+    for item in items:
         low, high = offsets[item], offsets[item + 1]
         prefix[:] = 0.0
         # h_t[j] = H(y_{<t} | y_t = j) = sum_i q[i] (h_{t-1}[i] - log q[i]), with
