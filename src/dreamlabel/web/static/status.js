@@ -34,7 +34,7 @@ export function showStatus(screen) {
 
   say(byId("export-command"), `dreamlabel export ${shellWord(screen.project)} -o answers.jsonl`);
   say(byId("train-command"), `dreamlabel train ${shellWord(screen.project)} -o model`);
-  say(byId("ask-skipped"), screen.skipped && `Ask the ${counted(screen.skipped, "skipped question")}`);
+  byId("ask-skipped").hidden = screen.skipped === 0;
 }
 
 /** The heading and the line under the text. With no editor there is nothing left to ask. */
@@ -44,7 +44,7 @@ export function showQuestion(editor) {
   if (!editor) return;
   const { card } = editor;
   say(byId("prompt"), editor.constructor.prompt);
-  say(byId("item"), `Item ${card.id}`);
+  say(byId("item"), `ID ${card.id}`);
   byId("audit").hidden = card.chosen_by !== "audit";
   byId("returned").hidden = card.chosen_by !== "undo";
   byId("accept").disabled = !editor.isComplete;
