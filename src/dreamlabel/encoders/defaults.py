@@ -37,6 +37,7 @@ def _is_foreign(texts: list[str]) -> bool:
 
     scores = [dict(rank(text)) for text in texts]
     leads = np.array([[score[language] - score["en"] for language in scores[0]] for score in scores])
-    votes = [min(len(utf8(text)), FULL_VOTE) for text in texts]
-    share = np.average(leads.max(axis=1) > CLEAR_LEAD, weights=votes)
+    votes = np.array([min(len(utf8(text)), FULL_VOTE) for text in texts])
+    # English starts with one full vote, or a few odd words would decide a tiny pool.
+    share = votes[leads.max(axis=1) > CLEAR_LEAD].sum() / (votes.sum() + FULL_VOTE)
     return bool(share > MIXED_SHARE or leads.sum(axis=0).max() > CLEAR_LEAD)

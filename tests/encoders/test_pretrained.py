@@ -1,0 +1,160 @@
+import json
+
+import numpy as np
+import pytest
+import torch
+from safetensors.numpy import load_file, save_file
+from transformers import AutoModel, AutoTokenizer
+
+from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.encoders import hub, load_encoder, transformer
+from dreamlabel.encoders.defaults import ENGLISH_DOCUMENTS, OTHER_DOCUMENTS, WORDS
+from dreamlabel.encoders.windows import even_windows, overlapping_windows
+
+
+def plain_states(folder, text, layer=-1):
+    """The whole model on one unpadded text, or list of words; also each piece's word."""
+    split = isinstance(text, list)
+    tokenizer = AutoTokenizer.from_pretrained(folder, **({"add_prefix_space": True} if split else {}))
+    inputs = tokenizer(text, is_split_into_words=split, return_tensors="pt")
+    with torch.no_grad():
+        states = AutoModel.from_pretrained(folder)(**inputs, output_hidden_states=True).hidden_states
+    return states[layer][0].numpy(), np.array(inputs.word_ids())
+
+
+def plain_words(folder, words, layer=-1):
+    states, owners = plain_states(folder, words, layer)
+    return np.array([states[owners == index].mean(axis=0) for index in range(len(words))])
+
+
+def unit(rows):
+    return rows / np.linalg.norm(rows.astype(float), axis=-1, keepdims=True)
+
+
+def encoded(name, given, *, by_word):
+    encoder = load_encoder(str(name), by_word=by_word)
+    return encoder.encode(given).values[:, : -encoder.flags or None].astype(float)
+
+
+@pytest.mark.parametrize("family", ["bert", "roberta"])
+def test_documents_and_words_are_means_of_pieces(family, request, passages, float32):
+    folder = request.getfixturevalue(family)
+    document = unit(plain_states(folder, "Ana left, é")[0].mean(axis=0))
+    assert encoded(folder, passages("Ana left, é"), by_word=False)[0] == pytest.approx(document, abs=1e-3)
+    words = plain_words(folder, ["Ana", "left", ",", "é"])
+    assert encoded(folder, passages("Ana left, é"), by_word=True) == pytest.approx(words, abs=3e-3)
+
+
+@pytest.mark.parametrize(("layers", "used"), [(4, 4), (8, 6), (14, 7)])
+def test_words_come_from_the_first_half_but_at_least_six_layers(layers, used, make_bert, passages, float32):
+    folder = make_bert(layers)
+    expected = plain_words(folder, ["Ana", "left"], used)
+    assert encoded(folder, passages("Ana left"), by_word=True) == pytest.approx(expected, abs=3e-3)
+
+
+def test_long_passages_read_each_word_with_context_on_both_sides(bert, passages, float32, rng):
+    words = rng.choice(list("abcdef"), 56).tolist()
+    expected = np.vstack([plain_words(bert, words[:32])[:28], plain_words(bert, words[24:])[4:]])
+    vectors = encoded(bert, passages("x " * 70, " ".join(words)), by_word=True)
+    assert vectors[70:] == pytest.approx(expected, abs=3e-3)
+
+
+@pytest.mark.parametrize("room", [1, 2, 9, 32])
+def test_windows_fit_and_keep_every_piece_once(room):
+    for length in range(150):
+        even, overlapping = even_windows(length, room), overlapping_windows(length, room)
+        for kept in even, [kept for _, kept in overlapping]:
+            assert [piece for part in kept for piece in range(*part)] == list(range(length))
+        assert all(end - start <= room for start, end in even + [read for read, _ in overlapping])
+        assert all(start <= left < right <= end for (start, end), (left, right) in overlapping)
+
+
+@pytest.mark.parametrize(
+    ("settings", "pool"),
+    [
+        ({"pooling_mode_cls_token": True, "pooling_mode_mean_tokens": False}, lambda states: states[0]),
+        ({"pooling_mode": "lasttoken"}, lambda states: states[-1]),
+        (
+            {"pooling_mode_mean_tokens": True, "pooling_mode_max_tokens": True},
+            lambda states: np.concatenate([states.max(axis=0), states.mean(axis=0)]),
+        ),
+    ],
+)
+def test_a_sentence_transformers_folder_sets_pooling_and_window(settings, pool, own_bert, passages, float32):
+    (own_bert / "1_Pooling").mkdir()
+    (own_bert / "1_Pooling/config.json").write_text(json.dumps(settings))
+    (own_bert / "sentence_bert_config.json").write_text('{"max_seq_length": 6, "do_lower_case": true}')
+    first, second = (pool(plain_states(own_bert, text)[0]) for text in ("abc", "defg"))
+    vectors = encoded(own_bert, passages("ABC defg"), by_word=False)
+    assert vectors[0] == pytest.approx(unit(3 * first + 4 * second), abs=1e-3)
+
+
+def test_batches_are_bounded_by_pieces(bert, passages, monkeypatch):
+    sizes, run = [], transformer.Transformer._run
+
+    def spy(self, batch, length):
+        sizes.append(len(batch) * length)
+        return run(self, batch, length)
+
+    monkeypatch.setattr(transformer.Transformer, "_run", spy)
+    encoded(bert, passages("a " * 5000, *["b"] * 300), by_word=False)
+    assert transformer.BATCH_PIECES / 2 < max(sizes) <= transformer.BATCH_PIECES
+
+
+def test_missing_weights_are_refused_not_drawn_at_random(own_bert, passages):
+    weights = load_file(own_bert / "model.safetensors")
+    save_file({k: v for k, v in weights.items() if ".1.output" not in k}, own_bert / "model.safetensors")
+    with pytest.raises(DreamlabelError, match=r"weights lack encoder\.layer\.1\.output"):
+        encoded(own_bert, passages("a"), by_word=False)
+
+
+@pytest.mark.parametrize("file", ["config.json", "model.safetensors", "tokenizer.json"])
+def test_a_damaged_model_gives_one_line(own_bert, passages, file):
+    (own_bert / file).write_bytes((own_bert / file).read_bytes()[:100])
+    with pytest.raises(DreamlabelError, match=r"^cannot use .* does not load .*--encoder offline.*$"):
+        encoded(own_bert, passages("a"), by_word=False)
+
+
+def test_a_model_that_needs_its_own_code_is_refused(own_bert, passages):
+    config = {"model_type": "homemade", "auto_map": {"AutoConfig": "own.Config", "AutoModel": "own.Model"}}
+    (own_bert / "config.json").write_text(json.dumps(config))
+    (own_bert / "own.py").write_text("raise SystemExit('the code ran')")
+    with pytest.raises(DreamlabelError, match="custom code"):
+        encoded(own_bert, passages("a"), by_word=False)
+
+
+@pytest.mark.parametrize(
+    ("present", "device", "dtype"),
+    [
+        ({"avx512_f"}, "cpu", torch.float32),
+        ({"avx512_bf16"}, "cpu", torch.bfloat16),
+        ({"amx_bf16"}, "cpu", torch.bfloat16),
+        ({"bf16"}, "cpu", torch.bfloat16),
+        ({"mps", "bf16"}, "mps", torch.float32),
+        ({"cuda", "avx512_bf16"}, "cuda", torch.float32),
+        ({"cuda", "cuda_bf16"}, "cuda", torch.bfloat16),
+    ],
+)
+def test_bfloat16_only_where_it_is_native(present, device, dtype, monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: "cuda" in present)
+    monkeypatch.setattr(
+        torch.cuda,
+        "is_bf16_supported",
+        lambda including_emulation: including_emulation or "cuda_bf16" in present,
+    )
+    monkeypatch.setattr(torch.backends.mps, "is_available", lambda: "mps" in present)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(present, True))
+    assert transformer.choose_device() == (device, dtype)
+
+
+@pytest.mark.hub
+@pytest.mark.parametrize("name", [ENGLISH_DOCUMENTS, OTHER_DOCUMENTS, WORDS])
+def test_the_default_models_match_a_plain_float32_run(name, passages):
+    text = "Ana Ruiz flew from Zürich to Oslo on 3 May , and the airline lost her bag ."
+    vectors = encoded(name, passages(text), by_word=name == WORDS)
+    folder = hub.download(name, hub.find_commit(name, None))
+    if name == WORDS:
+        expected = plain_words(folder, text.split(), layer=6)
+    else:
+        expected = plain_states(folder, text)[0].mean(axis=0)
+    assert (unit(vectors) * unit(expected)).sum(axis=1).min() > 0.999
