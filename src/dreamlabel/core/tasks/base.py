@@ -49,7 +49,7 @@ class Task(ABC):
         return values[0]
 
     def states(self, labels: Sequence[str]) -> list[str]:
-        """Names of the states. A label added at the end adds states at the end."""
+        """Names of the states."""
         return list(labels)
 
     def legal_steps(self, labels: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
@@ -64,6 +64,10 @@ class Task(ABC):
     @abstractmethod
     def value(self, states: np.ndarray, passage: Passage, labels: Sequence[str]) -> Value:
         """What a student's choice of states means."""
+
+    def by_label(self, marginals: np.ndarray) -> np.ndarray:
+        """One passage's state probabilities as (rows, labels)."""
+        return marginals
 
     @abstractmethod
     def facts(self, value: Value) -> set[Fact]:

@@ -63,12 +63,18 @@ class Multilabel(DocumentTask):
         given = sorted(value, key=str) if isinstance(value, set | frozenset) else value
         return Answer(sorted({labels.resolve(label) for label in given}, key=labels.names.index))
 
+    def states(self, labels: Sequence[str]) -> list[str]:
+        return ["absent", "present"]
+
     def target(self, answer: Answer, passage: Passage, labels: Sequence[str]) -> np.ndarray:
         present = np.array([label in answer.value for label in labels], bool)
         return np.stack([~present, present], axis=1)
 
     def value(self, states: np.ndarray, passage: Passage, labels: Sequence[str]) -> list[str]:
         return [labels[index] for index in np.flatnonzero(states).tolist()]
+
+    def by_label(self, marginals: np.ndarray) -> np.ndarray:
+        return marginals[None, :, 1]
 
     def facts(self, value: Any) -> set[Fact]:
         return {(label, label) for label in value}

@@ -60,7 +60,7 @@ class SequenceTask(Task):
         for left, right in pairwise(spans):
             if right.start < left.end:
                 raise DreamlabelError(f"the spans {tuple(left)} and {tuple(right)} overlap.")
-        judged = None if ranges is None else _ranges(ranges, text)
+        judged = None if ranges is None else check_ranges(ranges, text)
         for span in spans:
             if judged is not None and not contains(judged, span.start, span.end):
                 raise DreamlabelError(
@@ -114,6 +114,9 @@ class Spans(SequenceTask):
                 spans[-1] = spans[-1]._replace(end=end)
         return spans
 
+    def by_label(self, marginals: np.ndarray) -> np.ndarray:
+        return marginals[:, 1::2] + marginals[:, 2::2]
+
     def lacking(self, seen: set[str]) -> str | None:
         return None if seen else "no answer has an entity yet, and a model needs at least one"
 
@@ -131,7 +134,7 @@ class Tags(SequenceTask):
         if not any(isinstance(tag, list | tuple | Mapping) for tag in value):
             if len(value) != len(words):
                 raise DreamlabelError(f"{len(value)} tags for {len(words)} words.")
-            asked = None if ranges is None else _ranges(ranges, item.text)
+            asked = None if ranges is None else check_ranges(ranges, item.text)
             value = [
                 (*word, tag)
                 for word, tag in zip(words, value, strict=True)
@@ -181,7 +184,7 @@ def _span(raw: Any, text: str, labels: LabelSet) -> Span:
     return Span(start, end, labels.resolve(parts[2]))
 
 
-def _ranges(raw: Any, text: str) -> tuple[Range, ...]:
+def check_ranges(raw: Any, text: str) -> tuple[Range, ...]:
     if not isinstance(raw, Iterable) or not (ranges := union(_range(part, text, "range") for part in raw)):
         raise DreamlabelError(f"ranges must be a list of at least one (start, end), not {shorten(raw)}.")
     return ranges

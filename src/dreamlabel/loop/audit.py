@@ -1,0 +1,11 @@
+"""Which questions are drawn at random. Those alone are a fair sample of the texts."""
+
+from math import floor
+
+AUDIT = "audit"
+DEFAULT_AUDIT = 0.1
+
+
+def is_audit(answers_before: int, share: float) -> bool:
+    """Whether the question after so many answers is one. They are evenly spaced: at 0.1, every tenth."""
+    return floor((answers_before + 1) * share + 1e-9) > floor(answers_before * share + 1e-9)

@@ -1,0 +1,32 @@
+"""What a policy knows of a candidate. Each signal means the same on any task and any label set."""
+
+import numpy as np
+
+from dreamlabel.strategies.coverage import Coverage
+from dreamlabel.strategies.view import View
+
+# Coverage comes first: it alone changes as a batch fills.
+SIGNALS = ("coverage", "doubt", "entropy", "density", "novelty", "rarity", "length")
+
+
+def steady_signals(view: View, found: Coverage) -> np.ndarray:
+    """(candidates, signals after the first), each standardised over the candidates."""
+    beliefs, candidates = view.beliefs, found.candidates
+    nearest_answer = (found.probes.values @ found.answered.T).max(axis=1, initial=-1)
+    known = view.targets.values[view.targets.values.sum(axis=1) == 1]
+    rarity_of_state = -np.log((known.sum(axis=0) + 1) / (len(known) + known.shape[1]))
+    marginals = beliefs.marginals.take(candidates)
+    signals = [
+        view.vectors.like(beliefs.doubts).take(candidates).sum() / found.costs,
+        beliefs.position_entropies.take(candidates).sum() / found.costs,
+        found.reach.mean(axis=1),
+        -found.probes.like(nearest_answer).mean(),
+        marginals.like(marginals.values @ rarity_of_state).mean(),
+        np.log(found.costs),
+    ]
+    return standardise(np.column_stack(signals))
+
+
+def standardise(values: np.ndarray) -> np.ndarray:
+    values = values.astype(np.float64)
+    return (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-9)

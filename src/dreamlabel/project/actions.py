@@ -1,0 +1,60 @@
+"""What an annotator can do. Each action is checked, then committed before it returns."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from dreamlabel.core.items import Range
+from dreamlabel.core.tasks.sequences import check_ranges
+from dreamlabel.project.history import Action
+from dreamlabel.project.store import Store
+
+
+def answer(
+    store: Store,
+    item_id: str,
+    value: Any,
+    ranges: Iterable[Range] | None,
+    *,
+    chosen_by: str | None = None,
+    seconds: float | None = None,
+    request: str | None = None,
+) -> bool:
+    """False if this was said before."""
+    with store.transaction():
+        if store.history.has_request(request):
+            return False
+        stored, labels = store.items.named(item_id), store.settings.label_set()
+        checked = store.task.check(value, ranges, stored.item, labels)
+        store.settings.keep_labels(labels)
+        return store.history.record(
+            Action(stored, checked.value, checked.ranges, chosen_by, seconds), request
+        )
+
+
+def skip(
+    store: Store,
+    item_id: str,
+    ranges: Iterable[Range] | None,
+    *,
+    chosen_by: str | None = None,
+    request: str | None = None,
+) -> None:
+    with store.transaction():
+        if not store.history.has_request(request):
+            stored = store.items.named(item_id)
+            parts = None if ranges is None else check_ranges(ranges, stored.item.text)
+            store.history.record(Action(stored, None, parts, chosen_by), request)
+
+
+def undo(store: Store, request: str | None = None) -> Action | None:
+    """Take back the last answer or skip, and return it. Imported answers are not taken back."""
+    with store.transaction():
+        seq = None if store.history.has_request(request) else store.history.last_undoable()
+        return None if seq is None else store.history.undo(seq, request)
+
+
+def add_label(store: Store, name: Any) -> None:
+    with store.transaction():
+        labels = store.settings.label_set()
+        labels.add(name)
+        store.settings.keep_labels(labels)

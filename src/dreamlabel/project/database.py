@@ -1,0 +1,147 @@
+"""The SQLite file of a project: its tables, its version and its transactions."""
+
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from dreamlabel.core.errors import DreamlabelError
+
+FILE_NAME = "project.sqlite"
+FORMAT_VERSION = 1
+APPLICATION_ID = 0x44524C42  # "DRLB"
+PATIENCE = 30  # seconds to wait for another writer
+
+SCHEMA = f"""
+PRAGMA application_id = {APPLICATION_ID};
+PRAGMA user_version = {FORMAT_VERSION};
+PRAGMA journal_mode = WAL;
+
+CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);  -- values are JSON
+
+CREATE TABLE items (
+    row INTEGER PRIMARY KEY,
+    id TEXT NOT NULL UNIQUE,
+    original INTEGER NOT NULL,  -- the first row with this text; repeats are asked once, as that row
+    shuffle INTEGER NOT NULL,   -- a seeded hash of the text: a random order that new items fall into
+    tokens TEXT,                -- JSON [[start, end], ...], if the file had tokens
+    columns TEXT,               -- JSON, the file's other columns
+    text TEXT NOT NULL
+);
+CREATE INDEX originals ON items (shuffle) WHERE original = row;
+
+-- Everything that annotators did. Rows are only ever added.
+CREATE TABLE history (
+    seq INTEGER PRIMARY KEY,
+    item INTEGER NOT NULL REFERENCES items,
+    original INTEGER NOT NULL REFERENCES items,
+    kind TEXT NOT NULL,         -- answer, skip or undo
+    value TEXT,                 -- JSON: a label, labels, or [[start, end, label], ...]
+    ranges TEXT,                -- JSON [[start, end], ...]; NULL for the whole text
+    undoes INTEGER REFERENCES history,
+    chosen_by TEXT,             -- a strategy's name, audit, random, user or import
+    annotator TEXT,             -- NULL for the project's owner
+    time REAL NOT NULL,
+    seconds REAL,
+    request TEXT UNIQUE         -- the sender's token, so that a resent action is stored once
+);
+CREATE INDEX history_by_text ON history (original);
+CREATE INDEX history_by_item ON history (item);
+CREATE UNIQUE INDEX undone ON history (undoes) WHERE undoes IS NOT NULL;
+CREATE VIEW live AS SELECT * FROM history AS done
+    WHERE kind != 'undo' AND NOT EXISTS (SELECT 1 FROM history WHERE undoes = done.seq);
+
+-- Where each text stands. It follows from the history, and changes in the same transaction.
+CREATE TABLE standing (
+    original INTEGER PRIMARY KEY REFERENCES items,
+    seq INTEGER NOT NULL,       -- of its last change
+    is_open INTEGER NOT NULL,   -- whether a passage is left to ask
+    skipped TEXT,               -- JSON ranges
+    ranges TEXT,
+    value TEXT
+);
+CREATE INDEX standing_by_change ON standing (seq);
+CREATE TABLE label_uses (label TEXT PRIMARY KEY, uses INTEGER NOT NULL);
+
+-- How the questions that `ask` handed out were chosen, for when their answers come back.
+CREATE TABLE asked (
+    original INTEGER NOT NULL REFERENCES items,
+    start INTEGER NOT NULL,
+    chosen_by TEXT NOT NULL,
+    PRIMARY KEY (original, start)
+);
+"""
+
+
+class Database:
+    """One connection, for one thread at a time."""
+
+    def __init__(self, path: Path, *, create: bool = False) -> None:
+        self.path = path
+        with self._explained():
+            self._connection = sqlite3.connect(path, PATIENCE, isolation_level=None, check_same_thread=False)
+        try:
+            with self._explained():
+                self._connection.execute("PRAGMA synchronous = FULL")
+                if create:
+                    self._connection.executescript(SCHEMA)
+            self._check_version()
+        except BaseException:
+            self.close()
+            raise
+
+    def close(self) -> None:
+        self._connection.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, and on disk when the block ends. Inside another, it is part of that one."""
+        if self._in_transaction():
+            yield
+            return
+        self.run("BEGIN IMMEDIATE")
+        try:
+            yield
+            self.run("COMMIT")
+        finally:
+            self._connection.rollback()
+
+    def run(self, sql: str, *values: Any) -> int:
+        """Execute a statement. Returns the row id that an INSERT made."""
+        with self._explained():
+            return self._connection.execute(sql, values).lastrowid or 0
+
+    def rows(self, sql: str, *values: Any) -> Iterator[Sequence[Any]]:
+        """Stream a query's rows, from one snapshot."""
+        with self._explained():
+            # Not `yield from`, which would close the cursor of a connection that may be gone.
+            for row in self._connection.execute(sql, values):  # noqa: UP028
+                yield row
+
+    def row(self, sql: str, *values: Any) -> Sequence[Any] | None:
+        with self._explained():
+            return self._connection.execute(sql, values).fetchone()
+
+    def value(self, sql: str, *values: Any) -> Any:
+        row = self.row(sql, *values)
+        return None if row is None else row[0]
+
+    def _in_transaction(self) -> bool:
+        with self._explained():
+            return self._connection.in_transaction
+
+    def _check_version(self) -> None:
+        if self.value("PRAGMA application_id") != APPLICATION_ID:
+            raise DreamlabelError(f"{self.path} is not a dreamlabel project, or is damaged.")
+        if self.value("PRAGMA user_version") > FORMAT_VERSION:
+            raise DreamlabelError(f"{self.path} was made by a newer dreamlabel. Upgrade to open it.")
+
+    @contextmanager
+    def _explained(self) -> Iterator[None]:
+        try:
+            yield
+        except UnicodeEncodeError:
+            raise DreamlabelError("a text or id holds half a character (a lone surrogate).") from None
+        except sqlite3.Error as error:
+            raise DreamlabelError(f"{self.path}: {error}.") from error

@@ -1,0 +1,206 @@
+"""A project: a Learner whose items and answers are kept in a folder."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self
+
+from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.core.items import Answer, Question, Range
+from dreamlabel.core.progress import Progress, silent
+from dreamlabel.core.settings import whole_number
+from dreamlabel.formats import Reading, ReadOptions, Row, Written, read, read_objects, write
+from dreamlabel.loop.audit import DEFAULT_AUDIT
+from dreamlabel.project import actions
+from dreamlabel.project.importing import Imported, import_answers, import_items
+from dreamlabel.project.status import Status, read_status
+from dreamlabel.project.store import Store
+
+if TYPE_CHECKING:
+    from dreamlabel.project.working_set import WorkingSet
+    from dreamlabel.students.model import Model
+
+FilePath = str | PathLike[str]
+
+
+class Project:
+    """Get one from `Project.create` or `Project.open`. An answer is on disk when `answer` returns."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.progress: Progress = silent  # told about long work
+
+    @classmethod
+    def create(
+        cls,
+        folder: FilePath,
+        task: str = "classify",
+        labels: Iterable[Any] | None = None,
+        *,
+        encoder: str | None = None,
+        student: str | None = None,
+        strategy: str = "dream",
+        audit: float = DEFAULT_AUDIT,
+        seed: int = 0,
+    ) -> Self:
+        """With `labels`, any other label is refused until `add_label`. Without, answers bring their own."""
+        from dreamlabel.project.creation import drafted  # loads the learning code, which `open` does not need
+
+        with drafted(Path(folder), task, labels, encoder, student, strategy, audit, seed):
+            pass
+        return cls.open(folder)
+
+    @classmethod
+    def open(cls, folder: FilePath) -> Self:
+        return cls(Store.open(Path(folder)))
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def folder(self) -> Path:
+        return self.store.database.path.parent
+
+    @property
+    def task(self) -> str:
+        return self.store.task.name
+
+    @property
+    def labels(self) -> list[str]:
+        return self.store.settings["labels"]
+
+    def add(self, *sources: Any, **options: Any) -> Imported:
+        """Add items: each source is a Path, a DataFrame, or a list of strings or of dicts as in the JSONL.
+
+        Labels among them become answers. `options` are text, label, id, format, encoding, separator, header.
+        """
+        readings = (self._read(source, options, needs_text=True) for source in sources)
+        return import_items(self.store, readings, self.progress)
+
+    def add_answers(self, file: FilePath, **options: Any) -> Imported:
+        """Take the answers in a file, matched by id."""
+        return import_answers(self.store, self._read(Path(file), options, needs_text=False), self.progress)
+
+    def add_label(self, name: Any) -> None:
+        actions.add_label(self.store, name)
+
+    def ask(self, count: int = 1) -> list[Question]:
+        """The next questions, best first; fewer if fewer are left. Each stays open until it is dealt with."""
+        return [self._question(row, chosen_by) for row, chosen_by in self._ask(count)]
+
+    def write_questions(
+        self, file: FilePath | None, count: int, format: str | None = None, **options: Any
+    ) -> Written:
+        """Ask, into a file with an empty answer in each row. `add_answers` reads it back."""
+
+        def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any work
+            yield from (row for row, _ in self._ask(count))
+
+        return write(None if file is None else Path(file), rows(), self.task, format, **options)
+
+    def answer(self, id: str, value: Any, ranges: Iterable[Range] | None = None) -> None:
+        """Answer any item, asked or not: the whole text, or only `ranges`. It replaces an earlier answer."""
+        actions.answer(self.store, id, value, ranges)
+
+    def skip(self, id: str, ranges: Iterable[Range] | None = None) -> None:
+        """Leave an item, or only `ranges` of it, unanswered and do not ask it again."""
+        actions.skip(self.store, id, ranges)
+
+    def undo(self) -> str | None:
+        """Take back the last answer or skip. Returns its item's id, or None if there was none."""
+        action = actions.undo(self.store)
+        return None if action is None else action.stored.id
+
+    def answers(self) -> dict[str, Answer]:
+        """The answer of every item that has one, by id. Repeats of a text share its answer."""
+        public = self.store.task.public
+        return {
+            str(row.item.id): replace(row.answer, value=public(row.answer.value, row.item))
+            for row in self._rows(everything=False)
+            if row.answer
+        }
+
+    def status(self) -> Status:
+        return read_status(self.store)
+
+    def export(
+        self, file: FilePath | None, format: str | None = None, *, all: bool = False, **options: Any
+    ) -> Written:
+        """Write the answered items, or `all` of them. With no file, to standard output."""
+        return write(None if file is None else Path(file), self._rows(all), self.task, format, **options)
+
+    def encode(self) -> int:
+        """Encode every text now, so that nothing waits later. Returns the number of passages."""
+        return self._working_set.encode_all(self.progress)
+
+    def model(self) -> "Model":
+        """A model trained on every answer so far."""
+        if why := self.store.task.lacking(set(self.store.history.label_uses())):
+            raise DreamlabelError(f"there is no model yet: {why}.")
+        learner = self._working_set.prepare(self.progress, questions=0)
+        assert learner is not None
+        return learner.model()
+
+    @cached_property
+    def _working_set(self) -> "WorkingSet":
+        from dreamlabel.project.working_set import WorkingSet
+
+        return WorkingSet(self.store)
+
+    def _ask(self, count: int) -> list[tuple[Row, str]]:
+        count, working = whole_number("the number of questions", count), self._working_set
+        if not count or (learner := working.prepare(self.progress, questions=count)) is None:
+            return []
+        for step, _ in enumerate(learner.dream(), 1):
+            self.progress("Dreaming", step, None)
+        indices, asked = learner.ask(count), []
+        with self.store.transaction():
+            working.keep_dreams()
+            for index, suggestion in zip(indices, working.suggest(indices), strict=True):
+                original, passage = working.places[index][0], learner.pool.passages[index]
+                self.store.history.note_asked(original, passage.start, learner.chosen_by[index])
+                item = self.store.items.at(original).item
+                row = Row(item, prediction=suggestion, asked=((passage.start, passage.end),))
+                asked.append((row, learner.chosen_by[index]))
+        return asked
+
+    def _question(self, row: Row, chosen_by: str) -> Question:
+        guess = row.prediction
+        suggestion = None if guess is None else self.store.task.public(guess.value, row.item)
+        confidence = None if guess is None else guess.confidence
+        return Question(
+            str(row.item.id), row.item.text, suggestion, list(row.asked or ()), chosen_by, confidence
+        )
+
+    def _rows(self, everything: bool) -> Iterator[Row]:
+        for number, stored in enumerate(
+            self.store.items.every() if everything else self.store.items.answered(), 1
+        ):
+            if number % 500 == 0:
+                self.progress("Writing", number, None)
+            yield Row(stored.item, self.store.history.answer_for(stored))
+
+    def _read(self, source: Any, options: dict[str, Any], *, needs_text: bool) -> Reading:
+        if isinstance(text := options.get("text"), str):
+            options = options | {"text": (text,)}
+        if isinstance(source, PathLike):
+            return read(
+                Path(source),
+                self.task,
+                ReadOptions(**options),
+                known_labels=self.labels,
+                needs_text=needs_text,
+            )
+        if isinstance(source, str | bytes | dict) or not isinstance(source, Iterable):
+            raise DreamlabelError(
+                f"add takes a list of texts, or a pathlib.Path for a file, not {shorten(source)}."
+            )
+        return read_objects(source, self.task, ReadOptions(**options))

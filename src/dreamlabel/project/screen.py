@@ -1,0 +1,58 @@
+"""What the page shows. Offsets are code points into the whole item."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from dreamlabel.core.items import Passage, Range
+from dreamlabel.project.items import Stored
+
+CONTEXT = 160  # characters shown on each side of a passage
+
+
+@dataclass(frozen=True)
+class Card:
+    id: str
+    text: str  # the asked passage with some context, or the whole text
+    offset: int  # where `text` begins
+    length: int  # of the item's whole text
+    ranges: list[Range]
+    words: list[Range]  # those inside `ranges`; none for a task that reads whole documents
+    suggestion: Any
+    confidence: float | None
+    chosen_by: str
+
+
+@dataclass(frozen=True)
+class Screen:
+    project: str
+    task: str
+    labels: list[str]
+    question: Card | None  # None when nothing is left
+    items: int
+    answered: int  # items, whole or in part
+    answers: int  # questions
+    skipped: int
+    finished: int  # items that need no question of their own any more
+    label_counts: dict[str, int]
+    can_undo: bool
+    no_model: str | None
+    trainer: str  # starting, encoding, training, dreaming, idle or failed
+    trainer_error: str | None
+    notice: str | None
+
+
+def make_card(
+    stored: Stored, passage: Passage, suggestion: Any, confidence: float | None, chosen_by: str
+) -> Card:
+    text = stored.item.text
+    start, end = max(0, passage.start - CONTEXT), min(len(text), passage.end + CONTEXT)
+    # Where the context is cut, cut it at a space.
+    if start > 0:
+        start = text.find(" ", start, passage.start) + 1 or start
+    if end < len(text) and (space := text.rfind(" ", passage.end, end)) >= 0:
+        end = space
+    words = [(passage.start + left, passage.start + right) for left, right in passage.words]
+    ranges = [(passage.start, passage.end)]
+    return Card(
+        stored.id, text[start:end], start, len(text), ranges, words, suggestion, confidence, chosen_by
+    )

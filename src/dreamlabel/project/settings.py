@@ -1,0 +1,29 @@
+"""A project's settings, and the little state that outlives a process."""
+
+import json
+from typing import Any
+
+from dreamlabel.core.labels import LabelSet
+from dreamlabel.project.database import Database
+
+
+class Settings:
+    """Always read from the file, since another process may have changed it."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def __getitem__(self, name: str) -> Any:
+        """A setting, or None if it was never set."""
+        return json.loads(self._database.value("SELECT value FROM settings WHERE name = ?", name) or "null")
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        self._database.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
+
+    def label_set(self) -> LabelSet:
+        """The labels. If none were declared at the start, answers may bring new ones."""
+        return LabelSet(self["labels"], is_open=not self["labels_declared"])
+
+    def keep_labels(self, labels: LabelSet) -> None:
+        if labels.names != self["labels"]:
+            self["labels"] = labels.names

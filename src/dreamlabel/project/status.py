@@ -1,0 +1,42 @@
+"""Where a project stands. It is read from the store alone, so it needs no model."""
+
+from dataclasses import dataclass
+
+from dreamlabel.project.store import Store
+
+
+@dataclass(frozen=True)
+class Status:
+    task: str
+    items: int
+    repeats: int  # items whose text an earlier item has; they share its answer
+    answered: int  # items with an answer of their own, whole or in part
+    skipped: int
+    remaining: int  # texts with something left to ask
+    labels: dict[str, int]  # how often each label is used
+    no_model: str | None  # why the answers make no model yet
+    encoder: str | None
+    student: str
+    strategy: str
+    dreams: int
+    quality: None = None  # no estimate is made yet: use `evaluate` with a labelled file
+
+
+def read_status(store: Store) -> Status:
+    settings, uses = store.settings, store.history.label_uses()
+    items, texts = len(store.items), store.items.distinct()
+    closed, skipped = store.history.count_texts()
+    return Status(
+        task=store.task.name,
+        items=items,
+        repeats=items - texts,
+        answered=store.history.count_answers()[1],
+        skipped=skipped,
+        remaining=texts - closed,
+        labels={label: uses.get(label, 0) for label in settings["labels"]},
+        no_model=store.task.lacking(set(uses)),
+        encoder=settings["encoder"],
+        student=settings["student"],
+        strategy=settings["strategy"],
+        dreams=(settings["dreams"] or {}).get("dreams", 0),
+    )

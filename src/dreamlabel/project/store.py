@@ -1,0 +1,35 @@
+"""An open project file, with its parts."""
+
+from pathlib import Path
+from typing import Any, Self
+
+from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.tasks import get_task
+from dreamlabel.project.database import FILE_NAME, Database
+from dreamlabel.project.history import History
+from dreamlabel.project.items import Items
+from dreamlabel.project.settings import Settings
+
+
+class Store:
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self.transaction, self.close = database.transaction, database.close
+        self.settings = Settings(database)
+        self.task = get_task(self.settings["task"])
+        self.items = Items(database, self.settings["seed"])
+        self.history = History(database, self.items, self.task)
+
+    @classmethod
+    def create(cls, file: Path, settings: dict[str, Any]) -> Self:
+        database = Database(file, create=True)
+        with database.transaction():
+            for name, value in settings.items():
+                Settings(database)[name] = value
+        return cls(database)
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        if not (folder / FILE_NAME).is_file():
+            raise DreamlabelError(f"{folder} is not a dreamlabel project. Make one with `dreamlabel init`.")
+        return cls(Database(folder / FILE_NAME))

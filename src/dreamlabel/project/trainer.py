@@ -1,0 +1,130 @@
+"""The background trainer: a process of its own, so that no amount of work can slow the page.
+
+Each line on its input says that the store may have changed, and which passage is on screen. Each line on its
+output is a JSON report. It ends when its input closes, so it never outlives the server.
+"""
+
+import json
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.project.store import Store
+from dreamlabel.project.working_set import Place, WorkingSet
+
+QUEUE_LENGTH, DRAWN_LENGTH = 12, 4
+CATCH_UP_TEXTS = 100
+SLICES = 25  # the first working set is encoded in this many pieces, with answers seen to in between
+POLL_SECONDS = 1.0  # another command may change the project without a word to us
+
+
+class Trainer:
+    """Answers come first; encoding and dreams take the time that is left, a short slice at a time."""
+
+    def __init__(self, store: Store, report: Callable[[dict[str, Any]], None]) -> None:
+        self._working, self._report = WorkingSet(store), report
+        self.showing: Place | None = None
+        self._ranked_for: tuple[Place | None, int] | None = None  # what was on screen, and the set's size
+        self._dream: Iterator[None] | None = None
+
+    def step(self) -> bool:
+        """Do a slice of the most urgent work. False if there was none."""
+        working, showing = self._working, self.showing
+        working.renew_if_outdated()
+        if working.learner is None:
+            self._ranked_for = self._dream = None
+            self._encode_more()
+        has_changed = working.catch_up(limit=CATCH_UP_TEXTS)
+        if working.learner is None:
+            return False
+        ranked_for, ranked_size = self._ranked_for or (None, -1)
+        if has_changed or showing != ranked_for or working.size > 2 * ranked_size:
+            self._report({"state": "training"})
+            self._rank(showing)
+        is_small = working.size < working.sizes.first
+        return (is_small and self._encode_more()) or self._dream_on() or self._encode_more() or has_changed
+
+    def _rank(self, showing: Place | None) -> None:
+        working = self._working
+        working.grow_until_open(QUEUE_LENGTH + 1)
+        pending = [] if showing is None else [working.index_of(showing)]
+        learner = working.learner
+        assert learner is not None
+        queues = {"ranked": learner.rank(QUEUE_LENGTH, pending), "drawn": learner.draw(DRAWN_LENGTH, pending)}
+        found = {
+            name: [
+                [*working.places[index], *((guess.value, guess.confidence) if guess else (None, None))]
+                for index, guess in zip(indices, working.suggest(indices), strict=True)
+            ]
+            for name, indices in (queues | {"showing": pending}).items()
+        }
+        self._report({"ranking": found | {"ranked_by": learner.ranked_by}})
+        self._ranked_for = showing, working.size
+
+    def _encode_more(self) -> bool:
+        working = self._working
+        if working.is_exhausted or working.size >= working.sizes.most:
+            return False
+        self._report({"state": "encoding"})
+        return working.grow(working.size + working.sizes.first // SLICES)
+
+    def _dream_on(self) -> bool:
+        learner = self._working.learner
+        assert learner is not None
+        if self._dream is None and not learner.is_dream_due:
+            return False
+        self._report({"state": "dreaming"})
+        self._dream = self._dream or learner.dream()
+        try:
+            next(self._dream)
+        except StopIteration:
+            self._dream = self._ranked_for = None
+            self._working.keep_dreams()
+        return True
+
+
+def main(folder: Path) -> None:
+    # Keep the reports apart from whatever a library prints.
+    reports = os.fdopen(os.dup(1), "w", buffering=1)
+    os.dup2(2, 1)
+    if hasattr(os, "nice"):
+        os.nice(10)
+
+    def report(message: dict[str, Any]) -> None:
+        reports.write(json.dumps(message) + "\n")
+
+    try:
+        _serve(Trainer(Store.open(folder), report), report)
+    except BrokenPipeError:
+        os._exit(0)
+    except Exception as error:
+        report({"error": str(error) if isinstance(error, DreamlabelError) else repr(error)})
+        if not isinstance(error, DreamlabelError):
+            sys.excepthook(type(error), error, error.__traceback__)
+        os._exit(1)  # a plain exit would wait for the thread that is reading our input
+
+
+def _serve(trainer: Trainer, report: Callable[[dict[str, Any]], None]) -> None:
+    woken = threading.Event()
+
+    def listen() -> None:
+        for line in sys.stdin:
+            place = json.loads(line)
+            trainer.showing = place and tuple(place)
+            woken.set()
+        os._exit(0)
+
+    threading.Thread(target=listen, daemon=True).start()
+    while True:
+        woken.clear()
+        if not trainer.step():
+            report({"state": "idle"})
+            woken.wait(POLL_SECONDS)
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,233 @@
+"""The part of a project that is encoded and in memory, as a Learner that follows the store."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+
+import numpy as np
+
+from dreamlabel.core.chunks import chunks
+from dreamlabel.core.items import Passage, Prediction
+from dreamlabel.core.progress import Progress, silent
+from dreamlabel.encoders import Encoder, load_encoder
+from dreamlabel.loop.inputs import Encoded
+from dreamlabel.loop.learner import Learner
+from dreamlabel.project.encoder_choice import settle_encoder
+from dreamlabel.project.history import Standing
+from dreamlabel.project.items import SHUFFLE_BITS
+from dreamlabel.project.store import Store
+
+Place = tuple[int, int]  # a passage: its text's first row, and its start
+
+ANSWERS_PER_TURN = 500  # a full working set moves on to other texts this often
+_ENCODING_CHUNK = 50_000  # characters
+_GOLDEN = (5**0.5 - 1) / 2  # steps of this share of a circle never land close together
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """In documents, or in words."""
+
+    first: int  # encoded before the first `ask`
+    more: int  # added for each question that has been asked and answered
+    most: int
+
+
+DOCUMENT_SIZES, WORD_SIZES = Sizes(2000, 25, 50_000), Sizes(40_000, 250, 300_000)
+
+
+class WorkingSet:
+    """Every answered passage, and open ones in random order up to a size."""
+
+    learner: Learner | None
+    _supply: Iterator[tuple[int, Passage]]
+    _seq: int  # the last change that the learner knows of
+    _dreams_kept: int
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._task = store, store.task
+        self.sizes = WORD_SIZES if self._task.by_word else DOCUMENT_SIZES
+        self._encoder: Encoder | None = None
+        self._start_over()
+
+    @property
+    def encoder(self) -> Encoder:
+        if self._encoder is None:
+            settings = self._store.settings
+            name, revision = settle_encoder(self._store), settings["revision"]
+            self._encoder = load_encoder(name, by_word=self._task.by_word, revision=revision)
+            if revision is None:
+                settings["revision"] = self._encoder.revision
+        return self._encoder
+
+    def prepare(self, progress: Progress, questions: int) -> Learner | None:
+        """The learner, up to date and with enough open passages; None for an empty project.
+
+        How much is loaded follows from the store alone, never from timing or the cache, so that a seed
+        fixes the questions.
+        """
+        self.renew_if_outdated()
+        history, sizes = self._store.history, self.sizes
+        size = (
+            sizes.most
+            if self._store.settings["encoded"]
+            else sizes.first + sizes.more * history.count_asked()
+        )
+        self.grow(min(size, sizes.most), progress)
+        self.catch_up(progress)
+        self.grow_until_open(questions, progress)
+        return self.learner
+
+    def encode_all(self, progress: Progress) -> int:
+        """Fill the vector cache with every text, and let later questions draw on the largest working set."""
+        items, encoded = self._store.items, 0
+        texts, total = (stored for stored in items.every() if stored.original == stored.row), items.distinct()
+        done = 0
+        for chunk in chunks(texts, _ENCODING_CHUNK, lambda stored: len(stored.item.text)):
+            passages = (passage for stored in chunk for passage in self._task.passages(stored.item))
+            for part in chunks(passages, _ENCODING_CHUNK, lambda passage: len(passage.text)):
+                encoded += len(Encoded.of(part, self.encoder).passages)
+            progress("Encoding", done := done + len(chunk), total)
+        self._store.settings["encoded"] = True
+        return encoded
+
+    def renew_if_outdated(self) -> None:
+        """Start afresh when items were added, or a full set is due to turn over. The vectors are cached."""
+        has_turned = self.size >= self.sizes.most and self._turn != self._current_turn()
+        if has_turned or self._item_count != len(self._store.items):
+            self._start_over()
+
+    def grow(self, size: int, progress: Progress = silent) -> bool:
+        """Load open passages until there are `size` of them. False if there were none to load."""
+        fresh = []
+        while self.size < size:
+            if (found := next(self._supply, None)) is None:
+                self.is_exhausted = True
+                break
+            self.size += len(found[1].words) or 1
+            fresh.append(found)
+        self._load(fresh, progress)
+        return bool(fresh)
+
+    def grow_until_open(self, wanted: int, progress: Progress = silent) -> None:
+        """Load passages until `wanted` can be asked, if the project has so many."""
+        while (missing := wanted - (0 if self.learner is None else self.learner.remaining)) > 0:
+            if not self.grow(self.size + missing * (20 if self._task.by_word else 1), progress):
+                return
+
+    def catch_up(self, progress: Progress = silent, limit: int = -1) -> bool:
+        """Tell the learner what changed in the store, for at most `limit` texts. False if nothing did."""
+        changes = self._store.history.changes(self._seq, limit)
+        touched = [
+            (standing, original, passage)
+            for _, original, standing in changes
+            for passage in self._passages(original)
+        ]
+        self._load(
+            [(row, passage) for standing, row, passage in touched if standing.has_answered(passage)], progress
+        )
+        has_new_labels = self._add_new_labels()
+        for standing, original, passage in touched:
+            self._apply(standing, original, passage)
+        self._seq = changes[-1][0] if changes else self._seq
+        return bool(changes) or has_new_labels
+
+    def index_of(self, place: Place) -> int:
+        """The learner's index for a passage, which is loaded if need be."""
+        if place not in self._indices:
+            self._load(
+                [(place[0], part) for part in self._passages(place[0]) if part.start == place[1]], silent
+            )
+        return self._indices[place]
+
+    def suggest(self, indices: list[int]) -> list[Prediction | None]:
+        """Suggestions, with offsets into the whole texts."""
+        assert self.learner is not None
+        passages = self.learner.pool.passages
+        return [
+            guess and Prediction(self._task.gather([guess.value], [passages[index]]), guess.confidence)
+            for index, guess in zip(indices, self.learner.suggest(indices), strict=True)
+        ]
+
+    def keep_dreams(self) -> None:
+        if self.learner and self.learner.dreamer and self.learner.dreamer.dreams > self._dreams_kept:
+            self._store.settings["dreams"] = self.learner.dreamer.memory()
+            self._dreams_kept = self.learner.dreamer.dreams
+
+    def _start_over(self) -> None:
+        self.learner = None
+        self.size = 0
+        self.is_exhausted = False
+        self.places: list[Place] = []  # by the learner's index
+        self._indices: dict[Place, int] = {}
+        self._seq = self._dreams_kept = 0
+        self._item_count, self._turn = len(self._store.items), self._current_turn()
+        self._supply = self._open_passages(int(self._turn * _GOLDEN % 1 * 2**SHUFFLE_BITS))
+
+    def _current_turn(self) -> int:
+        return self._store.history.count_answers()[0] // ANSWERS_PER_TURN
+
+    def _open_passages(self, start: int) -> Iterator[tuple[int, Passage]]:
+        """A few passages of every text, then more of each, so that long texts do not crowd out the rest."""
+        for depth in count(1):
+            first, stop, has_more = 4 ** (depth - 1) - 1, 4**depth - 1, False
+            for stored in self._store.items.shuffled(start):
+                passages = self._store.history.passages(stored.item)
+                has_more |= len(passages) > stop
+                order = np.random.default_rng(stored.row).permutation(len(passages)) if passages[1:] else [0]
+                yield from (
+                    (stored.row, passages[at]) for at in islice(order, first, min(stop, len(passages)))
+                )
+            if not has_more:
+                return
+
+    def _passages(self, original: int) -> list[Passage]:
+        return self._store.history.passages(self._store.items.at(original).item)
+
+    def _load(self, wanted: list[tuple[int, Passage]], progress: Progress) -> None:
+        fresh = [(row, passage) for row, passage in wanted if (row, passage.start) not in self._indices]
+        if not fresh:
+            return
+        try:
+            encoded = Encoded.of([passage for _, passage in fresh], self.encoder, progress)
+        except BaseException:
+            self._start_over()  # the supply has moved past these, and they must not be lost
+            raise
+        if self.learner is None:
+            self.learner = self._new_learner(encoded)
+        else:
+            self.learner.add(encoded)
+        for row, passage in fresh:
+            self._indices[row, passage.start] = len(self.places)
+            self.places.append((row, passage.start))
+        standings = {row: self._store.history.standing(row) for row in {row for row, _ in fresh}}
+        self._add_new_labels()
+        for row, passage in fresh:
+            self._apply(standings[row], row, passage)
+
+    def _add_new_labels(self) -> bool:
+        """Call this after reading answers, and the learner has every label that they use."""
+        if self.learner is None:
+            return False
+        new_labels = self._store.settings["labels"][len(self.learner.labels) :]
+        for name in new_labels:
+            self.learner.add_label(name)
+        return bool(new_labels)
+
+    def _new_learner(self, first: Encoded) -> Learner:
+        settings = self._store.settings
+        options = {name: settings[name] for name in ("task", "strategy", "student", "audit", "seed")}
+        learner = Learner(first, settings["labels"], **options)
+        if learner.dreamer and (memory := settings["dreams"]):
+            learner.dreamer.recall(memory)
+            self._dreams_kept = learner.dreamer.dreams
+        return learner
+
+    def _apply(self, standing: Standing, original: int, passage: Passage) -> None:
+        if self.learner is None or (index := self._indices.get((original, passage.start))) is None:
+            return
+        self.learner.forget(index)
+        if standing.answer and (answer := self._task.within(standing.answer, passage)):
+            self.learner.tell(index, answer.value, answer.ranges)
+        elif standing.has_skipped(passage):
+            self.learner.skip(index)

@@ -1,0 +1,40 @@
+"""What every student offers."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Protocol, Self, runtime_checkable
+
+import numpy as np
+
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.core.tasks import Task
+from dreamlabel.students.beliefs import Beliefs
+
+
+@dataclass(frozen=True)
+class Syllabus:
+    """All that a student is told before its first answer."""
+
+    task: Task
+    labels: Sequence[str]
+    dimension: int
+    # (dimension + 1, labels): a linear map, bias last, from a vector to its likeness to each label's name.
+    name_likeness: np.ndarray | None = None
+
+
+class Student(Protocol):
+    """A student never changes: fitting gives a new one, so trying an answer out is harmless."""
+
+    def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
+        """Learn these answers alone, starting from the present weights, in at most `steps` steps."""
+
+    def believe(self, vectors: Ragged) -> Beliefs: ...
+
+
+@runtime_checkable
+class Storable(Protocol):
+    """A student whose predictions follow from plain arrays, so that it can be saved."""
+
+    def tensors(self) -> dict[str, np.ndarray]: ...
+
+    def with_tensors(self, tensors: Mapping[str, np.ndarray]) -> Self: ...

@@ -1,0 +1,109 @@
+"""A trained model: it turns texts into predictions, and needs no project."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from dreamlabel.core.chunks import chunks
+from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.core.items import Item, Passage, Prediction
+from dreamlabel.core.tasks import get_task
+from dreamlabel.core.words import join_tokens
+from dreamlabel.encoders import Encoder, load_encoder
+from dreamlabel.students.model_folder import ModelParts, read_model, write_model
+
+_CHUNK_CHARACTERS = 50_000  # enough to fill the encoder's batches; little enough to stream
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    item: Item
+    prediction: Prediction
+    probabilities: np.ndarray  # (rows, labels)
+
+
+class Model:
+    """Get one from `Project.model()`, `Learner.model()` or `Model.load(folder)`."""
+
+    def __init__(self, parts: ModelParts, encoder: Encoder) -> None:
+        self._parts = parts
+        self._task = get_task(parts.task)
+        self._encoder = encoder
+
+    @property
+    def task(self) -> str:
+        return self._parts.task
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self._parts.labels)
+
+    @classmethod
+    def load(cls, folder: str | PathLike[str]) -> Self:
+        parts = read_model(Path(folder))
+        by_word = get_task(parts.task).by_word
+        return cls(parts, load_encoder(parts.encoder, by_word=by_word, revision=parts.revision))
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write the model to a new folder, or over an earlier model."""
+        write_model(Path(folder), self._parts)
+
+    def predict(self, texts: Iterable[Any]) -> list[Any]:
+        """For each text: a label, a list of labels, a list of spans, or a tag for each word."""
+        verdicts = self._judge(as_items(texts))
+        return [self._task.public(verdict.prediction.value, verdict.item) for verdict in verdicts]
+
+    def predict_proba(self, texts: Iterable[Any]) -> Any:
+        """(texts, labels), in the order of `labels`. For spans and tags, a (words, labels) array a text."""
+        each = [verdict.probabilities for verdict in self._judge(as_items(texts))]
+        return each if self._task.by_word else np.concatenate([np.empty((0, len(self.labels))), *each])
+
+    def stream(self, items: Iterable[Item]) -> Iterator[tuple[Item, Prediction]]:
+        """Each item with its prediction and confidence, in bounded memory."""
+        return ((verdict.item, verdict.prediction) for verdict in self._judge(items))
+
+    def _judge(self, items: Iterable[Item]) -> Iterator[_Verdict]:
+        task, labels = self._task, self._parts.labels
+        for chunk in chunks(items, _CHUNK_CHARACTERS, lambda item: len(item.text) + 20):
+            split = [task.passages(item) for item in chunk]
+            judged = self._judge_passages(passage for passages in split for passage in passages)
+            for item, passages in zip(chunk, split, strict=True):
+                parts = [next(judged) for _ in passages]
+                value = task.gather([value for value, _, _ in parts], passages)
+                confidence = float(np.exp(sum(log_confidence for _, log_confidence, _ in parts)))
+                probabilities = np.concatenate([np.empty((0, len(labels))), *(part[2] for part in parts)])
+                yield _Verdict(item, Prediction(value, confidence), probabilities)
+
+    def _judge_passages(self, passages: Iterable[Passage]) -> Iterator[tuple[Any, float, np.ndarray]]:
+        for chunk in chunks(passages, _CHUNK_CHARACTERS, lambda passage: len(passage.text)):
+            vectors = self._encoder.encode(chunk)
+            beliefs = self._parts.student.believe(vectors.like(self._parts.transform(vectors.values)))
+            for index, passage in enumerate(chunk):
+                value = self._task.value(beliefs.best[index], passage, self._parts.labels)
+                yield value, beliefs.log_confidence[index], self._task.by_label(beliefs.marginals[index])
+
+
+def as_items(texts: Iterable[Any]) -> Iterator[Item]:
+    """Strings, or lists of tokens, as items."""
+    # A string, a dict and a DataFrame can all be looped over, but not to give texts.
+    if isinstance(texts, str | Mapping) or hasattr(texts, "columns") or not isinstance(texts, Iterable):
+        raise DreamlabelError(f"expected a list of texts, not {shorten(texts)}.")
+    for number, text in enumerate(texts, 1):
+        if isinstance(text, str):
+            item = Item(text)
+        elif isinstance(text, list | tuple) and all(isinstance(token, str) and token for token in text):
+            joined, tokens = join_tokens(text)
+            item = Item(joined, tokens=tokens)
+        else:
+            raise DreamlabelError(f"text {number} is {shorten(text)}, not a string or a list of tokens.")
+        try:
+            item.text.encode()
+        except UnicodeEncodeError as error:
+            raise DreamlabelError(
+                f"text {number} holds half a character at position {error.start}."
+            ) from None
+        yield item

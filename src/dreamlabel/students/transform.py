@@ -1,0 +1,74 @@
+"""What a student learns from the unlabelled pool: one transform of the encoder's vectors."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+DOCUMENT_LENGTH, WORD_LENGTH = 6.0, 3.0  # with the students' fixed priors, these set the regularisation
+FEWEST_TO_NORMALISE = 32  # in fewer dimensions a vector's length is information, not noise
+_BLOCK = 4096
+
+
+@dataclass(frozen=True, eq=False)
+class Transform:
+    """Centre, reweigh and rescale. Columns past those of `centre` are flags, and pass unchanged."""
+
+    centre: np.ndarray  # (columns,)
+    weighting: np.ndarray  # (columns,) or (columns, columns)
+    length: float  # every row is scaled to this; 0 leaves lengths alone
+
+    @classmethod
+    def fit(cls, sample: np.ndarray, *, by_word: bool, flags: int = 0) -> Self:
+        sample = sample[:, : sample.shape[1] - flags].astype(np.float64)
+        centre = sample.mean(axis=0)
+        centred = sample - centre
+        length = WORD_LENGTH if by_word else DOCUMENT_LENGTH
+        if sample.shape[1] < FEWEST_TO_NORMALISE:
+            # A typical row gets about the usual length, and a few columns cannot be overfitted anyway.
+            spread = _standardise(centred, floor=0) * length / np.sqrt(sample.shape[1])
+            return cls(centre.astype(np.float32), spread.astype(np.float32), 0.0)
+        weighting = _standardise(centred, floor=0.05) if by_word else _favour_main_axes(centred)
+        return cls(centre.astype(np.float32), weighting.astype(np.float32), length)
+
+    def __call__(self, vectors: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+        """float32 rows. Works in blocks, so that a large pool is never held twice."""
+        result = np.empty(vectors.shape, np.float32) if out is None else out
+        for start in range(0, len(vectors), _BLOCK):
+            block = result[start : start + _BLOCK]
+            block[:] = vectors[start : start + _BLOCK]
+            body = block[:, : len(self.centre)]
+            body -= self.centre
+            if self.weighting.ndim == 1:
+                body *= self.weighting
+            else:
+                body[:] = body @ self.weighting
+            if self.length:
+                body *= (self.length / np.sqrt(np.einsum("ij,ij->i", body, body) + 1e-20))[:, None]
+        return result
+
+
+def name_likeness(names: np.ndarray, sample: np.ndarray) -> np.ndarray:
+    """The linear map, bias last, from a vector to its similarity to each name, standardised over the pool."""
+    similarities = sample @ names.T
+    spread = similarities.std(axis=0, dtype=np.float64)
+    scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-3)
+    return np.vstack([names.T, -similarities.mean(axis=0)]) * scale
+
+
+def _standardise(centred: np.ndarray, floor: float) -> np.ndarray:
+    """1 / standard deviation. The floor, a share of the mean one, keeps near-constant columns quiet."""
+    spread = centred.std(axis=0)
+    spread = np.maximum(spread, floor * spread.mean())
+    return 1 / np.where(spread > 0, spread, 1)
+
+
+def _favour_main_axes(centred: np.ndarray) -> np.ndarray:
+    """Weigh each principal axis by the root of its singular value: the topic tends to vary most."""
+    count, dimension = centred.shape
+    variances, axes = np.linalg.eigh(centred.T @ centred / count)
+    if variances[-1] <= 0:
+        return np.ones(dimension)
+    # A small sample says little about the axes that it misses, so they keep some weight.
+    variances = np.maximum(variances, 0) + variances.mean() * dimension / (4 * count)
+    return (axes * (variances / variances[-1]) ** 0.25) @ axes.T
