@@ -77,7 +77,7 @@ def test_an_interruption_keeps_finished_chunks(passages):
         lambda data: data[:4096] + bytes(len(data) - 4096),
         lambda data: data.replace(np.float16(-0.5).tobytes(), np.float16(7).tobytes()),
         lambda data: data.replace(b"checksum", b"nonsense"),
-        lambda data: data.replace(b"CREATE", b"\xff\xfeEATE"),
+        lambda data: data.replace(b"TABLE", b"\xffABLE"),
     ],
 )
 def test_a_damaged_cache_is_rebuilt(damage, given, folder):

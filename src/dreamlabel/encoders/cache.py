@@ -22,6 +22,8 @@ FORMAT = 1  # raise it when the table changes, or the way a pretrained model's v
 LOCK_PATIENCE = 10  # seconds
 _SCHEMA = "CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, checksum INTEGER, data BLOB)"
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+# SQLite's complaint about a damaged schema quotes the damage, which Python may fail to decode.
+_FAULTS = (OSError, sqlite3.Error, UnicodeDecodeError)
 
 
 def cached(encoder: Encoder) -> Encoder:
@@ -66,7 +68,7 @@ def _digest(*parts: object) -> bytes:
 def _read(path: Path, keys: list[bytes]) -> dict[bytes, np.ndarray]:
     """SQLite does not notice damage inside a value, so each one has a checksum."""
     found = {}
-    with suppress(OSError, sqlite3.Error), _opened(path) as database:
+    with suppress(*_FAULTS), _opened(path) as database:
         query = f"SELECT key, checksum, data FROM vectors WHERE key IN ({','.join('?' * len(keys))})"
         for key, checksum, data in database.execute(query, keys):
             if key in keys and isinstance(data, bytes) and checksum == zlib.crc32(key + data):
@@ -77,7 +79,7 @@ def _read(path: Path, keys: list[bytes]) -> dict[bytes, np.ndarray]:
 def _write(path: Path, vectors: dict[bytes, np.ndarray]) -> None:
     blobs = {key: values.tobytes() for key, values in vectors.items() if values.size}
     rows = [(key, zlib.crc32(key + data), data) for key, data in blobs.items()]
-    with suppress(OSError, sqlite3.Error), _opened(path) as database, database:
+    with suppress(*_FAULTS), _opened(path) as database, database:
         database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
 
 
@@ -90,7 +92,7 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
             database.execute("PRAGMA synchronous = OFF")
             database.execute(_SCHEMA)
             yield database
-    except sqlite3.DatabaseError as error:
-        if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
+    except _FAULTS as error:
+        if isinstance(error, UnicodeDecodeError) or getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE:
             path.unlink(missing_ok=True)
         raise
