@@ -1,21 +1,18 @@
-"""The strategies, by name. `name:key=value:key=value` sets a strategy's keyword parameters."""
+"""The strategies, by name. A function's keyword-only arguments are the strategy's parameters."""
 
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass
-from functools import partial
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from pydantic import TypeAdapter, ValidationError
-
-from dreamlabel.core.errors import DreamlabelError, shorten, unknown
-from dreamlabel.core.tasks import TASKS, Task
+from dreamlabel.core.tasks import TASKS
 from dreamlabel.policies.dreaming import Dreamer
 from dreamlabel.policies.policy import Policy
 from dreamlabel.strategies import baselines, coverage, uncertainty
-from dreamlabel.strategies.selection import ByScore, BySelector, Score, Strategy
+from dreamlabel.strategies.selection import ByScore, BySelector, Strategy
 
 EVERY_TASK = tuple(TASKS)
+SEQUENCE_TASKS = tuple(name for name, task in TASKS.items() if task.by_word)
 DEFAULT_STRATEGY = "dream"
 
 
@@ -35,10 +32,13 @@ class Entry:
     wrap: Callable[[Any], Strategy]  # makes the strategy from the function, its parameters filled in
     tasks: tuple[str, ...] = EVERY_TASK
     waits_for_model: bool = True  # whether questions are random until the answers make a model
+    needs: frozenset[str] = frozenset()  # of what a student offers
+    presets: Mapping[str, Any] = field(default_factory=dict)  # parameters that the name implies
+    about: str = ""  # a summary, where the function's own does not tell it all
 
     @property
     def summary(self) -> str:
-        return " ".join((inspect.getdoc(self.function) or "").split("\n\n")[0].split())
+        return self.about or " ".join((inspect.getdoc(self.function) or "").split("\n\n")[0].split())
 
     @property
     def parameters(self) -> dict[str, inspect.Parameter]:
@@ -60,43 +60,25 @@ STRATEGIES: dict[str, Entry] = {
     "margin": Entry(uncertainty.margin, ByScore),
     "entropy": Entry(uncertainty.entropy, ByScore),
     "normalised-confidence": Entry(uncertainty.normalised_confidence, ByScore),
+    "fusal": Entry(
+        uncertainty.normalised_confidence,
+        ByScore,
+        SEQUENCE_TASKS,
+        about="Normalised confidence, with every word of the passage asked.",
+    ),
+    "sesal": Entry(
+        uncertainty.normalised_confidence,
+        ByScore,
+        SEQUENCE_TASKS,
+        presets={"threshold": 0.99},
+        about="Normalised confidence, asking only the words whose confidence is below 0.99.",
+    ),
+    "doubted-words": Entry(
+        coverage.coverage,
+        BySelector,
+        SEQUENCE_TASKS,
+        waits_for_model=False,
+        presets={"threshold": 0.9},
+        about="Coverage, asking only the words whose confidence is below 0.9.",
+    ),
 }
-
-
-@dataclass(frozen=True)
-class Choice:
-    """A strategy that is ready to use."""
-
-    name: str
-    strategy: Strategy
-    waits_for_model: bool
-
-
-def choose_strategy(wanted: str | Score, task: Task) -> Choice:
-    """The strategy that a name with parameters, or a user's score function, stands for."""
-    if callable(wanted):
-        return Choice(getattr(wanted, "__name__", "custom"), ByScore(wanted), waits_for_model=False)
-    name, *settings = str(wanted).strip().split(":")
-    name = name.lower().replace("_", "-").replace("normalized", "normalised")
-    fitting = [known for known, entry in STRATEGIES.items() if task.name in entry.tasks]
-    if name not in STRATEGIES:
-        raise unknown("strategy", name, fitting)
-    if name not in fitting:
-        raise DreamlabelError(
-            f"the strategy {name} does not serve {task.name}. These do: {', '.join(fitting)}."
-        )
-    entry = STRATEGIES[name]
-    parameters = dict(_parameter(name, entry, setting) for setting in settings)
-    return Choice(name, entry.wrap(partial(entry.function, **parameters)), entry.waits_for_model)
-
-
-def _parameter(name: str, entry: Entry, setting: str) -> tuple[str, Any]:
-    key, _, value = setting.partition("=")
-    if not entry.parameters:
-        raise DreamlabelError(f"the strategy {name} takes no parameters, but was given {shorten(setting)}.")
-    if key not in entry.parameters:
-        raise unknown(f"parameter of {name}", key, entry.parameters)
-    try:
-        return key, TypeAdapter(entry.parameters[key].annotation).validate_python(value)
-    except ValidationError as error:
-        raise DreamlabelError(f"{name}:{setting}: {error.errors()[0]['msg'].lower()}.") from None

@@ -10,7 +10,10 @@ from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
 from dreamlabel.encoders import cached
 from dreamlabel.loop.inputs import Encoded
-from dreamlabel.students.base import Syllabus
+from dreamlabel.students.base import Student, Syllabus
+from dreamlabel.students.catalogue import StudentKind
+from dreamlabel.students.model import Model
+from dreamlabel.students.model_folder import ModelParts
 from dreamlabel.students.transform import Transform, name_likeness
 
 DOCUMENT_SAMPLE, WORD_SAMPLE = 2000, 20_000  # rows that the transform is fitted on
@@ -23,8 +26,8 @@ class Pool:
     transform: Transform
     vectors: Ragged
 
-    def __init__(self, first: Encoded, task: Task, seed: int) -> None:
-        self.task, self.encoder = task, first.encoder
+    def __init__(self, first: Encoded, task: Task, student: StudentKind, seed: int) -> None:
+        self.task, self.encoder, self._student = task, first.encoder, student
         self.dimension: int = first.vectors.values.shape[1]
         self.passages: list[Passage] = []
         self._seed = seed
@@ -73,6 +76,24 @@ class Pool:
             names[[sum(map(str.isalpha, label)) < 2 and label.isascii() for label in labels]] = 0
             likeness = name_likeness(names, self._sample(self.vectors.values))
         return Syllabus(self.task, tuple(labels), self.dimension, likeness)
+
+    def model(self, labels: Sequence[str], student: Student) -> Model:
+        """A student of this pool, with all that it needs to read new texts."""
+        if (encoder := self.encoder) is None:
+            raise DreamlabelError(
+                "a Model reads texts, but this learner has vectors. Use its predict method."
+            )
+        parts = ModelParts(
+            self.task.name,
+            tuple(labels),
+            encoder.name,
+            encoder.revision,
+            self.dimension,
+            self.transform,
+            self._student.name,
+            student,
+        )
+        return Model(parts, encoder)
 
     def _refit(self) -> None:
         parts = self._untransformed

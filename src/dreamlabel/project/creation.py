@@ -5,13 +5,13 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
-from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.files import staged
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.settings import share, whole_number
 from dreamlabel.core.tasks import get_task
 from dreamlabel.encoders import check_encoder_name
-from dreamlabel.loop.catalogue import choose_strategy
+from dreamlabel.loop.choice import choose_strategy
 from dreamlabel.project.database import FILE_NAME
 from dreamlabel.project.store import Store
 from dreamlabel.students.catalogue import get_student
@@ -31,18 +31,17 @@ def drafted(
     """A new store to fill. It becomes the project in `folder` only if the block succeeds."""
     if (folder / FILE_NAME).exists():
         raise DreamlabelError(f"{folder} is a project already. Use `dreamlabel add`, or name a new folder.")
-    if not isinstance(strategy, str):
-        raise DreamlabelError(
-            f"a project stores its strategy by name, so it cannot take {shorten(strategy)}."
-        )
+    if not isinstance(strategy, str) or not isinstance(student, str | None):
+        raise DreamlabelError("a project takes its strategy and student by name. Use a Learner for your own.")
     names = LabelSet(() if labels is None else labels).names
-    choose_strategy(strategy, get_task(task))
+    kind = get_student(student, get_task(task))
+    choose_strategy(strategy, get_task(task), kind)
     settings = {
         "task": task,
         "labels": names,
         "labels_declared": bool(names),
         "encoder": None if encoder is None else check_encoder_name(str(encoder)),
-        "student": get_student(student, get_task(task)).name,
+        "student": kind.name,
         "strategy": strategy,
         "audit": share("audit", audit),
         "seed": whole_number("seed", seed),

@@ -8,16 +8,16 @@ from typing import Any, Self
 
 import numpy as np
 
-from dreamlabel.core.items import Passage, Range, Span
+from dreamlabel.core.items import Passage, Range
 from dreamlabel.core.ranges import touched
 from dreamlabel.loop.audit import AUDIT, is_audit
 from dreamlabel.project import actions
 from dreamlabel.project.history import Action
 from dreamlabel.project.items import SHUFFLE_BITS, Stored
 from dreamlabel.project.project import Project
-from dreamlabel.project.screen import Card, Screen, make_card
+from dreamlabel.project.screen import Candidate, Card, Screen, make_card
 from dreamlabel.project.store import Store
-from dreamlabel.project.trainer_link import Candidate, TrainerLink
+from dreamlabel.project.trainer_link import TrainerLink
 
 
 @dataclass(frozen=True)
@@ -112,7 +112,7 @@ class Desk:
             answered=answered,
             answers=answers,
             skipped=skipped,
-            finished=items - (texts - closed),
+            finished=max(0, items - (texts - closed) - skipped),
             label_counts={label: uses.get(label, 0) for label in labels},
             can_undo=history.last_undoable() is not None,
             no_model=no_model,
@@ -130,8 +130,10 @@ class Desk:
         if (showing := self._showing) is None:
             return None
         for late in self.trainer.ranking.showing if has_model and showing.card.suggestion is None else ():
-            if (late.original, late.start) == (showing.original, showing.passage.start):
-                return replace(showing.card, suggestion=self._suggestion(late), confidence=late.confidence)
+            is_for_this = (late.original, late.start) == (showing.original, showing.passage.start)
+            if is_for_this and late.suggestion is not None:
+                value = self._store.task.clip(late.suggestion, showing.card.ranges)
+                return replace(showing.card, suggestion=value, confidence=late.confidence)
         return showing.card
 
     def _next(self, answers: int) -> _Showing | None:
@@ -146,32 +148,31 @@ class Desk:
             stored = self._store.items.at(candidate.original)
             passage = self._passage_at(stored, candidate.start)
             if history.standing(stored.row).leaves_open(passage):
-                card = make_card(stored, passage, self._suggestion(candidate), candidate.confidence, how)
-                return _Showing(stored.row, passage, card, how)
+                return _Showing(stored.row, passage, make_card(stored, passage, candidate, how), how)
         return None
 
     def _at_random(self, answers: int) -> Iterator[Candidate]:
         rng, history = np.random.default_rng([self._store.settings["seed"], answers]), self._store.history
         for stored in self._store.items.shuffled(int(rng.integers(2**SHUFFLE_BITS - 1))):
             standing = history.standing(stored.row)
-            if starts := [part.start for part in history.passages(stored.item) if standing.leaves_open(part)]:
-                yield Candidate(stored.row, starts[rng.integers(len(starts))])
+            if parts := [part for part in history.passages(stored.item) if standing.leaves_open(part)]:
+                part = parts[rng.integers(len(parts))]
+                yield Candidate(stored.row, part.start, [(part.start, part.end)])
 
     def _undone(self, action: Action) -> _Showing:
         """The question that an action was about, with what had been answered as its suggestion."""
-        passage = self._passage_at(action.stored, action.ranges[0][0] if action.ranges else 0)
-        value = action.value
-        if value and self._store.task.by_word:
-            value = [span for span in value if passage.start <= span.start and span.end <= passage.end]
-        card = make_card(action.stored, passage, value, None, "undo")
-        return _Showing(action.stored.original, passage, card, action.chosen_by or "random")
+        stored, task = action.stored, self._store.task
+        passage = self._passage_at(stored, action.ranges[0][0] if action.ranges else 0)
+        ranges = [(passage.start, passage.end)]
+        if action.ranges and action.ranges[-1][1] <= passage.end:
+            ranges = list(action.ranges)
+        value = None if action.value is None else task.clip(action.value, ranges)
+        card = make_card(stored, passage, Candidate(stored.original, passage.start, ranges, value), "undo")
+        return _Showing(stored.original, passage, card, action.chosen_by or "random")
 
     def _passage_at(self, stored: Stored, position: int) -> Passage:
-        return next(part for part in self._store.history.passages(stored.item) if part.end > position)
-
-    def _suggestion(self, candidate: Candidate) -> Any:
-        value = candidate.suggestion
-        return [Span(*span) for span in value] if value and self._store.task.by_word else value
+        passages = self._store.history.passages(stored.item)
+        return next((part for part in passages if part.end > position), passages[-1])
 
     def _chosen_by(self, id: str, ranges: Any) -> str | None:
         showing = self._showing

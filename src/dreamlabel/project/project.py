@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from dreamlabel.core.errors import DreamlabelError, shorten
-from dreamlabel.core.items import Answer, Question, Range
+from dreamlabel.core.items import Answer, Prediction, Question, Range
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.settings import whole_number
 from dreamlabel.formats import Reading, ReadOptions, Row, Written, read, read_objects, write
@@ -164,11 +164,10 @@ class Project:
         indices, asked = learner.ask(count), []
         with self.store.transaction():
             working.keep_dreams()
-            for index, suggestion in zip(indices, working.suggest(indices), strict=True):
-                original, passage = working.places[index][0], learner.pool.passages[index]
-                self.store.history.note_asked(original, passage.start, learner.chosen_by[index])
-                item = self.store.items.at(original).item
-                row = Row(item, prediction=suggestion, asked=((passage.start, passage.end),))
+            for index, found in zip(indices, working.candidates(indices), strict=True):
+                self.store.history.note_asked(found.original, found.ranges[0][0], learner.chosen_by[index])
+                guess = None if found.confidence is None else Prediction(found.suggestion, found.confidence)
+                row = Row(self.store.items.at(found.original).item, None, guess, tuple(found.ranges))
                 asked.append((row, learner.chosen_by[index]))
         return asked
 

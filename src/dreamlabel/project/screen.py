@@ -1,12 +1,23 @@
 """What the page shows. Offsets are code points into the whole item."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from dreamlabel.core.items import Passage, Range
+from dreamlabel.core.ranges import touched
 from dreamlabel.project.items import Stored
 
 CONTEXT = 160  # characters shown on each side of a passage
+
+
+class Candidate(NamedTuple):
+    """A question that the learner has picked."""
+
+    original: int  # its text's first row
+    start: int  # of its passage
+    ranges: list[Range]
+    suggestion: Any = None
+    confidence: float | None = None
 
 
 @dataclass(frozen=True)
@@ -41,9 +52,7 @@ class Screen:
     notice: str | None
 
 
-def make_card(
-    stored: Stored, passage: Passage, suggestion: Any, confidence: float | None, chosen_by: str
-) -> Card:
+def make_card(stored: Stored, passage: Passage, candidate: Candidate, chosen_by: str) -> Card:
     text = stored.item.text
     start, end = max(0, passage.start - CONTEXT), min(len(text), passage.end + CONTEXT)
     # Where the context is cut, cut it at a space.
@@ -51,8 +60,8 @@ def make_card(
         start = text.find(" ", start, passage.start) + 1 or start
     if end < len(text) and (space := text.rfind(" ", passage.end, end)) >= 0:
         end = space
-    words = [(passage.start + left, passage.start + right) for left, right in passage.words]
-    ranges = [(passage.start, passage.end)]
-    return Card(
-        stored.id, text[start:end], start, len(text), ranges, words, suggestion, confidence, chosen_by
-    )
+    ranges = [(left, right) for left, right in candidate.ranges]
+    placed = ((passage.start + left, passage.start + right) for left, right in passage.words)
+    words = [word for word in placed if touched(ranges, *word)]
+    guess = candidate.suggestion, candidate.confidence
+    return Card(stored.id, text[start:end], start, len(text), ranges, words, *guess, chosen_by)

@@ -54,15 +54,13 @@ class Trainer:
         pending = [] if showing is None else [working.index_of(showing)]
         learner = working.learner
         assert learner is not None
-        queues = {"ranked": learner.rank(QUEUE_LENGTH, pending), "drawn": learner.draw(DRAWN_LENGTH, pending)}
-        found = {
-            name: [
-                [*working.places[index], *((guess.value, guess.confidence) if guess else (None, None))]
-                for index, guess in zip(indices, working.suggest(indices), strict=True)
-            ]
-            for name, indices in (queues | {"showing": pending}).items()
+        ranking = {
+            "showing": working.candidates(pending),
+            "drawn": working.candidates(learner.draw(DRAWN_LENGTH, pending)),
+            "ranked": working.candidates(learner.rank(QUEUE_LENGTH, pending)),
+            "ranked_by": learner.ranked_by,
         }
-        self._report({"ranking": found | {"ranked_by": learner.ranked_by}})
+        self._report({"ranking": ranking})
         self._ranked_for = showing, working.size
 
     def _encode_more(self) -> bool:

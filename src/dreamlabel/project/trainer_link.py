@@ -8,14 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from queue import SimpleQueue
-from typing import Any, NamedTuple
 
-
-class Candidate(NamedTuple):
-    original: int
-    start: int
-    suggestion: Any = None
-    confidence: float | None = None
+from dreamlabel.project.screen import Candidate
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from itertools import count, islice
 import numpy as np
 
 from dreamlabel.core.chunks import chunks
-from dreamlabel.core.items import Passage, Prediction
+from dreamlabel.core.items import Passage
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.encoders import Encoder, load_encoder
 from dreamlabel.loop.inputs import Encoded
@@ -15,6 +15,7 @@ from dreamlabel.loop.learner import Learner
 from dreamlabel.project.encoder_choice import settle_encoder
 from dreamlabel.project.history import Standing
 from dreamlabel.project.items import SHUFFLE_BITS
+from dreamlabel.project.screen import Candidate
 from dreamlabel.project.store import Store
 
 Place = tuple[int, int]  # a passage: its text's first row, and its start
@@ -140,14 +141,17 @@ class WorkingSet:
             )
         return self._indices[place]
 
-    def suggest(self, indices: list[int]) -> list[Prediction | None]:
-        """Suggestions, with offsets into the whole texts."""
-        assert self.learner is not None
-        passages = self.learner.pool.passages
-        return [
-            guess and Prediction(self._task.gather([guess.value], [passages[index]]), guess.confidence)
-            for index, guess in zip(indices, self.learner.suggest(indices), strict=True)
-        ]
+    def candidates(self, indices: list[int]) -> list[Candidate]:
+        """The learner's picks, with offsets into the whole texts."""
+        learner, found = self.learner, []
+        assert learner is not None
+        for index, guess in zip(indices, learner.suggest(indices), strict=True):
+            passage = learner.pool.passages[index]
+            ranges = [(start + passage.start, end + passage.start) for start, end in learner.ranges(index)]
+            value = None if guess is None else self._task.gather([guess.value], [passage])
+            confidence = None if guess is None else guess.confidence
+            found.append(Candidate(*self.places[index], ranges, value, confidence))
+        return found
 
     def keep_dreams(self) -> None:
         if self.learner and self.learner.dreamer and self.learner.dreamer.dreams > self._dreams_kept:

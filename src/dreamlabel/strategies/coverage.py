@@ -57,8 +57,12 @@ def survey(view: View, count: int, effort: float = 1) -> Coverage:
 
 
 def passage_costs(view: View) -> np.ndarray:
-    """What each item of the pool costs to answer, in words or in documents."""
-    return view.vectors.lengths + (READING_COST if view.task.by_word else 0)
+    """What each item of the pool costs to answer, by default in words or in documents."""
+    if view.costs is not None:
+        return view.costs
+    return (view.vectors.lengths if view.asked is None else view.asked) + (
+        READING_COST if view.task.by_word else 0
+    )
 
 
 def _survey_documents(view: View, count: int, effort: float) -> Coverage:

@@ -35,6 +35,9 @@ class ByScore:
                 f"but this gave an array of shape {scores.shape}."
             )
         scores = scores[view.open]
+        if view.costs is not None:
+            # Dividing a negative score would reward cost, so those are lifted to zero first.
+            scores = (scores - scores[np.isfinite(scores)].min(initial=0)) / view.costs[view.open]
         ranked = top(scores, SHORTLIST * count, view.rng)
         if count == 1 and not len(view.pending):
             return view.open[ranked[:1]]

@@ -14,7 +14,7 @@ from dreamlabel.students.base import Student
 from dreamlabel.students.beliefs import Beliefs
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class View:
     """The pool, the student and the answers paid for so far. No other label is within reach."""
 
@@ -29,6 +29,8 @@ class View:
     rng: np.random.Generator
     pending: np.ndarray = field(default_factory=lambda: np.empty(0, int))  # asked, and not yet answered
     memory: dict[Any, Any] = field(default_factory=dict)  # kept between rounds, until the pool changes
+    asked: np.ndarray | None = None  # (items,) how many words would be asked, unless that is all of them
+    costs: np.ndarray | None = None  # (items,) if the user wants picks ranked per cost
 
     @cached_property
     def beliefs(self) -> Beliefs:

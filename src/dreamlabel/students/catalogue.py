@@ -11,11 +11,16 @@ if TYPE_CHECKING:
     from dreamlabel.students.base import Student, Syllabus
 
 
+# A student that offers gradients is log-linear in the vectors, with a Gaussian prior of precision `penalty`.
+GRADIENTS = frozenset({"gradients"})
+
+
 @dataclass(frozen=True)
 class StudentKind:
     name: str
     tasks: tuple[str, ...]
     location: str  # imported on first use, so that a classifier never loads the lattice compiler
+    offers: frozenset[str] = frozenset()
 
     def untrained(self, syllabus: "Syllabus") -> "Student":
         return resolve_name(f"dreamlabel.students.{self.location}").untrained(syllabus)
@@ -24,9 +29,9 @@ class StudentKind:
 STUDENTS = {
     kind.name: kind
     for kind in [
-        StudentKind("softmax", ("classify",), "heads:Softmax"),
-        StudentKind("sigmoid", ("multilabel",), "heads:Sigmoid"),
-        StudentKind("crf", ("spans", "tags"), "crf:CRF"),
+        StudentKind("softmax", ("classify",), "heads:Softmax", GRADIENTS),
+        StudentKind("sigmoid", ("multilabel",), "heads:Sigmoid", GRADIENTS),
+        StudentKind("crf", ("spans", "tags"), "crf:CRF", GRADIENTS),
     ]
 }
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -22,6 +22,7 @@ class CRF:
     weights: np.ndarray  # (dimension + 2 + states, states)
     may_start: np.ndarray  # (states,) bool
     may_follow: np.ndarray  # (states, states) bool
+    penalty: ClassVar[float] = PENALTY
 
     @classmethod
     def untrained(cls, syllabus: Syllabus) -> Self:

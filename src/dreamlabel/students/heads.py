@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 from scipy.special import expit
@@ -24,6 +24,7 @@ class Head(ABC):
     learnt: np.ndarray  # (dimension + 1, labels)
     name_likeness: np.ndarray
     trust: float = TRUST_IN_NAMES
+    penalty: ClassVar[float] = 1.0
 
     @classmethod
     def untrained(cls, syllabus: Syllabus) -> Self:

@@ -44,6 +44,10 @@ class Task(ABC):
         """What an answer about an item says of one passage, in that passage's offsets."""
         return answer
 
+    def clip(self, value: Value, ranges: Sequence[Range]) -> Value:
+        """What a value says inside sorted, disjoint ranges."""
+        return value
+
     def gather(self, values: Sequence[Value], passages: Sequence[Passage]) -> Value:
         """The values of an item's passages as one value, in the item's offsets."""
         return values[0]

@@ -18,7 +18,8 @@ class DocumentTask(Task):
         return [Passage(item.text)]
 
     def _refuse_parts(self, ranges: Iterable[Range] | None, item: Item) -> None:
-        if ranges is not None and not np.array_equal(list(ranges), [(0, len(item.text))]):
+        whole = (0, len(item.text))
+        if ranges is not None and not np.array_equal(np.array(ranges, object), [whole]):
             raise DreamlabelError(f"a {self.name} answer is about the whole text, so it takes no ranges.")
 
 

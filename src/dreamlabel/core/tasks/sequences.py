@@ -43,6 +43,13 @@ class SequenceTask(Task):
             return None
         return _answer([Span(*span) for span in clipped(answer.value)], ranges, passage.text)
 
+    def clip(self, value: Any, ranges: Sequence[Range]) -> list[Span]:
+        return [
+            Span(max(start, ranges[part][0]), min(end, ranges[part][1]), label)
+            for start, end, label in value
+            for part in touched(ranges, start, end)
+        ]
+
     def gather(self, values: Sequence[Any], passages: Sequence[Passage]) -> list[Span]:
         return [
             Span(start + passage.start, end + passage.start, label)

@@ -1,0 +1,81 @@
+"""From `name:key=value:key=value` to a strategy that is ready to use."""
+
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Literal
+
+from pydantic import TypeAdapter, ValidationError
+
+from dreamlabel.core.errors import DreamlabelError, shorten, unknown
+from dreamlabel.core.tasks import Task
+from dreamlabel.loop.catalogue import STRATEGIES, Entry
+from dreamlabel.loop.word_questions import WordRule
+from dreamlabel.strategies.selection import ByScore, Score, Strategy
+from dreamlabel.students.catalogue import StudentKind
+
+_COST = Literal["items", "words", "asked"]
+
+
+@dataclass(frozen=True)
+class Choice:
+    name: str
+    strategy: Strategy
+    waits_for_model: bool
+    word_rule: WordRule = field(default_factory=WordRule)
+    cost: str | None = None
+
+
+def choose_strategy(wanted: str | Score, task: Task, student: StudentKind) -> Choice:
+    """`wanted` is a name with parameters, or the user's own score function."""
+    if callable(wanted):
+        return Choice(getattr(wanted, "__name__", "custom"), ByScore(wanted), waits_for_model=False)
+    name, *settings = str(wanted).strip().split(":")
+    name = canonical(name)
+    entry = _fitting_entry(name, task, student)
+
+    types: dict[str, Any] = {key: parameter.annotation for key, parameter in entry.parameters.items()}
+    types["cost"] = _COST
+    if task.by_word:
+        types |= {key: known.rebuild_annotation() for key, known in WordRule.model_fields.items()}
+    given = dict(entry.presets) | dict(_parameter(name, setting, types) for setting in settings)
+
+    own = {key: value for key, value in given.items() if key in entry.parameters}
+    rule = WordRule(**{key: value for key, value in given.items() if key in WordRule.model_fields})
+    strategy = entry.wrap(partial(entry.function, **own))
+    return Choice(name, strategy, entry.waits_for_model, rule, given.get("cost"))
+
+
+def canonical(name: str) -> str:
+    return name.lower().replace("_", "-").replace("normalized", "normalised")
+
+
+def _fitting_entry(name: str, task: Task, student: StudentKind) -> Entry:
+    fitting = [
+        known
+        for known, entry in STRATEGIES.items()
+        if task.name in entry.tasks and entry.needs <= student.offers
+    ]
+    if name not in STRATEGIES:
+        raise unknown("strategy", name, fitting)
+    entry = STRATEGIES[name]
+    if task.name not in entry.tasks:
+        raise DreamlabelError(
+            f"the strategy {name} does not serve {task.name}. These do: {', '.join(fitting)}."
+        )
+    if lacking := entry.needs - student.offers:
+        raise DreamlabelError(
+            f"the strategy {name} needs {' and '.join(sorted(lacking))}, which the student {student.name} does "
+            f"not offer. Use the student {task.default_student}, or one of: {', '.join(fitting)}."
+        )
+    return entry
+
+
+def _parameter(name: str, setting: str, types: dict[str, Any]) -> tuple[str, Any]:
+    key, _, value = (part.strip() for part in setting.partition("="))
+    if key not in types:
+        raise unknown(f"parameter of {name}", key, types)
+    try:
+        return key, TypeAdapter(types[key]).validate_python(value)
+    except ValidationError as error:
+        wanted = ", or ".join(problem["msg"].removeprefix("Input ") for problem in error.errors())
+        raise DreamlabelError(f"{key} of {name} is {shorten(value)}, but {wanted}.") from None

@@ -1,0 +1,118 @@
+"""One round of choosing: which items can be asked, which of their words, and at what cost."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.loop.choice import Choice
+from dreamlabel.loop.costs import Prices
+from dreamlabel.loop.pool import Pool
+from dreamlabel.loop.teacher import Teacher
+from dreamlabel.loop.word_questions import EVERYTHING, spot_checks
+from dreamlabel.strategies.view import View
+
+# Each part draws from its own stream, so that an extra dream does not shift another part's draws.
+STRATEGY_STREAM, AUDIT_STREAM, DREAM_STREAM = range(3)
+
+
+class Picker:
+    def __init__(
+        self, pool: Pool, teacher: Teacher, choice: Choice, prices: Prices | None, seed: int
+    ) -> None:
+        self._pool, self._teacher, self._choice, self._prices, self._seed = (
+            pool,
+            teacher,
+            choice,
+            prices,
+            seed,
+        )
+        self.skipped: set[int] = set()
+        self.memory: dict[Any, Any] = {}  # the strategy's, until the pool changes
+        self.asked_words: dict[int, np.ndarray] = {}  # for the picks of which only some words are asked
+        self.costs: dict[int, float] = {}  # of the picks, as they were asked
+
+    @property
+    def ranked_by(self) -> str:
+        has_no_labels = not self._teacher.labels.names
+        is_waiting = self._teacher.no_model and (self._choice.waits_for_model or has_no_labels)
+        return "random" if is_waiting else self._choice.name
+
+    def rank(self, count: int, pending: Sequence[int], budget: float) -> list[int]:
+        """The strategy's picks among the items that cost no more than `budget`."""
+        threshold = self._teacher.threshold() if count else EVERYTHING
+        if not count or (self.ranked_by == "random" and threshold == EVERYTHING):
+            return self.draw(count, pending, budget, STRATEGY_STREAM)
+        view, asked = self.view(STRATEGY_STREAM, pending), None
+        if threshold != EVERYTHING:
+            asked = self._words_to_ask(view, threshold)
+            view.asked = asked.like(asked.values.astype(int)).sum()
+        costs = self._price(view.asked)
+        view.costs = None if self._prices is None else costs
+        view.open = view.open[costs[view.open] <= budget]
+        count = min(count, len(view.open))
+        picks = self._choice.strategy.select(view, count).tolist() if count else []
+        self._note(picks, costs, asked)
+        return picks
+
+    def draw(
+        self, count: int, pending: Sequence[int], budget: float, stream: int = AUDIT_STREAM
+    ) -> list[int]:
+        """Open items at random, to be asked in full."""
+        if not count:
+            return []
+        costs, choices = self._price(None), self._open(pending)
+        choices = choices[costs[choices] <= budget]
+        picks = self._rng(stream).choice(choices, min(count, len(choices)), replace=False).tolist()
+        self._note(picks, costs, None)
+        return picks
+
+    def view(self, stream: int, pending: Sequence[int] = ()) -> View:
+        pool, teacher = self._pool, self._teacher
+        student = teacher.student()
+        labelled, targets = teacher.lessons(list(teacher.answers))
+        return View(
+            pool.task,
+            pool.passages,
+            pool.vectors,
+            self._open(pending),
+            labelled,
+            targets,
+            student,
+            teacher.untrained,
+            self._rng(stream),
+            np.array(pending, int),
+            self.memory,
+        )
+
+    def _words_to_ask(self, view: View, threshold: float) -> Ragged:
+        """Also closes, for this round, the items with no word to doubt."""
+        doubted = view.vectors.like(1 - view.beliefs.doubts < threshold)
+        view.open = view.open[doubted.max()[view.open]]
+        if self._choice.word_rule.threshold != "auto":
+            return doubted
+        if "spot checks" not in self.memory:
+            self.memory["spot checks"] = np.concatenate(
+                [spot_checks(part, self._seed) for part in view.passages]
+            )
+        return doubted.like(doubted.values | self.memory["spot checks"])
+
+    def _note(self, picks: list[int], costs: np.ndarray, asked: Ragged | None) -> None:
+        for index in picks:
+            self.costs[index] = float(costs[index])
+            self.asked_words.pop(index, None)
+            if asked is not None:
+                self.asked_words[index] = asked[index].copy()
+
+    def _price(self, asked: np.ndarray | None) -> np.ndarray:
+        passages = self._pool.passages
+        return np.ones(len(passages)) if self._prices is None else self._prices.of_pool(passages, asked)
+
+    def _open(self, pending: Sequence[int]) -> np.ndarray:
+        is_open = np.ones(len(self._pool), bool)
+        is_open[[*self._teacher.answers, *self.skipped, *pending]] = False
+        return np.flatnonzero(is_open)
+
+    def _rng(self, stream: int) -> np.random.Generator:
+        return np.random.default_rng([self._seed, stream, len(self._teacher.answers), len(self.skipped)])
