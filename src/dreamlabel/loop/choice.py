@@ -64,8 +64,8 @@ def _fitting_entry(name: str, task: Task, student: StudentKind) -> Entry:
         )
     if lacking := entry.needs - student.offers:
         raise DreamlabelError(
-            f"the strategy {name} needs {' and '.join(sorted(lacking))}, which the student {student.name} does "
-            f"not offer. Use the student {task.default_student}, or one of: {', '.join(fitting)}."
+            f"the strategy {name} needs {' and '.join(sorted(lacking))}, which the student {student.name} "
+            f"lacks. Use the student {task.default_student}, or one of: {', '.join(fitting)}."
         )
     return entry
 

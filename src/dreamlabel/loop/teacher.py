@@ -102,7 +102,7 @@ class Teacher:
         return self._targets[index]
 
     def _is_known(self, index: int) -> np.ndarray:
-        return ~self._target(index).all(axis=1)
+        return np.logical_not(self._target(index).all(axis=1))
 
     def _review_new_answers(self) -> None:
         """Show each new answer to a student that has not learnt it.
