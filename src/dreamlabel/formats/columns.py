@@ -47,7 +47,7 @@ def simplified(name: str) -> str:
 
 
 def is_known_name(name: str) -> bool:
-    return len(name) < 40 and (simplified(name) in _NAMES or _is_text_name(name))
+    return len(name) < 40 and (simplified(name) in _NAMES or is_text_name(name))
 
 
 def sample_of(rows: Iterable[Mapping[str, Any]]) -> Sample:
@@ -81,8 +81,12 @@ def choose(sample: Sample, request: Request, *, has_header: bool) -> Columns:
     free = {name: cells for name, cells in sample.items() if name not in (*text, answer)}
     id_column = named(free, "id") if options.id is None else _given(sample, options.id, "--id")
     tokens = named(sample, "tokens")
-    if len(text) == 1 and any(isinstance(cell, list) for cell in sample[text[0]]):
-        text, tokens = (), text[0]
+    if lists := [name for name in text if sample[name] and all(map(_listed, sample[name]))]:
+        if len(text) > 1:
+            raise DreamlabelError(
+                f"{shorten(lists[0])} holds tokens, so it cannot be joined to other --text."
+            )
+        text, tokens = (), lists[0]
     elif not text:
         text = _text_column(
             {name: cells for name, cells in free.items() if name != id_column}, tokens, request
@@ -132,13 +136,13 @@ def _given(sample: Sample, column: str, flag: str) -> str:
     raise unknown(f"{flag} column", column, names)
 
 
-def _is_text_name(name: str) -> bool:
+def is_text_name(name: str) -> bool:
     words = simplified(name).split("_")
     return words[-1] in _TEXT_NAMES and len(words) <= 2 and words[0] not in _LABEL_NAMES
 
 
 def _why_text(name: str) -> str:
-    if _is_text_name(name) or simplified(name) == "tokens":
+    if is_text_name(name) or simplified(name) == "tokens":
         return ", by its name"
     return ", which has the most words (--text picks another)"
 
@@ -150,7 +154,7 @@ def _text_column(free: Sample, tokens: str | None, request: Request) -> tuple[st
     scores = {name: wordiness(free[name]) for name in usable}
     most = max(scores.values(), default=0)
     # A column called "review" may hold the stars, and another the words.
-    by_name = [name for name in usable if _is_text_name(name) and scores[name] >= most / 10]
+    by_name = [name for name in usable if is_text_name(name) and scores[name] >= most / 10]
     if by_name:
         return (max(by_name, key=scores.__getitem__),)
     if not request.needs_text or (tokens and free[tokens] and not to_cell(free[tokens][0]).isdigit()):
@@ -169,6 +173,8 @@ def _answer_column(
     found, why = by_name, "by its name"
     if task in ("spans", "tags"):
         others = {name: cells for name, cells in others.items() if any(map(_holds_spans, cells))}
+        if found is None and task == "spans":
+            found, why = named(others, "label", "labels"), "which holds spans"
     elif by_name is None or simplified(by_name) not in ("label", "labels"):
         shares = {name: _share_known(cells, known) for name, cells in others.items()}
         holders = [name for name, share in shares.items() if share >= 0.9]

@@ -8,7 +8,7 @@ from itertools import dropwhile, islice
 from typing import Any, TextIO
 
 from dreamlabel.core.errors import DreamlabelError, shorten
-from dreamlabel.formats.base import HEAD_ROWS, Found, Output, ReadOptions, Request, Row
+from dreamlabel.formats.base import DEFAULT_OPTIONS, HEAD_ROWS, Found, Output, ReadOptions, Request, Row
 from dreamlabel.formats.columns import ANSWER_KEY, is_categorical
 from dreamlabel.formats.header import MOST_TITLE_ROWS, named_header, usual_width
 from dreamlabel.formats.source import Source
@@ -27,10 +27,20 @@ def recognises_tabs(head: Source, task: str | None) -> bool:
     rows = _head_rows(head, "\t")
     widths = {len(row) for row in rows}
     is_even = len(rows) > 1 and len(widths) == 1 and all(row[0].strip() for row in rows)
-    index = named_header(rows, ReadOptions()) if rows else None
+    index = named_header(rows, DEFAULT_OPTIONS) if rows else None
     if index is not None:
         return len(rows[index]) > 1
     return is_even and any(cell.strip() for row in rows for cell in row[1:])
+
+
+def recognises_commas(head: Source, task: str | None) -> bool:
+    """Whether the first line is a header, with commas or semicolons, that the other lines fit."""
+    for separator in ",;":
+        rows = _head_rows(head, separator)
+        is_even = len(rows) > 1 and len(rows[0]) == usual_width(rows[1:]) > 1
+        if is_even and named_header(rows, DEFAULT_OPTIONS) == 0 and not rows[0][1].startswith(" "):
+            return True
+    return False
 
 
 def read(source: Source, request: Request, *, usual: str) -> Found:
@@ -105,7 +115,7 @@ def _parse(source: Source, **dialect: Any) -> Iterator[tuple[int, list[str]]]:
 def _head_rows(head: Source, separator: str) -> list[list[str]]:
     rows: list[list[str]] = []
     with suppress(csv.Error):
-        reader = csv.reader(head.lines(), delimiter=separator, skipinitialspace=False)
+        reader = csv.reader(head.lines(), delimiter=separator)
         rows.extend(islice((row for row in reader if any(map(str.strip, row))), HEAD_ROWS))
     return rows
 
@@ -132,7 +142,7 @@ def _find_separator(head: Source, usual: str, options: ReadOptions) -> str:
             return max(merits, key=merits.__getitem__)
     evenness = {mark: _evenness(rows, mark) for mark, rows in tables.items()}
     best = max(evenness, key=evenness.__getitem__, default=usual)
-    if usual == "\t" and "\t" in head.text:
+    if usual == "\t" and evenness.get(usual, (0,))[0] >= 0.5:
         return usual
     return best if evenness.get(best, (0,))[0] >= 0.75 else _ONE_COLUMN
 

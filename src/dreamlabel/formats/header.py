@@ -44,9 +44,8 @@ def named_header(rows: Rows, options: ReadOptions) -> int | None:
             # "question" may be a label, in which case it comes again.
             and (simplified(cell) in ("text", "id") or cell not in _column(below, column))
         ]
-        if not names or (
-            _filled(row) == 1 and (len(row) < width or median(map(_filled, rows)) > 1.5 < len(row) - 1)
-        ):
+        is_title = _filled(row) == 1 and (len(row) < width or median(map(_filled, rows)) > 1)
+        if not names or is_title:
             continue
         # "great review" ends like the name "customer review", but is no header.
         sure = [name for name in names if "_" not in name or name in given or name.endswith("_text")]

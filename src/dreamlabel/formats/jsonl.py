@@ -8,12 +8,13 @@ from typing import Any, TextIO
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.items import Span
 from dreamlabel.formats.base import Found, Output, Request, Row
-from dreamlabel.formats.fields import Entry, Fields, other_fields, own_fields, read_entries
+from dreamlabel.formats.fields import Entry, Fields, read_entries
+from dreamlabel.formats.native import other_fields, own_fields
 from dreamlabel.formats.objects import as_fields
 from dreamlabel.formats.source import Source
 from dreamlabel.formats.values import TOO_DEEP
 
-_OPENING = re.compile(r'\s*(?:\[\s*)?\{\s*"[^"\n]*"\s*:')
+_OPENING = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*"[^\n]*"\s*(?:,\s*"|\]\s*\Z))')
 # Legal inside a JSON string, but a line end to Python's splitlines and to some editors.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 

@@ -38,7 +38,7 @@ class Format:
     has_ids: bool = True
 
 
-def _delimited(mark: str, *extensions: str, recognises: Callable[..., bool] | None = None) -> Format:
+def _delimited(mark: str, *extensions: str, recognises: Callable[[Source, str | None], bool]) -> Format:
     reader, writer = partial(delimited.read, usual=mark), partial(delimited.write, separator=mark)
     return Format(extensions, reader, writer, recognises)
 
@@ -54,7 +54,7 @@ FORMATS = {
         ("spans", "tags"),
         False,
     ),
-    "csv": _delimited(",", ".csv"),
+    "csv": _delimited(",", ".csv", recognises=delimited.recognises_commas),
     "tsv": _delimited("\t", ".tsv", ".tab", recognises=delimited.recognises_tabs),
     "text": Format((".txt", ".text"), text.read, text.write, has_ids=False),
 }
@@ -106,8 +106,8 @@ def write(
     if task not in FORMATS[name].tasks:
         able = ", ".join(other for other, entry in FORMATS.items() if task in entry.tasks and entry.has_ids)
         raise DreamlabelError(f"{name} cannot hold {task} labels. Use one of: {able}.")
-    if path is not None and path.is_dir():
-        raise DreamlabelError(f"{path}: this is a folder. Name a file to write.")
+    if path is not None and path.exists() and not path.is_file():
+        raise DreamlabelError(f"{path}: this is a folder or a device. Name a file to write.")
     with _opened(path) as stream:
         count = FORMATS[name].write(
             stream, rows if FORMATS[name].has_ids else _no_questions(rows, name), output

@@ -5,6 +5,7 @@ import re
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import chardet
@@ -84,25 +85,16 @@ def _read_bytes(path: Path) -> bytearray:
 
 def _decode(data: bytearray, given: str | None, name: str, notes: Notes) -> str:
     # Plain ASCII with a "+" or a "~{" in it can pass for the two that are left out.
-    encoding = (
-        given
-        or chardet.detect(
-            data, max_bytes=max(len(data), 1), prefer_superset=True, exclude_encodings=["utf-7", "hz"]
-        )["encoding"]
-    )
-    if encoding is None:
-        line = f", line {_last_line(data[: data.find(0)].decode('latin-1'))}" if 0 in data else ""
-        raise DreamlabelError(
-            f"{name}{line}: holds NUL or other binary bytes, so this is not a text file. "
-            "If it is one, name its encoding with --encoding."
-        )
+    detect = partial(chardet.detect, prefer_superset=True, exclude_encodings=["utf-7", "hz"])
+    # chardet names none for a binary file, but also for a text that begins like one, as "BMW" does.
+    encoding = given or detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8"
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
         line_number = _last_line(data[: error.start].decode(encoding, "replace"))
         raise DreamlabelError(
             f"{name}, line {line_number}: the byte 0x{data[error.start]:02x} is not valid {encoding}. "
-            "Name the file's encoding with --encoding, such as --encoding cp1252."
+            "The file is binary or damaged, or it needs another --encoding, such as cp1252."
         ) from None
     except (LookupError, ValueError):
         raise DreamlabelError(f"unknown --encoding {shorten(encoding)}. Try utf-8 or cp1252.") from None

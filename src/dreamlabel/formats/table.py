@@ -9,9 +9,10 @@ from typing import Any
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.formats import values
 from dreamlabel.formats.base import HEAD_ROWS, Found, Notes, Output, Request, Row
-from dreamlabel.formats.columns import ANSWER_KEY
-from dreamlabel.formats.fields import Entry, other_fields, own_fields, read_entries
+from dreamlabel.formats.columns import ANSWER_KEY, is_known_name
+from dreamlabel.formats.fields import Entry, read_entries
 from dreamlabel.formats.header import find_start
+from dreamlabel.formats.native import other_fields, own_fields
 
 MOST_COLUMNS = 2000
 
@@ -29,13 +30,16 @@ def read_table(name: str, rows: Iterator[Cells], request: Request, restore: Rest
     for place, _ in head[:start]:
         notes.count("Title rows above the table, passed over", place)
     place, first = head[start]
-    if has_header:
-        notes.add(f"Header: {place} (--no-header if it is data).")
-    elif request.options.header is None:
+    if request.options.header is None and not has_header:
         notes.add(f"Header: none, so {place} is data (--header if it names the columns).")
-    header = first if has_header else [""] * len(first)
-    body = chain(head[start + has_header :], rows)
-    return read_entries(name, _entries(header, body, restore(header), notes), request, has_header=has_header)
+    elif request.options.header is None and not any(map(is_known_name, first)):
+        notes.add(f"Header: {place} (--no-header if it is data).")
+    unescape = restore(first) if has_header else str
+    header = [unescape(cell) if has_header else "" for cell in first]
+    used = {index for _, cells in head[start:] for index, cell in enumerate(cells) if cell.strip()}
+    body = ((place, list(map(unescape, cells))) for place, cells in chain(head[start + has_header :], rows))
+    entries = _entries(header, body, set(range(len(header))) - used, notes)
+    return read_entries(name, entries, request, has_header=has_header)
 
 
 def distinct_names(header: Sequence[str], notes: Notes) -> list[str]:
@@ -66,7 +70,7 @@ def write_table(rows: Iterable[Row], output: Output) -> Iterator[list[str]]:
             cells |= {name: values.to_cell(value) for name, value in others.items()}
             waiting.write(json.dumps(cells) + "\n")
         header = list(own_names | {key: None} | other_names)
-        yield header
+        yield list(header)
         waiting.seek(0)
         for cells in map(json.loads, waiting):
             yield [cells.get(name, "") for name in header]
@@ -93,20 +97,24 @@ def _filled_rows(rows: Iterator[Cells], notes: Notes) -> Iterator[Cells]:
             notes.count("Empty rows, passed over", place)
 
 
-def _entries(
-    header: list[str], rows: Iterable[Cells], restore: Callable[[str], str], notes: Notes
-) -> Iterator[Entry]:
-    names = distinct_names([restore(cell) for cell in header], notes)
-    has_header = any(header)
-    needed = max((number for number, cell in enumerate(header, 1) if cell.strip()), default=len(header))
+def _entries(header: list[str], rows: Iterable[Cells], unused: set[int], notes: Notes) -> Iterator[Entry]:
+    """`unused` are the columns with no name and, in the first rows, no cells."""
+    names = distinct_names(header, notes)
+    needed = max(set(range(len(names))) - unused) + 1
     for place, cells in rows:
         if len(cells) < needed or any(map(str.strip, cells[len(names) :])):
             raise DreamlabelError(
-                f"{place}: the row has {len(cells)} cell{'s' * (len(cells) > 1)}, but the table has {len(names)} "
-                "columns. Put quotes around a text that holds the separator or a line break, or set --separator."
+                f"{place}: the table has {needed} columns, but this row has {len(cells)}. Put quotes "
+                "around a text that holds the separator or a line break, or set --separator."
             )
         if cells == header and needed > 1:
             notes.count("Repeats of the header, passed over", place)
-            continue
-        filled = zip(names, header, cells, strict=False)
-        yield place, {name: restore(cell) for name, title, cell in filled if cell or title or not has_header}
+        else:
+            yield (
+                place,
+                {
+                    names[at]: cell
+                    for at, cell in enumerate(cells[: len(names)])
+                    if cell.strip() or at not in unused
+                },
+            )

@@ -14,7 +14,7 @@ def read(source: Source, request: Request) -> Found:
     options = request.options
     if options.text or options.id or (options.label and not options.skips_labels):
         raise DreamlabelError(
-            f"{source.name}: read as one text a line, it has no columns to name. For a table, use --format csv."
+            f"{source.name}: read as one text a line, it has no columns. For a table, use --format csv."
         )
     request.notes.add("Text: one a line, with no labels.")
     return request.task or "classify", _records(source, request)

@@ -10,8 +10,8 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Item
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import join_tokens
+from dreamlabel.formats.answers import entities
 from dreamlabel.formats.base import PREDICTED, Found, Record, Request
-from dreamlabel.formats.fields import entities
 from dreamlabel.formats.source import Source
 
 NO_TAG = "_"
@@ -129,7 +129,8 @@ def _find_layout(sentences: Sequence[_Sentence]) -> _Layout:
     if set(columns[-1]) == {NO_TAG} and width == 2:
         return _Layout(width, token, 1, False)
     for index in reversed(range(width)):
-        if _are_entity_tags(columns[index]) and (index > 0 or not _are_entity_tags(columns[-1])):
+        # A word or two in the first column can look like tags by chance.
+        if _are_entity_tags(columns[index]) and (index > 0 or len(rows) > 2 or "-" in "".join(columns[0])):
             return _Layout(width, token if index else width - 1, index, True)
     # There are far fewer tags than words.
     if width == 2 and len(columns[0]) >= 20 and 2 * len(set(columns[0])) < len(set(columns[1])):
@@ -138,6 +139,8 @@ def _find_layout(sentences: Sequence[_Sentence]) -> _Layout:
 
 
 def _records(source: Source, layout: _Layout, request: Request) -> Iterator[Record]:
+    known = request.known_labels
+    labels = {without_spaces(label): label for label in known} | {label: label for label in known}
     for sentence in _sentences(source):
         lines = sentence.lines
         first = next((index for index, (_, cells) in enumerate(lines) if not _is_remark(cells, layout)), None)
@@ -162,23 +165,34 @@ def _records(source: Source, layout: _Layout, request: Request) -> Iterator[Reco
         if sentence.is_predicted:
             request.notes.count(PREDICTED, place)
         elif any(tag != NO_TAG for _, tag in tags):
-            value = [tag for _, tag in tags]
             if layout.has_entities:
-                for number, tag in tags:
-                    if not is_entity_tag(tag):
-                        raise DreamlabelError(
-                            f"{source.place(number)}: {shorten(tag)} is not an entity tag such as O, B-PER or "
-                            "I-PER. For plain tags the task is tags; --label picks another column."
-                        )
-                value = entities([tag for _, tag in tags], words)
+                spans = entities([_entity_tag(tag, source.place(number)) for number, tag in tags], words)
+                value = [span._replace(label=labels.get(span.label, span.label)) for span in spans]
+            else:
+                value = [None if tag == NO_TAG else labels.get(tag, tag) for _, tag in tags]
         yield Record(Item(text, tokens=words), value, None, place)
+
+
+def without_spaces(label: str) -> str:
+    """A label as it is written, since other readers split a line at any space."""
+    return re.sub(r"\s", "_", label)
+
+
+def _entity_tag(tag: str, place: str) -> str:
+    if not is_entity_tag(tag):
+        raise DreamlabelError(
+            f"{place}: {shorten(tag)} is not an entity tag such as O, B-PER or I-PER. "
+            "For plain tags the task is tags; --label picks another column."
+        )
+    return tag
 
 
 def _is_remark(cells: list[str], layout: _Layout) -> bool:
     """A line above a sentence that opens with "#" and cannot be a token with its tag."""
     if cells[0].split(" ")[0] != "#" or len(cells) == 1:
         return False
-    has_bad_tag = layout.has_entities and layout.tag is not None and len(cells) == layout.width
-    return len(cells) != layout.width or (
-        has_bad_tag and len(cells) > 2 and not is_entity_tag(cells[layout.tag or 0])
+    if len(cells) != layout.width:
+        return True
+    return (
+        layout.has_entities and layout.width > 2 and bool(layout.tag) and not any(map(is_entity_tag, cells))
     )

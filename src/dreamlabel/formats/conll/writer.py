@@ -12,7 +12,7 @@ from dreamlabel.core.ranges import touched
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import split_passages, words_of
 from dreamlabel.formats.base import Output, Row
-from dreamlabel.formats.conll.reader import NO_TAG, PREDICTED_LINE
+from dreamlabel.formats.conll.reader import NO_TAG, PREDICTED_LINE, without_spaces
 
 # A token may hold a space, but not begin or end with one, nor hold a tab or a line break.
 _TOKEN = re.compile(r"\S(?:[^\t\r\n]*\S)?")
@@ -87,8 +87,7 @@ def _open_cut_entity(tags: list[str], sentence: range, output: Output) -> None:
 
 
 def _spelt(label: str, spellings: dict[str, str], output: Output) -> str:
-    """The label without spaces, at which other readers would split it."""
-    spelling = re.sub(r"\s", "_", label)
+    spelling = without_spaces(label)
     if spellings.setdefault(spelling, label) != label:
         raise DreamlabelError(
             f"the labels {spellings[spelling]!r} and {label!r} would be the same in CoNLL. Rename one."
