@@ -1,0 +1,1 @@
+"""Active learning without a pool of items to label."""
