@@ -24,6 +24,7 @@ class Imported:
     known: int = 0  # rows whose id and text were both there already
     answers: int = 0
     replaced: int = 0  # of those, the ones that changed an earlier answer
+    unchanged: int = 0  # answers that had been given before
     blank: int = 0  # rows of an answer file that were left unanswered
     notes: list[str] = field(default_factory=list)
 
@@ -98,6 +99,8 @@ def _answer(
     if store.history.record(Action(stored, answer.value, answer.ranges, chosen_by)):
         done.answers += 1
         done.replaced += earlier is not None and earlier.ranges in (None, answer.ranges)
+    else:
+        done.unchanged += 1
 
 
 def _check_same_text(store: Store, stored: Stored, record: Record) -> None:
