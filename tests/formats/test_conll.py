@@ -58,12 +58,11 @@ def test_plain_tags_and_chosen_columns(load):
     assert "none imported" in load("a.conll", "Ana B-PER\n", "classify").notes
 
 
-def test_short_texts_are_not_taken_for_conll(load):
-    assert load("a.txt", "good film\nbad film\n\nvitamin O\n", "spans").texts == [
-        "good film",
-        "bad film",
-        "vitamin O",
-    ]
+@pytest.mark.parametrize(
+    "content", ["good film\nbad film\n\nvitamin O", "Room 1\nRoom 2\nRoom 3\n\nRoom 4\nRoom 5"]
+)
+def test_short_texts_are_not_taken_for_conll(load, content):
+    assert load("a.txt", content, "spans").texts == [line for line in content.splitlines() if line]
 
 
 @pytest.mark.parametrize("line", ["Bo", "New York B-LOC", "Bo PER"])

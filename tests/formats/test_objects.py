@@ -21,6 +21,7 @@ def lines(*objects):
     [
         ({"label": 0}, "classify", "0"),
         ({"label": None}, "classify", None),
+        ({"authors": ["a"]}, "classify", None),
         ({"labels": 2}, "classify", "2"),
         ({"label": "a", "tokens": 57}, "classify", "a"),
         ({"label": "a", "predicted": True}, "classify", None),

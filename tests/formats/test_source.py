@@ -56,6 +56,7 @@ def test_a_byte_order_mark_is_dropped_under_a_given_encoding(load):
         ("a.txt", '[\n {"text": "a"}\n]', {}, "JSON array"),
         ("a.txt", '["one", "two"]', {}, "JSON array"),
         ("a.txt", "# text = Hi\n1\tHi\thi\tINTJ\t_\t_\t0\troot\t_\t_\n", {}, "CoNLL-U"),
+        ("a.csv", '[{"text": "a"},\n{"text": "b"}]', {}, "JSON array"),
         ("a.dat", "some words\n", {}, "--format"),
         ("a.csv", "text\nok\n", {"format": "cvs"}, "unknown format"),
         ("a.txt", "some words\n", {"label": "2"}, "no columns"),

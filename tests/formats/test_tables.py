@@ -53,6 +53,7 @@ def test_title_rows_are_passed_over_and_told(load, title):
         ('text,n\r\n" Hi\r\nfrom\r\nOslo ",1\r\n', [" Hi\r\nfrom\r\nOslo "]),
         ('id, text\n1, "late, cold"\n', ["late, cold"]),
         ("text,label\none,\ntwo,\nthree,\n", ["one", "two", "three"]),
+        ("Great\nThe food was very bad\n", ["Great", "The food was very bad"]),
         ("text,\none,\ntwo,\n", ["one", "two"]),
         ("text,label\none,a\ntext,label\ntwo,b\n", ["one", "two"]),
         ("text,label\n'=1+1,a\n", ["'=1+1"]),
@@ -119,6 +120,10 @@ def test_an_unrelated_column_is_named_but_not_imported(load):
     assert "If 'channel' holds them, name it with --label" in found.notes
 
 
+def test_labels_of_another_task_are_not_dropped_in_silence(load):
+    assert "'label' does not suit the task spans" in load("a.csv", table(), "spans").notes
+
+
 def test_known_labels_find_their_column(load):
     assert load("a.csv", table(header="text,queue"), known_labels=["Billing", "delivery"]).values == LABELS
     assert load("a.csv", table(header="text,category"), known_labels=["urgent"]).values == [None] * 3
@@ -158,9 +163,10 @@ def test_rows_without_text_are_counted(load):
 
 
 def test_answers_need_an_id_but_no_text(load, refusal):
-    found = load("a.csv", "id,label,note\n7,a,\n8,,\n", needs_text=False)
+    found = load("a.csv", "id,label,comment\n7,a,not sure\n8,,\n", needs_text=False)
     assert (found.ids, found.texts, found.values) == (["7", "8"], ["", ""], ["a", None])
     assert "--id" in refusal("a.csv", table(), needs_text=False)
+    assert "--id" in refusal("a.csv", table(header=""), needs_text=False)
 
 
 def test_typed_label_lists(load, refusal):

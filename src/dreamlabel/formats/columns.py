@@ -96,7 +96,7 @@ def choose(sample: Sample, request: Request, *, has_header: bool) -> Columns:
     if id_column is not None:
         notes.add(f"Ids: {shorten(id_column)}.")
     free = {name: cells for name, cells in free.items() if name not in (*text, id_column, tokens)}
-    task = request.task or _infer_task(free if answer is None else {answer: sample[answer]}, bool(tokens))
+    task = request.task or _infer_task(free if answer is None else {answer: sample[answer]}, answer, tokens)
     if answer is not None:
         notes.add(f"Labels: {shorten(answer)}, as given.")
     elif options.label is None:
@@ -150,6 +150,8 @@ def _why_text(name: str) -> str:
 def _text_column(free: Sample, tokens: str | None, request: Request) -> tuple[str, ...]:
     if found := named(free, "text"):
         return (found,)
+    if not request.needs_text:  # a "comment" beside an answer is the annotator's, not the item's text
+        return ()
     usable = [name for name in free if simplified(name) not in (*_OWN_NAMES, *ANSWER_KEY.values())]
     scores = {name: wordiness(free[name]) for name in usable}
     most = max(scores.values(), default=0)
@@ -157,7 +159,7 @@ def _text_column(free: Sample, tokens: str | None, request: Request) -> tuple[st
     by_name = [name for name in usable if is_text_name(name) and scores[name] >= most / 10]
     if by_name:
         return (max(by_name, key=scores.__getitem__),)
-    if not request.needs_text or (tokens and free[tokens] and not to_cell(free[tokens][0]).isdigit()):
+    if tokens and free.get(tokens) and not to_cell(free[tokens][0]).isdigit():
         return ()
     if not most and len(usable) != 1:
         raise DreamlabelError(f"no column holds text. Name one with --text: {shorten(list(free), 200)}.")
@@ -183,7 +185,7 @@ def _answer_column(
         # Any column of flags holds 0 and 1, or yes and no.
         if found is None and len(holders) == 1 and not all(map(_COMMON_VALUE.fullmatch, known)):
             found, why = holders[0], "which holds the known labels"
-        elif is_pair and others and _could_be_labels(*others.values()):
+        elif is_pair and len(others) == 1 and _could_be_labels(*others.values()):
             found, why = next(iter(others)), "the other of two columns"
         others = {
             name: cells
@@ -195,6 +197,8 @@ def _answer_column(
     elif others:
         listed = " or ".join(map(shorten, list(others)[:5]))
         request.notes.add(f"Labels: none imported. If {listed} holds them, name it with --label.")
+    elif (other := named(free, *ANSWER_KEY.values())) and free[other]:
+        request.notes.add(f"Labels: none imported, since {shorten(other)} does not suit the task {task}.")
     return found
 
 
@@ -226,18 +230,18 @@ def _holds_spans(cell: Any) -> bool:
     )
 
 
-def _infer_task(free: Sample, has_tokens: bool) -> str:
-    only = next(iter(free)) if len(free) == 1 else None
-    if named(free, *_ANSWER_NAMES["spans"]) or (only and any(map(_holds_spans, free[only]))):
+def _infer_task(free: Sample, given: str | None, tokens: str | None) -> str:
+    labels = given or named(free, "label", "labels")
+    if named(free, *_ANSWER_NAMES["spans"]) or (labels and any(map(_holds_spans, free[labels]))):
         return "spans"
-    if has_tokens and not named(free, "label") and (column := named(free, *TAG_NAMES) or only):
+    if tokens and (column := given or (None if named(free, "label") else named(free, *TAG_NAMES))):
         cells = free[column]
         tags = [tag for cell in cells for tag in (_listed(cell) if is_list(cell) else read_words(str(cell)))]
         if simplified(column).startswith("ner") or (tags and all(is_entity_tag(str(tag)) for tag in tags)):
             return "spans"
         if simplified(column) != "labels" and (simplified(column) in TAG_NAMES or len(tags) > len(cells)):
             return "tags"
-    if column := named(free, *_ANSWER_NAMES["multilabel"]) or only:
+    if column := given or named(free, "label", *_ANSWER_NAMES["multilabel"]):
         is_plural = simplified(column) in ("labels", "tags", "topics", "categories")
         cells = free[column]
         if any(map(is_list, cells)) or (is_plural and not all(to_cell(cell).isdigit() for cell in cells)):

@@ -130,7 +130,8 @@ def _given_separator(given: str) -> str:
 def _find_separator(head: Source, usual: str, options: ReadOptions) -> str:
     """The one that makes a header of known names; failing that, the one that makes an even table."""
     tables = {mark: _head_rows(head, mark) for mark in (usual, *_SEPARATORS.values(), _ONE_COLUMN)}
-    tables = {mark: rows for mark, rows in tables.items() if rows}
+    if only_separators := [mark for mark, rows in tables.items() if not rows]:
+        return only_separators[0]
     if options.header is not False:
         merits = {}
         for mark, rows in tables.items():
@@ -141,10 +142,10 @@ def _find_separator(head: Source, usual: str, options: ReadOptions) -> str:
         if merits:
             return max(merits, key=merits.__getitem__)
     evenness = {mark: _evenness(rows, mark) for mark, rows in tables.items()}
-    best = max(evenness, key=evenness.__getitem__, default=usual)
-    if usual == "\t" and evenness.get(usual, (0,))[0] >= 0.5:
+    best = max(evenness, key=evenness.__getitem__)
+    if usual == "\t" and evenness[usual][0] >= 0.5:
         return usual
-    return best if evenness.get(best, (0,))[0] >= 0.75 else _ONE_COLUMN
+    return best if evenness[best][0] >= 0.75 else _ONE_COLUMN
 
 
 def _evenness(rows: list[list[str]], separator: str) -> tuple[float, bool]:

@@ -83,4 +83,5 @@ def _differs_from_body(row: Sequence[str], body: Rows) -> bool:
         return False
     if any(cell.strip() and is_categorical(cells) for cell, cells in pairs):
         return median(map(len, texts)) > 1.5 * len(name)
-    return (len(pairs) > 1 or len(name.split()) == 1) and min(map(len, texts)) > 1.5 * len(name)
+    has_evidence = len(pairs) > 1 or (len(name.split()) == 1 and len(texts) >= 10)
+    return has_evidence and min(map(len, texts)) > 1.5 * len(name)

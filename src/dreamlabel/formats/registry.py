@@ -133,6 +133,8 @@ def _by_extension(ending: str) -> str | None:
 def _format_of(source: Source, ending: str, request: Request) -> str:
     named = "jsonl" if ending == ".json" else _by_extension(ending)
     head, task = source.head(), request.task
+    if named in ("csv", "tsv") and jsonl.recognises(head, task):
+        return "jsonl"
     if named == "tsv" and (task is None or get_task(task).by_word) and conll.recognises(head, task):
         return "conll"
     if named not in (None, "text"):

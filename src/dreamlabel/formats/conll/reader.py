@@ -49,6 +49,7 @@ def recognises(head: Source, task: str | None) -> bool:
         return len(even) > len(rows) / 2
     # Other tags look like any table's labels, but for the blank lines between sentences.
     is_tagged = all(tag == tag.upper() for tag in tags) or len(set(tags)) < len(tags) / 3
+    is_tagged &= len({tag for tag in tags if tag[:1].isalpha()}) > 1
     is_words = len(even) == len(rows) and not any(" " in cell for cells in even for cell in cells)
     return is_tagged and is_words and (task == "tags" or 1 < len(sentences) < len(rows) / 2)
 
