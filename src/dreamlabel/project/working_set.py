@@ -44,6 +44,7 @@ class WorkingSet:
     _supply: Iterator[tuple[int, Passage]]
     _seq: int  # the last change that the learner knows of
     _dreams_kept: int
+    _may_have_missed: bool
 
     def __init__(self, store: Store) -> None:
         self._store, self._task = store, store.task
@@ -105,8 +106,9 @@ class WorkingSet:
             if (found := next(self._supply, None)) is None:
                 self.is_exhausted = True
                 break
-            self.size += len(found[1].words) or 1
-            fresh.append(found)
+            if (found[0], found[1].start) not in self._indices:
+                self.size += len(found[1].words) or 1
+                fresh.append(found)
         self._load(fresh, progress)
         return bool(fresh)
 
@@ -130,6 +132,12 @@ class WorkingSet:
         has_new_labels = self._add_new_labels()
         for standing, original, passage in touched:
             self._apply(standing, original, passage)
+            # An undo may reopen a text that the supply passed over while it was closed.
+            self._may_have_missed |= (
+                standing.leaves_open(passage) and (original, passage.start) not in self._indices
+            )
+        if self.is_exhausted and self._may_have_missed:
+            self._supply, self.is_exhausted, self._may_have_missed = self._open_passages(0), False, False
         self._seq = changes[-1][0] if changes else self._seq
         return bool(changes) or has_new_labels
 
@@ -161,7 +169,7 @@ class WorkingSet:
     def _start_over(self) -> None:
         self.learner = None
         self.size = 0
-        self.is_exhausted = False
+        self.is_exhausted = self._may_have_missed = False
         self.places: list[Place] = []  # by the learner's index
         self._indices: dict[Place, int] = {}
         self._seq = self._dreams_kept = 0

@@ -1,0 +1,53 @@
+import numpy as np
+import pytest
+from scipy.optimize import approx_fprime
+from sklearn.linear_model import LogisticRegression
+
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.core.tasks import get_task
+from dreamlabel.students.base import Syllabus
+from dreamlabel.students.heads import TRUST_IN_NAMES, Sigmoid, Softmax
+
+
+def untrained(head, dimension, likeness=None):
+    return head.untrained(Syllabus(get_task("classify"), "abc", dimension, likeness))
+
+
+def targets_for(head, classes):
+    present = classes[:, None] == np.arange(3)
+    if head is Softmax:
+        return Ragged.from_rows(present)
+    return Ragged.from_lengths(np.stack([~present, present], axis=2).reshape(-1, 2), [3] * len(classes))
+
+
+@pytest.mark.parametrize("head", [Softmax, Sigmoid])
+def test_the_gradient_matches_finite_differences(head, rng):
+    targets = targets_for(head, rng.integers(3, size=7))
+    objective = untrained(head, 3).objective(rng.normal(size=(7, 4)), rng.normal(size=(7, 3)), targets)
+    point = rng.normal(size=13)
+    assert objective(point)[1] == pytest.approx(approx_fprime(point, lambda at: objective(at)[0]), abs=1e-5)
+
+
+@pytest.mark.parametrize("answers", [9, 90], ids=["in the span of few answers", "in the full space"])
+def test_softmax_agrees_with_scikit_learn_from_any_start(answers, rng):
+    vectors, classes, others = (
+        rng.normal(size=(answers, 40)),
+        np.arange(answers) % 3,
+        rng.normal(size=(20, 40)),
+    )
+    misled = untrained(Softmax, 40).fit(Ragged.from_rows(others), targets_for(Softmax, np.zeros(20)))
+    ours = misled.fit(Ragged.from_rows(vectors), targets_for(Softmax, classes))
+    theirs = LogisticRegression(fit_intercept=False, tol=1e-8).fit(np.c_[vectors, np.ones(answers)], classes)
+    expected = theirs.predict_proba(np.c_[others, np.ones(20)])
+    assert ours.believe(Ragged.from_rows(others)).probabilities == pytest.approx(expected, abs=5e-3)
+
+
+def test_good_names_teach_before_any_answer_and_bad_ones_are_overruled(rng):
+    classes = np.arange(60) % 3
+    vectors = Ragged.from_rows(np.eye(3)[classes] + rng.normal(scale=0.1, size=(60, 3)))
+    likeness = np.vstack([3 * np.eye(3), -np.ones(3)])
+    assert (untrained(Softmax, 3, likeness).believe(vectors).best.values == classes).all()
+
+    misnamed = untrained(Softmax, 3, np.roll(likeness, 1, axis=1)).fit(vectors, targets_for(Softmax, classes))
+    assert misnamed.trust < 0 < TRUST_IN_NAMES
+    assert (misnamed.believe(vectors).best.values == classes).all()
