@@ -1,0 +1,94 @@
+"""The simulate command."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from dreamlabel.cli import options
+from dreamlabel.cli.console import note, progress_bar, say, say_json, say_table
+
+
+def simulate(
+    train: Annotated[Path, Argument(metavar="TRAIN", help="A labelled file, whose items are the pool.")],
+    test: Annotated[Path, Option("--test", metavar="FILE", help="A labelled file to score on.")],
+    task: Annotated[
+        str | None,
+        Option("--task", metavar="TASK", help="classify, multilabel, spans or tags. By default, the file's."),
+    ] = None,
+    strategy: Annotated[
+        list[str] | None,
+        Option(metavar="A,B", help="The strategies to compare.", show_default="random,margin,dream"),
+    ] = None,
+    budget: Annotated[int, Option(metavar="N", help="What each run may spend, in --unit.")] = 100,
+    unit: Annotated[
+        str, Option("--unit", metavar="UNIT", help="items, words (words shown) or asked (words asked).")
+    ] = "items",
+    initial: Annotated[int, Option(metavar="N", help="Random items to start from. They are charged.")] = 5,
+    batch: Annotated[int, Option(metavar="N", help="Questions between refits.")] = 1,
+    pool: Annotated[int, Option(metavar="N", help="The most items to take from TRAIN.")] = 5000,
+    repeats: Annotated[int, Option(metavar="N", help="Runs for each strategy.")] = 10,
+    seed: Annotated[int, Option(metavar="N", help="Fixes the pool and every run.")] = 0,
+    encoder: options.Encoder = None,
+    student: Annotated[str | None, Option(metavar="NAME", help="By default, the task's.")] = None,
+    metric: Annotated[
+        str | None, Option(metavar="NAME", help="accuracy, f1 or macro_f1. By default, the task's.")
+    ] = None,
+    audit: Annotated[float, Option(metavar="SHARE", help="The share of questions drawn at random.")] = 0.0,
+    jobs: Annotated[
+        int | None, Option(metavar="N", help="Runs at a time.", show_default="one for each core")
+    ] = None,
+    as_json: options.Json = False,
+    report: Annotated[Path | None, Option(metavar="FILE", help="Write the curves as one HTML file.")] = None,
+    text: options.Text = None,
+    label: options.Label = None,
+    id: options.Id = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    header: options.Header = None,
+) -> None:
+    """Compare strategies on a file that is already labelled.
+
+    Example: dreamlabel simulate train.csv --test test.csv --strategy random,margin,dream --budget 100
+    """
+    from dreamlabel import lab
+    from dreamlabel.formats import ReadOptions
+    from dreamlabel.lab import summary
+    from dreamlabel.lab.report import check_report_path, write_report
+    from dreamlabel.lab.simulation import DEFAULT_STRATEGIES
+
+    if report is not None:
+        check_report_path(report, inputs=[train, test])
+    with progress_bar() as progress:
+        result = lab.simulate(
+            train,
+            test,
+            ",".join(strategy) if strategy else DEFAULT_STRATEGIES,
+            task=task,
+            budget=budget,
+            unit=unit,
+            initial=initial,
+            batch=batch,
+            pool=pool,
+            repeats=repeats,
+            seed=seed,
+            encoder=encoder,
+            student=student,
+            metric=metric,
+            audit=audit,
+            options=ReadOptions(**options.reading(text, label, id, format, encoding, separator, header)),
+            jobs=jobs,
+            progress=progress,
+        )
+    note(*result.notes)
+    if as_json:
+        say_json(result.as_json())
+    else:
+        say(summary.headline(result), "")
+        say_table(summary.quality_table(result))
+        say("", *summary.explanations(result), "")
+        say_table(summary.effort_table(result))
+    if report is not None:
+        write_report(result, report)
+        note(f"Wrote {report}.")

@@ -1,0 +1,66 @@
+"""Scoring one student after another on the same test items."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dreamlabel.core.items import Answer, Value
+from dreamlabel.core.metrics import Tally
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.core.tasks import Task
+from dreamlabel.core.tasks.base import Fact
+from dreamlabel.loop.inputs import Encoded
+
+
+@dataclass(frozen=True)
+class Exam:
+    """Test items, each with its true answer and a stretch of the passages."""
+
+    task: Task
+    labels: list[str]
+    metric: str
+    answers: list[Answer]
+    passages_of: Ragged  # for each item, indices into `encoded`
+    encoded: Encoded
+
+    def prediction(self, item: int, best: Ragged) -> Value:
+        """What a student's states say of the judged part of an item."""
+        indices = self.passages_of[item].tolist()
+        passages = [self.encoded.passages[index] for index in indices]
+        values = [self.task.value(best[at], self.encoded.passages[at], self.labels) for at in indices]
+        value, ranges = self.task.gather(values, passages), self.answers[item].ranges
+        return value if ranges is None else self.task.clip(value, ranges)
+
+
+class Marker(Tally):
+    """A tally that recounts only the items whose prediction changed: after one more answer, few do."""
+
+    def __init__(self, exam: Exam) -> None:
+        super().__init__(exam.task)
+        self._exam = exam
+        self._truths = [exam.task.facts(answer.value) for answer in exam.answers]
+        self._claims: list[set[Fact]] = []
+        self._states: np.ndarray | None = None
+
+    def score(self, best: Ragged) -> float:
+        """The metric for these states of the exam's passages."""
+        exam = self._exam
+        if self._states is None:
+            for item, answer in enumerate(exam.answers):
+                self.add(answer.value, prediction := exam.prediction(item, best))
+                self._claims.append(self.task.facts(prediction))
+        else:
+            changed = exam.passages_of.like(best.like(best.values != self._states).max()).max()
+            for item in np.flatnonzero(changed).tolist():
+                self._revise(item, self.task.facts(exam.prediction(item, best)))
+        self._states = best.values
+        return self.scores()[exam.metric]
+
+    def _revise(self, item: int, new: set[Fact]) -> None:
+        true, old = self._truths[item], self._claims[item]
+        self._exact += (new == true) - (old == true)
+        for step, facts in (1, new - old), (-1, old - new):
+            for fact in facts:
+                self._predicted[fact[1]] += step
+                self._right[fact[1]] += step * (fact in true)
+        self._claims[item] = new

@@ -1,0 +1,114 @@
+"""A simulation as one HTML file that needs no network."""
+
+from collections.abc import Iterable, Iterator
+from html import escape
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.files import staged
+from dreamlabel.core.tasks import get_task
+from dreamlabel.lab import summary
+from dreamlabel.lab.budget import UNIT_NAMES
+from dreamlabel.lab.results import Simulation
+
+_COUNTS = {"items": "items", "words": "shown", "asked": "asked"}  # each unit's array in `Curves`
+_HEAD = """<!doctype html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>dreamlabel simulation</title>
+<style>
+body { max-width: 58rem; margin: 2.5rem auto; padding: 0 1rem; font: 16px/1.5 system-ui, sans-serif;
+       color: #1c1c1c; background: #fff; overflow-wrap: break-word }
+h1 { margin: 0; font-size: 1.6rem }
+h2 { margin: 2.2rem 0 .4rem; font-size: 1.15rem }
+p { margin: .4rem 0; color: #555 }
+.wide { margin: 1rem 0; overflow-x: auto }
+table { border-collapse: collapse; font-variant-numeric: tabular-nums }
+th, td { padding: .3rem .8rem; border-bottom: 1px solid #ddd; text-align: right; white-space: nowrap }
+th { border-color: #555 }
+th:first-child, td:first-child { padding-left: 0; text-align: left }
+figure { margin: 0; break-inside: avoid }
+svg { width: 100%; height: auto }
+dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .1rem 1.5rem }
+dt { color: #555 }
+dd { margin: 0 }
+</style>"""
+
+
+def check_report_path(path: Path, inputs: Iterable[Path] = ()) -> None:
+    """Refuse now what could not, or should not, be written after the work."""
+    try:
+        if path.exists() and not path.is_file():
+            raise DreamlabelError(f"{path}: this is a folder or a device. Name a file for the report.")
+        if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+            raise DreamlabelError(f"{path}: the report would replace this data. Name another file.")
+        TemporaryDirectory(dir=next(folder for folder in path.resolve().parents if folder.exists())).cleanup()
+    except OSError as error:
+        raise DreamlabelError(f"{path}: cannot be written: {error.strerror or error}.") from error
+
+
+def write_report(result: Simulation, path: str | PathLike[str]) -> None:
+    """The tables, the curves and the settings."""
+    check_report_path(Path(path))
+    page = "\n".join(_parts(result))
+    with staged(Path(path)) as draft:
+        draft.write_text(page, encoding="utf-8", errors="backslashreplace")
+
+
+def _parts(result: Simulation) -> Iterator[str]:
+    train = result.settings["train"]
+    yield _HEAD
+    yield _element("h1", "Simulated labelling" + (f" of {Path(train).name}" if train else ""))
+    yield _element("p", f"{summary.headline(result)}.")
+    yield _table(summary.quality_table(result))
+    yield from (_element("p", line) for line in summary.explanations(result))
+    for unit in dict.fromkeys([result.unit, *(_COUNTS if get_task(result.task).by_word else ())]):
+        yield from _chart(result, unit)
+    yield _element("h2", "Effort")
+    yield _table(summary.effort_table(result))
+    yield _element("h2", "Settings")
+    yield "<dl>"
+    for key, value in ({"task": result.task, "unit": result.unit} | result.settings).items():
+        if value is not None:
+            shown = ", ".join(value) if isinstance(value, list) else str(value)
+            yield _element("dt", key.replace("_", " ")) + _element("dd", shown)
+    yield "</dl>"
+    if result.notes:
+        yield _element("h2", "Notes")
+        yield from (_element("p", line) for line in result.notes)
+    yield "</html>\n"
+
+
+def _chart(result: Simulation, unit: str) -> Iterator[str]:
+    from dreamlabel.lab.plots import Line, as_svg, curves_figure  # matplotlib is slow to import
+
+    lines = {
+        name: Line(
+            curves.cost if unit == result.unit else getattr(curves, _COUNTS[unit]).mean(axis=0), curves.runs
+        )
+        for name, curves in result.with_baseline.items()
+    }
+    metric = summary.metric_name(result)
+    title = f"Test {metric} against {UNIT_NAMES[unit]}"
+    yield _element("h2", title)
+    if unit != result.unit:
+        yield _element("p", f"The same runs, each point at its mean number of {UNIT_NAMES[unit]}.")
+    elif result.settings["repeats"] > 1:
+        yield _element("p", "Bands are 95% intervals of each mean. The table's are paired, and so tell more.")
+    figure = curves_figure(lines, UNIT_NAMES[unit], f"{metric} (%)", baseline=next(iter(lines)))
+    yield f'<figure role="img" aria-label="{escape(title)}">{as_svg(figure)}</figure>'
+
+
+def _table(rows: list[list[str]]) -> str:
+    drawn = (
+        "<tr>" + "".join(_element("td" if number else "th", cell) for cell in row) + "</tr>"
+        for number, row in enumerate(rows)
+    )
+    return '<div class="wide"><table>' + "\n".join(drawn) + "</table></div>"
+
+
+def _element(tag: str, text: str) -> str:
+    return f"<{tag}>{escape(text)}</{tag}>"

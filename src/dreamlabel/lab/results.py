@@ -1,0 +1,110 @@
+"""What a simulation found."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from dreamlabel.core.errors import unknown
+from dreamlabel.lab.run import Run
+from dreamlabel.lab.statistics import Difference, cost_to_reach, paired_difference
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """One strategy's runs. All arrays but `cost` are (repeats, points)."""
+
+    cost: np.ndarray
+    runs: np.ndarray  # scores from 0 to 1
+    spent: np.ndarray  # the cost of the state that was scored: at most the point's
+    items: np.ndarray
+    shown: np.ndarray  # words
+    asked: np.ndarray
+    picks: list[list[int]]  # for each run, the pool's items in the order answered
+    seconds_per_query: float | None  # the median run's, since a process's first run also loads code
+
+    @classmethod
+    def of(cls, cost: np.ndarray, runs: Sequence[Run]) -> Self:
+        scores, spent, *counts = np.stack([run.points for run in runs]).transpose(2, 0, 1)
+        items, shown, asked = (count.astype(int) for count in counts)
+        times = [run.seconds for run in runs if run.seconds is not None]
+        seconds = float(np.median(times)) if times else None
+        return cls(cost, scores, spent, items, shown, asked, [run.picks for run in runs], seconds)
+
+    @property
+    def mean(self) -> np.ndarray:
+        return self.runs.mean(axis=0)
+
+    @property
+    def areas(self) -> np.ndarray:
+        """Each run's mean score on the grid."""
+        return self.runs.mean(axis=1)
+
+    @property
+    def finals(self) -> np.ndarray:
+        return self.runs[:, -1]
+
+    def cost_to_reach(self, score: float) -> float | None:
+        """The first cost at which the mean curve is at `score` or above; None if it never is."""
+        return cost_to_reach(self.cost, self.mean, score)
+
+
+@dataclass(frozen=True, eq=False)
+class Simulation:
+    task: str
+    metric: str
+    unit: str  # "items", "words", "asked", or "cost" for the user's function
+    strategies: dict[str, Curves]  # those that were asked for
+    baseline: Curves  # random, asked for or not
+    spendable: float  # the budget, or the cost of the whole pool if that is less
+    settings: dict[str, Any]
+    notes: list[str]
+
+    @property
+    def with_baseline(self) -> dict[str, Curves]:
+        """Every strategy that ran, random first."""
+        name = next((name for name, curves in self.strategies.items() if curves is self.baseline), "random")
+        return {name: self.baseline} | self.strategies
+
+    def __getitem__(self, name: str) -> Curves:
+        if name not in (known := {"random": self.baseline} | self.strategies):
+            raise unknown("strategy", name, known)
+        return known[name]
+
+    def difference(self, first: str, second: str = "random", of: str = "area") -> Difference:
+        """`first` minus `second`, run by run, in "area" or in "final" score."""
+        if of == "area":
+            return paired_difference(self[first].areas, self[second].areas)
+        if of == "final":
+            return paired_difference(self[first].finals, self[second].finals)
+        raise unknown("measure", of, ["area", "final"])
+
+    def saved(self, name: str) -> float | None:
+        """The budget left when the mean curve first reaches random's final score; None if it never does."""
+        reached = self[name].cost_to_reach(self.baseline.mean[-1])
+        return None if reached is None else max(self.spendable - reached, 0)
+
+    def as_json(self) -> dict[str, Any]:
+        """Plain values, ready for `json.dumps`."""
+        return {
+            "metric": self.metric,
+            "unit": self.unit,
+            "strategies": {name: self._entry(name) for name in self.strategies},
+            "baseline": self._entry("random"),
+            "task": self.task,
+            "settings": self.settings,
+            "notes": self.notes,
+        }
+
+    def _entry(self, name: str) -> dict[str, Any]:
+        curves = self[name]
+        arrays = ("cost", "mean", "runs", "items", "shown", "asked")
+        return {key: getattr(curves, key).tolist() for key in arrays} | {
+            "area": float(curves.areas.mean()),
+            "final": float(curves.finals.mean()),
+            "area_difference": self.difference(name)._asdict(),
+            "final_difference": self.difference(name, of="final")._asdict(),
+            "saved": None if curves is self.baseline else self.saved(name),
+            "seconds_per_query": curves.seconds_per_query,
+        }

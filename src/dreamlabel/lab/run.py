@@ -1,0 +1,125 @@
+"""One run: a learner asks, the annotator answers, and the student is scored along the way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from time import perf_counter
+from typing import Any, NamedTuple
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from dreamlabel.lab.annotator import Annotator, Reply
+from dreamlabel.lab.budget import Budget
+from dreamlabel.lab.exam import Exam, Marker
+from dreamlabel.loop.costs import Cost
+from dreamlabel.loop.inputs import Encoded
+from dreamlabel.loop.learner import Learner
+from dreamlabel.strategies.selection import Score
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """What all runs share."""
+
+    pool: Encoded
+    annotator: Annotator
+    exam: Exam
+    budget: Budget
+    grid: np.ndarray
+    batch: int
+    student: Any
+    audit: float
+
+
+class Start(NamedTuple):
+    """What the runs of one repeat share."""
+
+    seed: int
+    initial: list[int]
+
+
+class Job(NamedTuple):
+    strategy: str | Score
+    cost: Cost | None
+    start: Start
+
+
+class Run(NamedTuple):
+    points: np.ndarray  # (grid, 5): score, cost spent, items, words shown, words asked
+    picks: list[int]  # the pool's items in the order answered
+    seconds: float | None  # to refit and choose, for each question after the initial ones
+
+
+def run(experiment: Experiment, job: Job) -> Run:
+    # Sums depend on how many threads share them, so one thread keeps a result the same everywhere.
+    with threadpool_limits(1):
+        return _Sitting(experiment, job).play()
+
+
+class _Sitting:
+    def __init__(self, experiment: Experiment, job: Job) -> None:
+        self._experiment, self._initial, exam = experiment, job.start.initial, experiment.exam
+        self._learner = Learner(
+            experiment.pool,
+            exam.labels,
+            task=exam.task.name,
+            strategy=job.strategy,
+            student=experiment.student,
+            cost=job.cost,
+            audit=experiment.audit,
+            seed=job.start.seed,
+        )
+        self._marker, self._test = Marker(exam), self._learner.pool.transformed(exam.encoded)
+        self._points: list[tuple[float, ...]] = []
+        self._picks: list[int] = []
+        self._spent, self._shown, self._asked = 0.0, 0, 0
+        self._seconds, self._questions = 0.0, 0
+
+    def play(self) -> Run:
+        budget = self._experiment.budget
+        self._tell(list(filter(None, map(self._experiment.annotator.reply_in_full, self._initial))))
+        while self._spent < budget.limit and (replies := self._next_batch()):
+            affordable, spent = [], self._spent
+            for reply in replies:
+                if (after := budget.after(spent, [reply.work])) > budget.limit:
+                    break
+                affordable.append(reply)
+                spent = after
+            self._score_before(spent)
+            self._tell(affordable)
+            # Shopping for a cheaper question would make the last point unlike the others.
+            if len(affordable) < len(replies):
+                break
+        self._score_before(np.inf)
+        seconds = self._seconds / self._questions if self._questions else None
+        return Run(np.array(self._points), self._picks, seconds)
+
+    def _next_batch(self) -> list[Reply]:
+        """Empty once the learner stops asking."""
+        learner, replies = self._learner, list[Reply]()
+        while not replies:
+            began = perf_counter()
+            if not (indices := learner.ask(self._experiment.batch)):
+                break
+            self._seconds += perf_counter() - began
+            self._questions += len(indices)
+            for index in indices:
+                if reply := self._experiment.annotator.reply(learner.work(index), learner.ranges(index)):
+                    replies.append(reply)
+                else:
+                    learner.skip(index)
+        return replies
+
+    def _tell(self, replies: Sequence[Reply]) -> None:
+        for value, ranges, work in replies:
+            self._learner.tell(work.index, value, ranges)
+            self._picks.append(work.index)
+            self._spent = self._experiment.budget.after(self._spent, [work])
+            self._shown += work.shown
+            self._asked += work.asked
+
+    def _score_before(self, next_cost: float) -> None:
+        """Give the present student every open grid point that the next one will be too dear for."""
+        if count := int(np.searchsorted(self._experiment.grid, next_cost)) - len(self._points):
+            score = self._marker.score(self._learner.student.believe(self._test).best)
+            self._points += [(score, self._spent, len(self._picks), self._shown, self._asked)] * count

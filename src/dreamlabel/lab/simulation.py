@@ -1,0 +1,212 @@
+"""From labelled data and settings to learning curves. All is checked before anything is encoded."""
+
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from dataclasses import replace
+from os import PathLike, fspath
+from typing import Any
+
+import numpy as np
+
+from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.core.items import Passage
+from dreamlabel.core.labels import LabelSet
+from dreamlabel.core.metrics import check_metric
+from dreamlabel.core.progress import Progress, silent
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.core.settings import share, whole_number
+from dreamlabel.encoders import Encoder, check_encoder_name, default_encoder, load_encoder
+from dreamlabel.formats import ReadOptions
+from dreamlabel.formats.base import DEFAULT_OPTIONS
+from dreamlabel.lab.annotator import Annotator
+from dreamlabel.lab.budget import Budget
+from dreamlabel.lab.exam import Exam
+from dreamlabel.lab.gold import Gold, draw_pool, load_gold
+from dreamlabel.lab.results import Curves, Simulation
+from dreamlabel.lab.run import Experiment, Job, Start
+from dreamlabel.lab.workers import PortableEncoder, run_all
+from dreamlabel.loop.choice import canonical, choose_strategy
+from dreamlabel.loop.costs import Cost, Prices
+from dreamlabel.loop.inputs import Encoded
+from dreamlabel.loop.pool import Pool
+from dreamlabel.strategies.selection import Score
+from dreamlabel.students.catalogue import get_student
+
+BASELINE = "random"
+DEFAULT_STRATEGIES = "random,margin,dream"
+_POOL_STREAM, _START_STREAM = range(2)
+
+Strategies = str | Score | Iterable[str | Score] | Mapping[str, str | Score]
+
+
+def simulate(
+    train: Any,
+    test: Any,
+    strategies: Strategies = DEFAULT_STRATEGIES,
+    *,
+    task: str | None = None,
+    budget: float = 100,
+    unit: Cost = "items",
+    initial: int = 5,
+    batch: int = 1,
+    pool: int = 5000,
+    repeats: int = 10,
+    seed: int = 0,
+    encoder: str | None = None,
+    student: Any = None,
+    metric: str | None = None,
+    audit: float = 0.0,
+    cost: Cost | None = None,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    jobs: int | None = None,
+    executor: Executor | None = None,
+    progress: Progress = silent,
+) -> Simulation:
+    """Let each strategy label `train` up to the budget, and score its students on `test`.
+
+    Each of the two is a path, a pair (texts or vectors, answers), a list of dicts or a DataFrame.
+    `unit` is what the budget counts; `cost` is what every strategy but random ranks per.
+    """
+    allowance, audit = Budget(budget, unit), share("audit", audit)
+    initial, seed = whole_number("initial", initial), whole_number("seed", seed)
+    batch, pool = whole_number("batch", batch, 1), whole_number("pool", pool, 1)
+    repeats = whole_number("repeats", repeats, 1)
+    jobs = None if jobs is None else whole_number("jobs", jobs, 1)
+    encoder = None if encoder is None else check_encoder_name(encoder)
+    if cost is not None:
+        Prices(cost)
+    listed = _named(strategies)
+
+    notes: list[str] = []
+    seen = LabelSet(is_open=True)
+    source = load_gold(train, "training", task, options, seen, notes)
+    kind, metric = get_student(student, source.task), check_metric(source.task, metric)
+    for strategy in listed.values():
+        choose_strategy(strategy, source.task, kind)
+    truth = load_gold(test, "test", source.task.name, options, seen, notes)
+    # Sorted, since the order in which labels appear tells of answers that nobody has paid for.
+    labels = sorted(seen.names)
+    source = draw_pool(source, pool, np.random.default_rng([seed, _POOL_STREAM]), notes)
+    _compare_sets(source, truth, notes)
+
+    asked = [pair for pairs in source.judged_passages() for pair in pairs]
+    tested = [[passage for passage, _ in pairs] for pairs in truth.judged_passages()]
+    if not asked or not any(tested):
+        raise DreamlabelError(f"the {'test' if asked else 'training'} data has no judged words.")
+    annotator = Annotator(source.task, [passage for passage, _ in asked], [answer for _, answer in asked])
+    starts = [_start(seed, repeat, initial, len(asked)) for repeat in range(repeats)]
+    whole_pool = _cost_of(range(len(asked)), annotator, allowance)
+    grid = allowance.grid(max(_cost_of(start.initial, annotator, allowance) for start in starts), whole_pool)
+    if whole_pool < budget:
+        notes.append(f"The whole pool costs {whole_pool:,.10g}, so the curves are flat from there on.")
+
+    test_passages = [passage for passages in tested for passage in passages]
+    encoded, test_encoded = _encode(source, truth, annotator.passages, test_passages, encoder, progress)
+    # A trial learner's view of the pool: it checks the widths, and encodes the label names for all runs.
+    trial = Pool(encoded.take(np.arange(min(len(asked), 50))), source.task, kind, seed)
+    trial.transformed(test_encoded.take(np.arange(1)))
+    trial.syllabus(labels)
+    answers = [answer for answer, passages in zip(truth.answers, tested, strict=True) if passages]
+    passages_of = Ragged.from_lengths(np.arange(len(test_passages)), [len(own) for own in tested if own])
+    exam = Exam(source.task, labels, metric, answers, passages_of, test_encoded)
+    experiment = Experiment(encoded, annotator, exam, allowance, grid, batch, student, audit)
+
+    others = {name: strategy for name, strategy in listed.items() if not _is_baseline(strategy)}
+    plan = [Job(strategy, cost, start) for strategy in others.values() for start in starts]
+    plan += [Job(BASELINE, None, start) for start in starts]
+    runs = run_all(experiment, plan, executor, jobs, progress)
+    *found, baseline = (Curves.of(grid, runs[at : at + repeats]) for at in range(0, len(runs), repeats))
+    curves = dict.fromkeys(listed, baseline) | dict(zip(others, found, strict=True))
+
+    settings = {
+        "train": _describe(train),
+        "test": _describe(test),
+        "pool": len(asked),
+        "test_items": len(answers),
+        "labels": labels,
+        "budget": grid[-1].item(),
+        "initial": len(starts[0].initial),
+        "batch": batch,
+        "repeats": repeats,
+        "seed": seed,
+        "audit": audit,
+        "encoder": None if encoded.encoder is None else encoded.encoder.name,
+        "student": kind.name,
+    }
+    spendable = min(grid[-1].item(), whole_pool)
+    return Simulation(source.task.name, metric, allowance.name, curves, baseline, spendable, settings, notes)
+
+
+def _named(strategies: Strategies) -> dict[str, str | Score]:
+    if isinstance(strategies, str):
+        strategies = [part for part in strategies.split(",") if part.strip()]
+    elif not isinstance(strategies, Iterable):
+        strategies = [strategies]
+    if isinstance(strategies, Mapping):
+        named = {str(name): strategy for name, strategy in strategies.items()}
+    else:
+        named = {}
+        for strategy in strategies:
+            name = getattr(strategy, "__name__", "custom") if callable(strategy) else str(strategy).strip()
+            if named.setdefault(name, strategy) != strategy and callable(strategy):
+                raise DreamlabelError(f"two strategies are called {name}. Give them as {{name: strategy}}.")
+    if not named:
+        raise DreamlabelError("name at least one strategy, such as margin.")
+    if not _is_baseline(named.get(BASELINE, BASELINE)):
+        raise DreamlabelError(
+            f"the name {BASELINE} is kept for the baseline, not {shorten(named[BASELINE])}."
+        )
+    return named
+
+
+def _is_baseline(strategy: str | Score) -> bool:
+    return isinstance(strategy, str) and canonical(strategy.strip()) == BASELINE
+
+
+def _compare_sets(source: Gold, truth: Gold, notes: list[str]) -> None:
+    """Tell of what would make the scores mislead."""
+    task = source.task
+    taught, tested = (
+        {label for answer in gold.answers for label in task.labels_in(answer.value)}
+        for gold in (source, truth)
+    )
+    if lacking := task.lacking(taught):
+        raise DreamlabelError(f"nothing can be learnt from the pool: {lacking}. Check --label and --pool.")
+    if not tested:
+        raise DreamlabelError("no test item has a label, so every score would be 0. Check --test.")
+    if untaught := sorted(tested - taught):
+        notes.append(f"Test labels that no pool item has: {shorten(untaught, 200)}.")
+    texts = {item.text for item in source.items}
+    if source.given is None and (shared := sum(item.text in texts for item in truth.items)):
+        notes.append(f"Test texts that are also in the pool, which flatters the scores: {shared:,}.")
+
+
+def _start(seed: int, repeat: int, initial: int, pool: int) -> Start:
+    rng = np.random.default_rng([seed, _START_STREAM, repeat])
+    return Start(int(rng.integers(2**31)), rng.permutation(pool)[:initial].tolist())
+
+
+def _cost_of(indices: Iterable[int], annotator: Annotator, budget: Budget) -> float:
+    return budget.after(0, (reply.work for reply in map(annotator.reply_in_full, indices) if reply))
+
+
+def _encode(
+    source: Gold, truth: Gold, pool: list[Passage], test: list[Passage], name: str | None, progress: Progress
+) -> tuple[Encoded, Encoded]:
+    """The pool and the test passages. Neither holds a model, so both are cheap to send to a worker."""
+    if source.given is not None and truth.given is not None and name is None:
+        encoded, tested = source.given, truth.given
+    elif source.given is None and truth.given is None:
+        by_word = source.task.by_word
+        name = name or default_encoder([passage.text for passage in pool], by_word=by_word)
+        encoder: Encoder = load_encoder(name, by_word=by_word)
+        encoded = Encoded.of(pool, encoder, lambda _, done, total: progress("Encoding the pool", done, total))
+        tested = Encoded.of(test, encoder, lambda _, done, total: progress("Encoding the test", done, total))
+    else:
+        raise DreamlabelError("give both sets as texts, or both as vectors and no encoder.")
+    portable = None if encoded.encoder is None else PortableEncoder(encoded.encoder)
+    return replace(encoded, encoder=portable), replace(tested, encoder=portable)
+
+
+def _describe(data: Any) -> str | None:
+    return fspath(data) if isinstance(data, str | PathLike) else None

@@ -1,0 +1,72 @@
+"""A simulation as one table, for the terminal and the report."""
+
+from dreamlabel.core.tasks import get_task
+from dreamlabel.lab.budget import UNIT_NAMES
+from dreamlabel.lab.results import Simulation
+from dreamlabel.lab.statistics import Difference
+
+_METRIC_NAMES = {"f1": "F1", "macro_f1": "macro F1"}
+
+
+def metric_name(result: Simulation) -> str:
+    return _METRIC_NAMES.get(result.metric, result.metric)
+
+
+def headline(result: Simulation) -> str:
+    repeats = result.settings["repeats"]
+    return (
+        f"Test {metric_name(result)} in percent, up to {_amount(result.settings['budget'])} "
+        f"{UNIT_NAMES[result.unit]}; {'one run' if repeats == 1 else f'means of {repeats} paired runs'}"
+    )
+
+
+def quality_table(result: Simulation) -> list[list[str]]:
+    """Rows of cells, the headings first."""
+    rows = [["strategy", "area", "vs random", "final", "vs random", "labels saved"]]
+    for name, curves in result.with_baseline.items():
+        area, final = (f"{100 * scores.mean():.1f}" for scores in (curves.areas, curves.finals))
+        if curves is result.baseline:
+            rows.append([name, area, "", final, "", ""])
+        else:
+            by_area, by_final = (_difference(result.difference(name, of=of)) for of in ("area", "final"))
+            rows.append([name, area, by_area, final, by_final, _saved(result, name)])
+    return rows
+
+
+def effort_table(result: Simulation) -> list[list[str]]:
+    """Rows of cells, the headings first. Documents on a budget of items have only their time."""
+    counts = {"items": "items", "words shown": "shown", "words asked": "asked"}
+    if not get_task(result.task).by_word:
+        counts = {} if result.unit == "items" else {"items": "items", "words shown": "shown"}
+    rows = [["strategy", *counts, "ms a query"]]
+    for name, curves in result.with_baseline.items():
+        means = (f"{getattr(curves, field)[:, -1].mean():,.0f}" for field in counts.values())
+        seconds = curves.seconds_per_query
+        rows.append([name, *means, "" if seconds is None else f"{1000 * seconds:,.1f}"])
+    return rows
+
+
+def explanations(result: Simulation) -> list[str]:
+    is_single = result.settings["repeats"] == 1
+    return [
+        "Area is the mean score along the curve. "
+        + ("One run gives no interval: raise --repeats." if is_single else "Brackets hold 95% intervals."),
+        f"Labels saved: of {_amount(result.spendable)} {UNIT_NAMES[result.unit]}, those left when the mean "
+        f"curve first reaches random's final {100 * result.baseline.mean[-1]:.1f}.",
+    ]
+
+
+def _difference(difference: Difference) -> str:
+    mean, low, high = difference
+    interval = "" if low is None or high is None else f" [{100 * low:+z.1f}, {100 * high:+z.1f}]"
+    return f"{100 * mean:+z.1f}{interval}"
+
+
+def _saved(result: Simulation, name: str) -> str:
+    if (saved := result.saved(name)) is None:
+        return "never reaches it"
+    return f"{_amount(saved)} ({saved / result.spendable:.0%})" if saved else "0"
+
+
+def _amount(cost: float) -> str:
+    return f"{cost:,.0f}" if cost >= 100 else f"{cost:.3g}"
