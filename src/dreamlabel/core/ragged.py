@@ -1,9 +1,9 @@
 """Many sequences of rows in one array."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -14,6 +14,8 @@ class Ragged:
 
     values: np.ndarray
     offsets: np.ndarray
+    # Arrays or sparse matrices with the same rows, for students that read other things than vectors.
+    extras: Mapping[str, Any] = field(default_factory=dict)
 
     @classmethod
     def from_lengths(cls, values: np.ndarray, lengths: Sequence[int] | np.ndarray) -> Self:
@@ -53,11 +55,16 @@ class Ragged:
         return np.repeat(starts - np.cumsum(lengths) + lengths, lengths) + np.arange(lengths.sum())
 
     def take(self, items: np.ndarray) -> Self:
-        lengths = self.offsets[items + 1] - self.offsets[items]
-        return self.from_lengths(self.values[self.rows(items)], lengths)
+        rows, lengths = self.rows(items), self.offsets[items + 1] - self.offsets[items]
+        taken = self.from_lengths(self.values[rows], lengths)
+        return taken.carrying({name: extra[rows] for name, extra in self.extras.items()})
+
+    def carrying(self, extras: Mapping[str, Any]) -> Self:
+        """The same values with these extras."""
+        return type(self)(self.values, self.offsets, extras)
 
     def like(self, values: np.ndarray) -> Self:
-        """Other values in the same layout."""
+        """Other values in the same layout, without the extras."""
         return type(self)(values, self.offsets)
 
     def sum(self) -> np.ndarray:

@@ -15,7 +15,7 @@ from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, is_audit
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
 from dreamlabel.loop.choice import choose_strategy
 from dreamlabel.loop.costs import Cost, Prices, Work, count_words
-from dreamlabel.loop.inputs import Encoded, encode
+from dreamlabel.loop.inputs import Encoded, encode, recognise
 from dreamlabel.loop.picker import DREAM_STREAM, Picker
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.teacher import Teacher
@@ -48,7 +48,8 @@ class Learner:
         seed: int = 0,
     ) -> None:
         self._task, self._labels = get_task(task), LabelSet(labels)
-        kind = get_student(student, self._task)
+        data, form = recognise(data, self._task)
+        kind = get_student(student, self._task, form)
         choice = choose_strategy(strategy, self._task, kind)
         cost = choice.cost if cost is None else cost
         prices = None if cost is None else Prices(cost)
@@ -118,6 +119,7 @@ class Learner:
         answer = self._task.check(value, ranges, item, self._labels)
         if earlier := self._teacher.answers.get(index):
             answer = self._task.merge(earlier, answer, item)
+        self.pool.check_answer(index, answer)
         self._picker.skipped.discard(index)
         self._teacher.keep(index, answer)
 

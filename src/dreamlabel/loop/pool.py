@@ -1,19 +1,24 @@
 """The items that a learner can ask about, in the form that its student reads."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from scipy.sparse import issparse, vstack
 
 from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.core.items import Passage
+from dreamlabel.core.items import Answer, Passage
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
 from dreamlabel.encoders import cached
+from dreamlabel.loop.arrays import describe_width
 from dreamlabel.loop.inputs import Encoded
-from dreamlabel.students.base import Student, Syllabus
+from dreamlabel.students.base import FEATURES, TIMES, Student, Syllabus
 from dreamlabel.students.catalogue import StudentKind
+from dreamlabel.students.extras import extras_for
 from dreamlabel.students.model import Model
 from dreamlabel.students.model_folder import ModelParts
+from dreamlabel.students.sparse import AXES, MainAxes
 from dreamlabel.students.transform import Transform, name_likeness
 
 DOCUMENT_SAMPLE, WORD_SAMPLE = 2000, 20_000  # rows that the transform is fitted on
@@ -28,24 +33,31 @@ class Pool:
 
     def __init__(self, first: Encoded, task: Task, student: StudentKind, seed: int) -> None:
         self.task, self.encoder, self._student = task, first.encoder, student
-        self.dimension: int = first.vectors.values.shape[1]
+        self._form, self._width = first.form, first.width
+        self._needs_axes = not first.vectors.values.shape[1]  # sparse documents, too wide to be made dense
+        self._axes: MainAxes | None = None
+        self.dimension: int = AXES if self._needs_axes else first.vectors.values.shape[1]
         self.passages: list[Passage] = []
         self._seed = seed
         self._sample_size = WORD_SAMPLE if task.by_word else DOCUMENT_SAMPLE
         self._fitted_on = 0
-        self._untransformed: list[np.ndarray] = []  # dropped once the transform is final
+        self._untransformed: list[Any] = []  # dropped once the transform is final
         self._buffer = np.empty((0, self.dimension), np.float32)
         self.vectors = Ragged.from_rows(self._buffer)
         self.add(first)
+        if student.instance is not None:
+            from dreamlabel.students.estimators import try_out  # scikit-learn is slow to import
+
+            try_out(student.instance, self.vectors)
 
     def __len__(self) -> int:
         return len(self.passages)
 
     def add(self, more: Encoded) -> bool:
         """Append items. True if the transform changed, which makes all earlier weights meaningless."""
-        self._check_width(more)
-        rows, old = more.vectors.values, self.vectors
-        filled, total = len(old.values), len(old.values) + len(rows)
+        self._check_form(more)
+        rows, old = self._rows(more), self.vectors
+        filled, total = len(old.values), len(old.values) + rows.shape[0]
         is_provisional = self._fitted_on < self._sample_size
         refits = is_provisional and total >= min(2 * self._fitted_on, self._sample_size)
         if is_provisional:
@@ -56,16 +68,34 @@ class Pool:
             if total > len(self._buffer):
                 self._buffer = np.empty((max(total, filled * 3 // 2), self.dimension), np.float32)
                 self._buffer[:filled] = old.values
-            self.transform(rows, out=self._buffer[filled:total])
+            self.transform(self._dense(rows), out=self._buffer[filled:total])
         self.passages += more.passages
         offsets = np.concatenate([old.offsets, more.vectors.offsets[1:] + filled])
-        self.vectors = Ragged(self._buffer[:total], offsets)
+        extras = {
+            name: _joined([old.extras[name], extra]) if filled else extra
+            for name, extra in self._extras(more).items()
+        }
+        self.vectors = Ragged(self._buffer[:total], offsets, extras)
         return refits
 
     def transformed(self, other: Encoded) -> Ragged:
         """Items from outside the pool, as the student reads them."""
-        self._check_width(other)
-        return other.vectors.like(self.transform(other.vectors.values))
+        self._check_form(other)
+        return Ragged(
+            self.transform(self._dense(self._rows(other))), other.vectors.offsets, self._extras(other)
+        )
+
+    def check_answer(self, index: int, answer: Answer) -> None:
+        """Refuse what the student could never learn: in continuous time, two tags at one instant."""
+        if self._student.name == "continuous-hmm":
+            times = self.vectors.like(self.vectors.extras[TIMES])[index]
+            tags: dict[float, str] = {}
+            for row, _, tag in answer.value:
+                if tags.setdefault(times[row], tag) != tag:
+                    raise DreamlabelError(
+                        f"item {index} has two tags at the time {times[row]}, but in continuous-hmm a change "
+                        "takes time. Move the times apart, or use the student gaussian-hmm."
+                    )
 
     def syllabus(self, labels: Sequence[str]) -> Syllabus:
         likeness = None
@@ -75,7 +105,7 @@ class Pool:
             # Codes such as "1" or "B" say nothing about their texts.
             names[[sum(map(str.isalpha, label)) < 2 and label.isascii() for label in labels]] = 0
             likeness = name_likeness(names, self._sample(self.vectors.values))
-        return Syllabus(self.task, tuple(labels), self.dimension, likeness)
+        return Syllabus(self.task, tuple(labels), self.dimension, likeness, self._seed)
 
     def model(self, labels: Sequence[str], student: Student) -> Model:
         """A student of this pool, with all that it needs to read new texts."""
@@ -90,25 +120,45 @@ class Pool:
             encoder.revision,
             self.dimension,
             self.transform,
-            self._student.name,
+            self._student,
             student,
         )
         return Model(parts, encoder)
 
     def _refit(self) -> None:
-        parts = self._untransformed
-        rows = parts[0] if len(parts) == 1 else np.concatenate(parts)
+        given = _joined(self._untransformed)
+        if self._needs_axes:
+            self._axes = MainAxes.fit(self._sample(given), self._seed)
+        rows = self._dense(given)
         flags = 0 if self.encoder is None else self.encoder.flags
         self.transform = Transform.fit(self._sample(rows), by_word=self.task.by_word, flags=flags)
         self._buffer = self.transform(rows)
         self._fitted_on = len(rows)
-        self._untransformed = [rows] if len(rows) < self._sample_size else []
+        self._untransformed = [given] if len(rows) < self._sample_size else []
 
-    def _sample(self, rows: np.ndarray) -> np.ndarray:
-        return rows[np.random.default_rng(self._seed).permutation(len(rows))[: self._sample_size]]
+    def _sample(self, rows: Any) -> Any:
+        return rows[np.random.default_rng(self._seed).permutation(rows.shape[0])[: self._sample_size]]
 
-    def _check_width(self, other: Encoded) -> None:
-        if (width := other.vectors.values.shape[1]) != self.dimension:
+    def _rows(self, items: Encoded) -> Any:
+        return items.vectors.extras[FEATURES] if self._needs_axes else items.vectors.values
+
+    def _dense(self, rows: Any) -> np.ndarray:
+        return rows if self._axes is None else self._axes(rows)
+
+    def _extras(self, items: Encoded) -> dict[str, Any]:
+        return extras_for(self._student, self._form, items.passages, items.vectors)
+
+    def _check_form(self, other: Encoded) -> None:
+        if other.form is not self._form:
+            raise DreamlabelError(f"these items are {other.form}, but the pool's are {self._form}.")
+        if other.width != self._width:
             raise DreamlabelError(
-                f"these vectors have {width} columns, but the pool's have {self.dimension}."
+                f"these vectors have {describe_width(other.width)}, "
+                f"but the pool's have {describe_width(self._width)}."
             )
+
+
+def _joined(parts: list[Any]) -> Any:
+    if len(parts) == 1:
+        return parts[0]
+    return vstack(parts, format="csr") if issparse(parts[0]) else np.concatenate(parts)

@@ -10,6 +10,12 @@ from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
 from dreamlabel.students.beliefs import Beliefs
 
+# The names in `Ragged.extras`.
+FEATURES = "features"  # the user's own matrix, untransformed; sparse or dense
+SYMBOLS = "symbols"  # (rows, columns) of integers
+TIMES = "times"  # (rows,)
+STRINGS = "strings"  # (rows,) the documents themselves
+
 
 @dataclass(frozen=True)
 class Syllabus:
@@ -20,6 +26,7 @@ class Syllabus:
     dimension: int
     # (dimension + 1, labels): a linear map, bias last, from a vector to its likeness to each label's name.
     name_likeness: np.ndarray | None = None
+    seed: int = 0
 
 
 class Student(Protocol):

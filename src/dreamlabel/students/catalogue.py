@@ -1,8 +1,10 @@
-"""The students, by name."""
+"""The students, by name, and the forms of data that each one reads."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import StrEnum
 from pkgutil import resolve_name
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from dreamlabel.core.errors import DreamlabelError, unknown
 from dreamlabel.core.tasks import Task
@@ -11,8 +13,20 @@ if TYPE_CHECKING:
     from dreamlabel.students.base import Student, Syllabus
 
 
+class Form(StrEnum):
+    """How the items were given."""
+
+    TEXTS = "texts"
+    VECTORS = "dense vectors"
+    SPARSE = "sparse features"
+    SYMBOLS = "integer symbols"
+    TIMED = "(vectors, times) pairs"
+
+
 # A student that offers gradients is log-linear in the vectors, with a Gaussian prior of precision `penalty`.
 GRADIENTS = frozenset({"gradients"})
+
+_DOCUMENTS, _SEQUENCES = ("classify", "multilabel"), ("spans", "tags")
 
 
 @dataclass(frozen=True)
@@ -21,9 +35,24 @@ class StudentKind:
     tasks: tuple[str, ...]
     location: str  # imported on first use, so that a classifier never loads the lattice compiler
     offers: frozenset[str] = frozenset()
+    reads: Sequence[Form] = (Form.TEXTS, Form.VECTORS, Form.SPARSE)
+    is_storable: bool = True
+    instance: Any = None  # the user's own scikit-learn classifier
+
+    @property
+    def is_estimator(self) -> bool:
+        return self.location.startswith("estimators")
 
     def untrained(self, syllabus: "Syllabus") -> "Student":
-        return resolve_name(f"dreamlabel.students.{self.location}").untrained(syllabus)
+        found = _resolve(self.location) if self.instance is None else self.instance
+        return _resolve("adapters:adapt")(found, syllabus) if self.is_estimator else found.untrained(syllabus)
+
+    def check_storable(self, task: Task) -> None:
+        if not self.is_storable:
+            others = [kind.name for kind in _fitting(task, Form.TEXTS) if kind.is_storable]
+            raise DreamlabelError(
+                f"the student {self.name} cannot be saved without pickle. These can: {', '.join(others)}."
+            )
 
 
 STUDENTS = {
@@ -31,19 +60,55 @@ STUDENTS = {
     for kind in [
         StudentKind("softmax", ("classify",), "heads:Softmax", GRADIENTS),
         StudentKind("sigmoid", ("multilabel",), "heads:Sigmoid", GRADIENTS),
-        StudentKind("crf", ("spans", "tags"), "crf:CRF", GRADIENTS),
+        StudentKind("logistic", _DOCUMENTS, "estimators:LOGISTIC"),
+        StudentKind("random-forest", _DOCUMENTS, "estimators:RANDOM_FOREST", is_storable=False),
+        StudentKind("nearest-neighbours", _DOCUMENTS, "estimators:NEAREST_NEIGHBOURS", is_storable=False),
+        StudentKind("crf", _SEQUENCES, "crf:CRF", GRADIENTS, reads=tuple(Form)),
+        StudentKind("hmm", _SEQUENCES, "hmms:DiscreteHMM", reads=(Form.TEXTS, Form.SYMBOLS)),
+        StudentKind(
+            "gaussian-hmm", _SEQUENCES, "hmms:GaussianHMM", reads=(Form.TEXTS, Form.VECTORS, Form.TIMED)
+        ),
+        StudentKind(
+            "continuous-hmm", ("tags",), "hmms:ContinuousHMM", reads=(Form.TIMED,), is_storable=False
+        ),
     ]
 }
 
+# Its features are not the vectors that strategies see, so it offers no gradients.
+_SPARSE_CRF = replace(
+    STUDENTS["crf"], name="crf over sparse features", location="sparse_crf:SparseCRF", offers=frozenset()
+)
 
-def get_student(name: str | None, task: Task) -> StudentKind:
-    """The named student, or the task's default."""
-    fitting = [kind.name for kind in STUDENTS.values() if task.name in kind.tasks]
+
+def get_student(name: Any, task: Task, form: Form = Form.TEXTS) -> StudentKind:
+    """The named student, the task's default, or a scikit-learn classifier, for items of this form."""
+    fitting = [kind.name for kind in _fitting(task, form)]
     name = task.default_student if name is None else name
-    if name not in STUDENTS:
+    if isinstance(name, str) and name not in STUDENTS:
         raise unknown("student", name, fitting)
-    if name not in fitting:
+    kind = STUDENTS[name] if isinstance(name, str) else _own_kind(name)
+    instead = f"These can: {', '.join(fitting)}."
+    if task.name not in kind.tasks:
+        raise DreamlabelError(f"the student {kind.name} cannot learn {task.name}. {instead}")
+    if form not in kind.reads:
         raise DreamlabelError(
-            f"the student {name} cannot learn {task.name}. These can: {', '.join(fitting)}."
+            f"the student {kind.name} cannot read {form}: it needs a Learner with "
+            f"{' or '.join(kind.reads)}. {instead}"
         )
-    return STUDENTS[name]
+    return _SPARSE_CRF if kind.name == "crf" and form in (Form.SPARSE, Form.SYMBOLS) else kind
+
+
+def _fitting(task: Task, form: Form) -> list[StudentKind]:
+    return [kind for kind in STUDENTS.values() if task.name in kind.tasks and form in kind.reads]
+
+
+def _own_kind(estimator: Any) -> StudentKind:
+    from dreamlabel.students.estimators import checked_copy, reads_strings
+
+    copy = checked_copy(estimator)
+    kind = replace(STUDENTS["logistic"], name=type(copy).__name__, instance=copy)
+    return replace(kind, reads=(Form.TEXTS,), is_storable=False) if reads_strings(copy) else kind
+
+
+def _resolve(location: str) -> Any:
+    return resolve_name(f"dreamlabel.students.{location}")

@@ -14,6 +14,8 @@ from dreamlabel.core.items import Item, Passage, Prediction
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import join_tokens
 from dreamlabel.encoders import Encoder, load_encoder
+from dreamlabel.students.catalogue import Form
+from dreamlabel.students.extras import extras_for
 from dreamlabel.students.model_folder import ModelParts, read_model, write_model
 
 _CHUNK_CHARACTERS = 50_000  # enough to fill the encoder's batches; little enough to stream
@@ -81,7 +83,9 @@ class Model:
     def _judge_passages(self, passages: Iterable[Passage]) -> Iterator[tuple[Any, float, np.ndarray]]:
         for chunk in chunks(passages, _CHUNK_CHARACTERS, lambda passage: len(passage.text)):
             vectors = self._encoder.encode(chunk)
-            beliefs = self._parts.student.believe(vectors.like(self._parts.transform(vectors.values)))
+            extras = extras_for(self._parts.kind, Form.TEXTS, chunk, vectors)
+            transformed = vectors.like(self._parts.transform(vectors.values))
+            beliefs = self._parts.student.believe(transformed.carrying(extras))
             for index, passage in enumerate(chunk):
                 value = self._task.value(beliefs.best[index], passage, self._parts.labels)
                 yield value, beliefs.log_confidence[index], self._task.by_label(beliefs.marginals[index])

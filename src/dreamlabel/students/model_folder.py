@@ -4,6 +4,7 @@ import json
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from safetensors.numpy import load, save
@@ -13,7 +14,7 @@ from dreamlabel.core.files import staged
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import get_task
 from dreamlabel.students.base import Storable, Student, Syllabus
-from dreamlabel.students.catalogue import get_student
+from dreamlabel.students.catalogue import StudentKind, get_student
 from dreamlabel.students.transform import Transform
 
 FORMAT_VERSION = 1
@@ -28,7 +29,7 @@ class ModelParts:
     revision: str
     dimension: int
     transform: Transform
-    student_name: str
+    kind: StudentKind
     student: Student
 
 
@@ -44,8 +45,8 @@ def check_destination(folder: Path) -> None:
 
 def write_model(folder: Path, parts: ModelParts) -> None:
     check_destination(folder)
-    if not isinstance(parts.student, Storable):
-        raise DreamlabelError(f"the student {parts.student_name} cannot be saved without pickle.")
+    parts.kind.check_storable(get_task(parts.task))
+    assert isinstance(parts.student, Storable)
     tensors = {f"student.{name}": tensor for name, tensor in parts.student.tensors().items()}
     tensors |= {"transform.centre": parts.transform.centre, "transform.weighting": parts.transform.weighting}
     # safetensors writes an array's memory as it lies, whatever its strides.
@@ -58,9 +59,11 @@ def write_model(folder: Path, parts: ModelParts) -> None:
         "revision": parts.revision,
         "dimension": parts.dimension,
         "length": parts.transform.length,
-        "student": parts.student_name,
+        # A user's own classifier is saved only if it is linear, and then its weights are all that matters.
+        "student": parts.kind.name if parts.kind.instance is None else "logistic",
         "weights_sha256": sha256(weights).hexdigest(),
     }
+    settings["settings_sha256"] = _digest(settings)
     with staged(folder / SETTINGS_FILE) as settings_draft, staged(folder / WEIGHTS_FILE) as weights_draft:
         weights_draft.write_bytes(weights)
         settings_draft.write_text(json.dumps(settings, indent=2, ensure_ascii=False) + "\n", "utf-8")
@@ -82,16 +85,19 @@ def _read_parts(folder: Path) -> ModelParts:
     settings = json.loads((folder / SETTINGS_FILE).read_bytes())
     if settings["format"] > FORMAT_VERSION:
         raise DreamlabelError("the model was saved by a newer dreamlabel. Upgrade to open it.")
+    if settings.pop("settings_sha256") != _digest(settings):
+        raise DreamlabelError(f"{SETTINGS_FILE} was edited, and may not fit the weights. Train it again.")
+    if not (folder / WEIGHTS_FILE).is_file():
+        raise DreamlabelError(f"{WEIGHTS_FILE} is missing. Copy the whole folder, or train it again.")
     weights = (folder / WEIGHTS_FILE).read_bytes()
     if sha256(weights).hexdigest() != settings["weights_sha256"]:
         raise DreamlabelError(f"{WEIGHTS_FILE} is damaged, or belongs to another model. Train it again.")
     tensors = load(weights)
     task, labels = get_task(settings["task"]), tuple(LabelSet(settings["labels"]).names)
-    blank = get_student(settings["student"], task).untrained(Syllabus(task, labels, settings["dimension"]))
+    kind = get_student(settings["student"], task)
+    blank = kind.untrained(Syllabus(task, labels, settings["dimension"]))
     assert isinstance(blank, Storable)
     stored = {name: tensors[f"student.{name}"] for name in blank.tensors()}
-    if any(stored[name].shape != tensor.shape for name, tensor in blank.tensors().items()):
-        raise DreamlabelError(f"the labels or sizes in {SETTINGS_FILE} do not fit the weights.")
     return ModelParts(
         task.name,
         labels,
@@ -99,6 +105,11 @@ def _read_parts(folder: Path) -> ModelParts:
         settings["revision"],
         settings["dimension"],
         Transform(tensors["transform.centre"], tensors["transform.weighting"], float(settings["length"])),
-        settings["student"],
+        kind,
         blank.with_tensors(stored),
     )
+
+
+def _digest(settings: dict[str, Any]) -> str:
+    """Two labels swapped by hand would fit the weights' shapes, and make every prediction wrong."""
+    return sha256(json.dumps(settings, sort_keys=True).encode()).hexdigest()

@@ -1,0 +1,126 @@
+"""A scikit-learn classifier as a student. Until it has enough answers, the default student stands in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import softmax
+from sklearn.base import BaseEstimator, clone
+
+from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.students.base import Syllabus
+from dreamlabel.students.beliefs import ClassBeliefs, LabelBeliefs
+from dreamlabel.students.estimators import inputs_of, reads_strings, seeded_copy
+from dreamlabel.students.heads import Sigmoid, Softmax
+
+FLOOR = 1e-9  # forests and neighbours say "never", and the strategies take logarithms
+_NEVER = -1e30  # as a bias
+
+
+def adapt(estimator: BaseEstimator, syllabus: Syllabus) -> "OneOfMany | OneVsRest":
+    template, labels = seeded_copy(estimator, syllabus.seed), len(syllabus.labels)
+    if syllabus.task.name == "multilabel":
+        return OneVsRest(template, Sigmoid.untrained(syllabus), (None,) * labels)
+    return OneOfMany(template, Softmax.untrained(syllabus), None, np.zeros(labels))
+
+
+@dataclass(frozen=True, eq=False)
+class OneOfMany:
+    template: BaseEstimator
+    stand_in: Softmax
+    fitted: Any  # None while the stand-in answers
+    reserved: np.ndarray  # (labels,) the probability of each label that no answer has used; else 0
+
+    def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
+        counts = targets.values.sum(axis=0)
+        if (fitted := _fit(self.template, vectors, targets.values.argmax(axis=1))) is None:
+            stand_in = self.stand_in.fit(vectors, targets, steps=steps)
+            return replace(self, stand_in=stand_in, fitted=None, reserved=np.zeros(len(counts)))
+        return replace(self, fitted=fitted, reserved=(counts == 0) / (counts.sum() + len(counts)))
+
+    def believe(self, vectors: Ragged) -> ClassBeliefs:
+        if self.fitted is None:
+            found = self.stand_in.believe(vectors).probabilities
+        else:
+            found = np.zeros((len(vectors), len(self.reserved)))
+            found[:, self.fitted.classes_] = self.fitted.predict_proba(inputs_of(vectors))
+        shares = np.maximum(found * (1 - self.reserved.sum()) + self.reserved, FLOOR)
+        return ClassBeliefs(shares / shares.sum(axis=1, keepdims=True))
+
+    def tensors(self) -> dict[str, np.ndarray]:
+        weights = self.stand_in.tensors()["weights"].copy()
+        if self.fitted is not None:
+            weights[:-1], weights[-1] = 0, _NEVER
+            weights[:, self.fitted.classes_] = _linear_weights(self.fitted, len(weights) - 1)
+        return {"weights": weights, "reserved": self.reserved}
+
+    def with_tensors(self, tensors: Mapping[str, np.ndarray]) -> Self:
+        stand_in = self.stand_in.with_tensors(tensors)
+        return replace(self, stand_in=stand_in, fitted=None, reserved=tensors["reserved"])
+
+
+@dataclass(frozen=True, eq=False)
+class OneVsRest:
+    template: BaseEstimator
+    stand_in: Sigmoid
+    fitted: tuple[Any, ...]  # for each label; None where the stand-in answers
+
+    def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
+        present = targets.values[:, 1].reshape(len(targets), len(self.fitted)).astype(int)
+        fitted = tuple(_fit(self.template, vectors, column) for column in present.T)
+        if all(one is not None for one in fitted):
+            return replace(self, fitted=fitted)
+        return replace(self, fitted=fitted, stand_in=self.stand_in.fit(vectors, targets, steps=steps))
+
+    def believe(self, vectors: Ragged) -> LabelBeliefs:
+        present = self.stand_in.believe(vectors).present.astype(float)
+        for label, fitted in enumerate(self.fitted):
+            if fitted is not None:
+                present[:, label] = fitted.predict_proba(inputs_of(vectors))[:, 1]
+        return LabelBeliefs(present.clip(FLOOR, 1 - FLOOR))
+
+    def tensors(self) -> dict[str, np.ndarray]:
+        weights = self.stand_in.tensors()["weights"].copy()
+        for label, fitted in enumerate(self.fitted):
+            if fitted is not None:
+                absent, present = _linear_weights(fitted, len(weights) - 1).T
+                weights[:, label] = present - absent
+        return {"weights": weights}
+
+    def with_tensors(self, tensors: Mapping[str, np.ndarray]) -> Self:
+        return replace(self, stand_in=self.stand_in.with_tensors(tensors), fitted=(None,) * len(self.fitted))
+
+
+def _fit(template: BaseEstimator, vectors: Ragged, classes: np.ndarray) -> Any:
+    """A fitted copy, or None if the examples are too few for it. Some find that out only in predicting."""
+    if len(np.unique(classes)) < 2:
+        return None
+    inputs = inputs_of(vectors)
+    try:
+        with np.errstate(all="ignore"):
+            fitted = clone(template).fit(inputs, classes)
+            return fitted if np.isfinite(fitted.predict_proba(inputs[:1])).all() else None
+    except (ValueError, IndexError):
+        return None
+
+
+def _linear_weights(fitted: Any, dimension: int) -> np.ndarray:
+    """(dimension + 1, classes), bias last, whose softmax is `predict_proba`.
+
+    They are read off the decision function, which serves linear pipelines too, and checked on other points.
+    """
+    if hasattr(fitted, "decision_function") and not reads_strings(fitted):
+        scores = fitted.decision_function(np.eye(dimension + 1, dimension))
+        weights = np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores
+        weights[:-1] -= weights[-1]
+        points = np.random.default_rng(0).normal(size=(50, dimension)) * np.geomspace(0.01, 1, 50)[:, None]
+        if weights.shape[1] == len(fitted.classes_):
+            implied = softmax(points @ weights[:-1] + weights[-1], axis=1)
+            if np.allclose(implied, fitted.predict_proba(points), atol=1e-4):
+                return weights
+    raise DreamlabelError(
+        f"the student {type(fitted).__name__} is not a linear model of the encoder's vectors, so it cannot "
+        "be saved without pickle. Use the default student or logistic."
+    )

@@ -1,0 +1,23 @@
+"""What a student reads beside the transformed vectors."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from dreamlabel.core.items import Passage
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.students.base import FEATURES, STRINGS, SYMBOLS
+from dreamlabel.students.catalogue import Form, StudentKind
+from dreamlabel.students.symbols import word_symbols
+
+
+def extras_for(kind: StudentKind, form: Form, passages: Sequence[Passage], given: Ragged) -> dict[str, Any]:
+    """`given` is untransformed. It is left as it is, since learners with other students may share it."""
+    if form is Form.TEXTS and Form.SYMBOLS in kind.reads and Form.VECTORS not in kind.reads:
+        return {SYMBOLS: word_symbols(passages)}
+    if kind.is_estimator and Form.VECTORS not in kind.reads:
+        return {STRINGS: np.array([passage.text for passage in passages], object)}
+    if kind.is_estimator and form is Form.VECTORS:
+        return {FEATURES: given.values}
+    return dict(given.extras)
