@@ -48,13 +48,15 @@ class Learner:
         seed: int = 0,
     ) -> None:
         self._task, self._labels = get_task(task), LabelSet(labels)
-        data, form = recognise(data, self._task)
-        kind = get_student(student, self._task, form)
+        kind = get_student(student, self._task, form=None)
         choice = choose_strategy(strategy, self._task, kind)
         cost = choice.cost if cost is None else cost
         prices = None if cost is None else Prices(cost)
         self._audit, seed = share("audit", audit), whole_number("seed", seed)
 
+        data, form = recognise(data, self._task)
+        kind = get_student(student, self._task, form)
+        choose_strategy(strategy, self._task, kind)  # again: on sparse features the CRF offers no gradients
         self.pool = Pool(encode(data, self._task, encoder), self._task, kind, seed)
         self._teacher = Teacher(self.pool, self._labels, kind, choice.word_rule, seed)
         self._picker = Picker(self.pool, self._teacher, choice, prices, seed)
