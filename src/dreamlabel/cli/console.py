@@ -14,9 +14,9 @@ from dreamlabel.core.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 10
 
-# A terminal acts on these: controls other than the line break, and overrides of the writing direction.
+# A terminal acts on these: controls other than tab and line feed, and overrides of the writing direction.
 # A lone surrogate, as in a file name that is not Unicode, cannot be printed at all.
-_UNPRINTABLE = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:

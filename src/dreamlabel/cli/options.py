@@ -5,43 +5,50 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
-READING = "Reading files (each is worked out from the file unless given)"
-
 Text = Annotated[
     list[str] | None,
-    Option(
-        "--text",
-        metavar="COLUMN",
-        help="The text column, by name or number. Repeat it to join several.",
-        rich_help_panel=READING,
-    ),
+    Option("--text", metavar="COLUMN", help="The text column, by name or number. Repeat it to join several."),
 ]
 Label = Annotated[
     str | None,
-    Option("--label", metavar="COLUMN", help="The label column, or 'none'.", rich_help_panel=READING),
+    Option("--label", metavar="COLUMN", help="The label column, or 'none'."),
 ]
-Id = Annotated[
-    str | None, Option("--id", metavar="COLUMN", help="The id column, or 'none'.", rich_help_panel=READING)
-]
+Id = Annotated[str | None, Option("--id", metavar="COLUMN", help="The id column.")]
 Format = Annotated[
     str | None,
-    Option("--format", metavar="NAME", help="Such as csv, jsonl, text or conll.", rich_help_panel=READING),
+    Option("--format", metavar="NAME", help="The input's format: csv, tsv, jsonl, text or conll."),
 ]
 Encoding = Annotated[
-    str | None, Option("--encoding", metavar="NAME", help="Such as utf-8 or cp1252.", rich_help_panel=READING)
+    str | None, Option("--encoding", metavar="NAME", help="The input's encoding, such as utf-8 or cp1252.")
 ]
 Separator = Annotated[
     str | None,
-    Option("--separator", metavar="MARK", help="What stands between columns.", rich_help_panel=READING),
+    Option("--separator", metavar="MARK", help="What stands between the input's columns."),
 ]
 Header = Annotated[
     bool | None,
-    Option("--header/--no-header", help="Whether the first row names the columns.", rich_help_panel=READING),
+    Option("--header/--no-header", help="Whether the first row names the columns."),
 ]
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="The project's folder.")]
+Output = Annotated[
+    Path | None,
+    Option(
+        "--output",
+        "-o",
+        metavar="FILE",
+        help="The file to write. By default, or given -, JSONL on standard output.",
+        callback=lambda path: None if str(path) == "-" else path,
+    ),
+]
+OutputFormat = Annotated[
+    str | None, Option("--format", metavar="NAME", help="The output's format, if its name does not tell.")
+]
+NoEscape = Annotated[
+    bool, Option("--no-escape", help="In CSV and TSV, leave cells that a spreadsheet would run as formulas.")
+]
 Encoder = Annotated[
     str | None,
     Option(

@@ -1,0 +1,6 @@
+"""`python -m dreamlabel`."""
+
+from dreamlabel.cli.main import main
+
+if __name__ == "__main__":
+    main()

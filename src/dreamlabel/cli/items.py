@@ -1,0 +1,166 @@
+"""Texts into a project and out of it: init, add, encode and export."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import dreamlabel
+from dreamlabel.cli import options
+from dreamlabel.cli.console import command, counted, note, progress_bar, say
+from dreamlabel.cli.output import check_output, report_written, writing
+from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.loop.audit import DEFAULT_AUDIT
+
+if TYPE_CHECKING:
+    from dreamlabel.project.importing import Imported
+
+Files = Annotated[
+    list[Path], Argument(metavar="FILE", help="CSV, TSV, JSONL, CoNLL or a text a line; gzipped or not.")
+]
+
+
+def init(
+    folder: options.Folder,
+    files: Files,
+    task: Annotated[str, Option("--task", metavar="TASK", help="classify, multilabel, spans or tags.")],
+    labels: Annotated[
+        list[str] | None,
+        Option("--labels", metavar="A,B", help="The labels. By default, those that the files hold."),
+    ] = None,
+    text: options.Text = None,
+    label: options.Label = None,
+    id: options.Id = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    header: options.Header = None,
+    encoder: options.Encoder = None,
+    student: Annotated[
+        str | None, Option(metavar="NAME", help="The model to teach. By default it suits the task.")
+    ] = None,
+    strategy: Annotated[
+        str, Option(metavar="NAME", help="How questions are picked: see `dreamlabel strategies`.")
+    ] = "dream",
+    audit: Annotated[
+        float, Option(metavar="SHARE", help="The share of questions drawn at random.")
+    ] = DEFAULT_AUDIT,
+    seed: Annotated[int, Option(metavar="N", help="Fixes every random choice.")] = 0,
+) -> None:
+    """Make a project from files of texts.
+
+    Columns are found by name or content, and the choice is printed. Labels in the files become answers.
+
+    \b
+    Example:
+      dreamlabel init tickets tickets.csv --task classify --labels billing,delivery
+    """
+    if folder.is_file():
+        raise DreamlabelError(f"{folder} is a file. Name a folder for the project first, and then the files.")
+    names = [name.strip() for given in labels or () for name in given.split(",") if name.strip()]
+    if task == "classify" and len(names) == 1:
+        raise DreamlabelError(
+            f"classify chooses between labels, but --labels has only {names[0]!r}. "
+            "Give at least two, joined by commas with no space: --labels spam,other."
+        )
+    reading = options.reading(text, label, id, format, encoding, separator, header)
+    choices = {"encoder": encoder, "student": student, "strategy": strategy, "audit": audit, "seed": seed}
+    say(*make_project(folder, files, reading, task, names, **choices))
+    note(f"Next: {command('label', folder)}")
+
+
+def make_project(
+    folder: Path, files: list[Path], reading: dict[str, Any], task: str, labels: list[str], **choices: Any
+) -> list[str]:
+    """Create and import in one step, so that bad input leaves no folder. Returns what to tell the user."""
+    from dreamlabel.project.creation import drafted
+    from dreamlabel.project.encoder_choice import settle_encoder
+
+    with progress_bar() as progress, drafted(folder, task, labels, **choices) as store:
+        project = dreamlabel.Project(store)
+        project.progress = progress
+        imported = project.add(*files, **reading)
+        encoder, labels = settle_encoder(store), project.labels
+    chosen = "" if choices["encoder"] else ", to suit the texts (--encoder picks another, or offline)"
+    return [
+        f"Made the {task} project {folder} with {counted(imported.items, 'item')}.",
+        *_details(imported),
+        f"Encoder: {encoder}{chosen}.",
+        f"The project's labels: {', '.join(labels)}."
+        if labels
+        else f"No labels yet: add them in the page, or with {command('labels', folder, 'add', 'NAME')}",
+    ]
+
+
+def add(
+    folder: options.Folder,
+    files: Files,
+    text: options.Text = None,
+    label: options.Label = None,
+    id: options.Id = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    header: options.Header = None,
+) -> None:
+    """Add more texts to a project.
+
+    Labels in the files become answers. If any file is refused, nothing is added.
+
+    \b
+    Example:
+      dreamlabel add tickets march.csv april.csv --text subject --text body
+    """
+    reading = options.reading(text, label, id, format, encoding, separator, header)
+    with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
+        imported = project.add(*files, **reading)
+        total = len(project.store.items)
+    say(f"Added {counted(imported.items, 'item')}; {folder} now has {total:,}.", *_details(imported))
+
+
+def encode(folder: options.Folder) -> None:
+    """Encode every text now, so that nothing waits later.
+
+    \b
+    Example:
+      dreamlabel encode tickets
+    """
+    with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
+        passages = project.encode()
+    say(f"Encoded {counted(passages, 'passage')}.")
+
+
+def export(
+    folder: options.Folder,
+    output: options.Output = None,
+    format: options.OutputFormat = None,
+    everything: Annotated[bool, Option("--all", help="Write the unanswered items too, unlabelled.")] = False,
+    no_escape: options.NoEscape = False,
+) -> None:
+    """Write the answered items, with their ids and columns.
+
+    \b
+    Example:
+      dreamlabel export tickets -o labelled.csv
+    """
+    check_output(output)
+    with dreamlabel.Project.open(folder) as project, writing(output) as project.progress:
+        written = project.export(output, format, all=everything, escape_formulas=not no_escape)
+    report_written(output, counted(written.count, "item"))
+    note(*written.notes)
+    if not written.count and not written.notes and not everything:
+        note("No item has an answer yet. --all writes the unanswered ones.")
+
+
+def _details(imported: "Imported") -> list[str]:
+    lines = list(dict.fromkeys(imported.notes))  # files of one layout say the same
+    if imported.repeats:
+        lines.append(
+            f"{counted(imported.repeats, 'repeated text')}: each is asked once and shares the answer."
+        )
+    if imported.known:
+        lines.append(f"{counted(imported.known, 'row')} with an id and a text that were there already.")
+    if imported.answers:
+        replaced = f", {imported.replaced:,} in place of an earlier one" if imported.replaced else ""
+        lines.append(f"{counted(imported.answers, 'answer')} imported{replaced}.")
+    return lines

@@ -1,0 +1,165 @@
+"""Making and using a model: train, predict and evaluate."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+import dreamlabel
+from dreamlabel.cli import options
+from dreamlabel.cli.console import command, counted, note, progress_bar, say, say_json, say_table
+from dreamlabel.cli.output import check_output, report_written, writing
+from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.progress import Progress
+from dreamlabel.project.database import FILE_NAME
+
+if TYPE_CHECKING:
+    from dreamlabel import Model, Project
+    from dreamlabel.project.status import Status
+
+Source = Annotated[
+    Path, Argument(metavar="MODEL_OR_DIR", help="A folder from `dreamlabel train`, or a project.")
+]
+
+
+def train(
+    folder: options.Folder,
+    output: Annotated[
+        Path, Option("--output", "-o", metavar="MODEL", help="A new folder, or an earlier model to replace.")
+    ],
+) -> None:
+    """Save a model that works without the project.
+
+    \b
+    Example:
+      dreamlabel train tickets -o model
+    """
+    from dreamlabel.students.model_folder import check_destination
+
+    check_output(output, folder)
+    check_destination(output)
+    with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
+        project.model().save(output)
+        status = project.status()
+    say(f"Saved a {status.task} model to {output}, trained on {counted(status.answered, 'answered item')}.")
+    if unused := [label for label, uses in status.labels.items() if not uses]:
+        note(f"No answer uses these labels yet, so the model has no example of them: {', '.join(unused)}.")
+    note(f"Next: {command('predict', output, 'FILE', '-o', 'predicted.csv')}")
+
+
+def suggest_training(folder: Path, status: "Status") -> None:
+    if status.no_model is None:
+        note(f"Next: {command('train', folder, '-o', f'{folder.resolve().name}-model')}")
+
+
+def predict(
+    source: Source,
+    file: Annotated[Path, Argument(metavar="FILE", help="The texts.")],
+    output: options.Output = None,
+    output_format: Annotated[
+        str | None, Option(metavar="NAME", help="The output's format, if its name does not tell.")
+    ] = None,
+    no_escape: options.NoEscape = False,
+    text: options.Text = None,
+    id: options.Id = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    header: options.Header = None,
+) -> None:
+    """Label a file with a model.
+
+    Each row keeps its id and its other columns, gets a confidence, and is marked as predicted.
+    Labels in the file play no part.
+
+    \b
+    Example:
+      dreamlabel predict model new.csv -o predicted.csv
+    """
+    from dreamlabel.formats import FORMATS, ReadOptions, Row, read, write
+    from dreamlabel.formats.source import extension
+    from dreamlabel.students.model_folder import SETTINGS_FILE, WEIGHTS_FILE
+
+    check_output(output, file, source / SETTINGS_FILE, source / WEIGHTS_FILE)
+    # `write` would advise --format, which here is the input's.
+    if (
+        output
+        and not output_format
+        and not any(extension(output) in kind.extensions for kind in FORMATS.values())
+    ):
+        raise DreamlabelError(
+            f"{output}: the name tells no format. End it in .csv or .jsonl, or use --output-format."
+        )
+    given = ReadOptions(**options.reading(text, "none", id, format, encoding, separator, header))
+    with writing(output) as progress, _opened(source, progress) as found:
+        reading = read(file, found.task, given)
+
+        def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any training
+            model = found.model() if isinstance(found, dreamlabel.Project) else found
+            progress("Predicting", 0, None)
+            for number, (item, prediction) in enumerate(model.stream(row.item for row in reading), 1):
+                progress("Predicting", number, None)
+                yield Row(item, prediction=prediction)
+
+        written = write(output, rows(), found.task, output_format, escape_formulas=not no_escape)
+    note(*reading.notes, *written.notes)
+    report_written(output, counted(written.count, "prediction"))
+
+
+def evaluate(
+    source: Source,
+    file: Annotated[Path, Argument(metavar="FILE", help="Texts with their true labels.")],
+    as_json: options.Json = False,
+    text: options.Text = None,
+    label: options.Label = None,
+    id: options.Id = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    header: options.Header = None,
+) -> None:
+    """Score a model on a labelled file, overall and per label.
+
+    \b
+    Example:
+      dreamlabel evaluate model test.csv
+    """
+    from dreamlabel.formats import ReadOptions
+    from dreamlabel.project.evaluation import evaluate_file
+
+    given = ReadOptions(**options.reading(text, label, id, format, encoding, separator, header))
+    with progress_bar() as progress, _opened(source, progress) as found:
+        result = evaluate_file(found, file, given, progress)
+    note(*result.notes)
+    if as_json:
+        head = {"metric": result.metric, "score": result.scores[result.metric], "items": result.items}
+        labels = {name: asdict(score) for name, score in result.labels.items()}
+        say_json(head | result.scores | {"labels": labels})
+        return
+    overall = ", ".join(f"{name} {score:.3f}" for name, score in result.scores.items())
+    say(f"On {counted(result.items, 'item')}: {overall}", "")
+    rows = [
+        (name, f"{score.precision:.3f}", f"{score.recall:.3f}", f"{score.f1:.3f}", f"{score.support:,}")
+        for name, score in result.labels.items()
+    ]
+    say_table([("Label", "Precision", "Recall", "F1", "Support"), *rows])
+
+
+@contextmanager
+def _opened(folder: Path, progress: Progress) -> Iterator["Model | Project"]:
+    from dreamlabel.students.model_folder import SETTINGS_FILE
+
+    if (folder / FILE_NAME).is_file():
+        with dreamlabel.Project.open(folder) as project:
+            project.progress = progress
+            yield project
+    elif (folder / SETTINGS_FILE).is_file():
+        yield dreamlabel.Model.load(folder)
+    else:
+        raise DreamlabelError(
+            f"{folder} is neither a model nor a project. Name a folder that `dreamlabel train` "
+            "or `dreamlabel init` made, and then the file."
+        )

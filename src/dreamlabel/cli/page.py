@@ -1,0 +1,92 @@
+"""The commands that serve the page: label and demo."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+import dreamlabel
+from dreamlabel.cli import options
+from dreamlabel.cli.console import counted, note, say
+from dreamlabel.cli.items import make_project
+from dreamlabel.cli.models import suggest_training
+from dreamlabel.core.errors import DreamlabelError, unknown
+from dreamlabel.loop.audit import DEFAULT_AUDIT
+
+SAMPLES = Path(__file__).parents[1] / "samples"
+DEMOS = {
+    "classify": ("tickets.csv", ["billing", "delivery", "returns", "account", "technical"]),
+    "spans": ("news.txt", ["person", "organisation", "place"]),
+}
+
+Port = Annotated[
+    int | None,
+    Option(min=0, max=65535, metavar="N", help="By default 8765 or, if that is taken, any free one."),
+]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the address.")]
+
+
+def label(folder: options.Folder, port: Port = None, no_browser: NoBrowser = False) -> None:
+    """Label in the browser.
+
+    The page is served on 127.0.0.1 until Ctrl-C. Every answer is saved as it is given.
+
+    \b
+    Example:
+      dreamlabel label tickets
+    """
+    from dreamlabel.web.server import serve
+
+    def announce(url: str) -> None:
+        say(url)
+        note(f"Labelling {folder} at that address. Every answer is saved at once; Ctrl-C stops.")
+
+    with dreamlabel.Project.open(folder) as project:
+        serve(project, port=port, open_browser=not no_browser, announce=announce)
+        status = project.status()
+    note("", f"{status.answered:,} of {counted(status.items, 'item')} answered.")
+    suggest_training(folder, status)
+
+
+def demo(
+    task: Annotated[str, Option("--task", metavar="TASK", help="classify or spans.")] = "classify",
+    port: Port = None,
+    no_browser: NoBrowser = False,
+    encoder: options.Encoder = None,
+) -> None:
+    """Try the page on a bundled sample.
+
+    It makes the project dreamlabel-demo-TASK in the current folder, or goes on with it.
+
+    \b
+    Example:
+      dreamlabel demo --task spans
+    """
+    if task not in DEMOS:
+        raise unknown("demo task", task, DEMOS)
+    from dreamlabel.project.database import FILE_NAME
+
+    folder, (sample, labels) = Path(f"dreamlabel-demo-{task}"), DEMOS[task]
+    if not (folder / FILE_NAME).exists():
+        choices = {
+            "encoder": encoder,
+            "student": None,
+            "strategy": "dream",
+            "audit": DEFAULT_AUDIT,
+            "seed": 0,
+        }
+        note(*make_project(folder, [SAMPLES / sample], {}, task, labels, **choices))
+    elif encoder is not None:
+        _check_same_encoder(folder, encoder)
+    label(folder, port, no_browser)
+
+
+def _check_same_encoder(folder: Path, encoder: str) -> None:
+    from dreamlabel.encoders import check_encoder_name
+
+    with dreamlabel.Project.open(folder) as project:
+        earlier = project.status().encoder
+    if check_encoder_name(encoder) != earlier:
+        raise DreamlabelError(
+            f"{folder} was made with the encoder {earlier}. Remove that folder to start again with {encoder}."
+        )

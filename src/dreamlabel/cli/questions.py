@@ -1,0 +1,94 @@
+"""Labelling away from the page: ask and answer."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+import dreamlabel
+from dreamlabel.cli import options
+from dreamlabel.cli.console import command, counted, note, progress_bar, say
+from dreamlabel.cli.models import suggest_training
+from dreamlabel.cli.output import check_output, report_written, writing
+from dreamlabel.core.errors import DreamlabelError
+
+_HOW_TO_ANSWER = {
+    "classify": "Fill in 'label' with one label.",
+    "multilabel": """Fill in 'labels' with a; b or ["a", "b"], and with [] for none.""",
+    "spans": """Fill in 'spans' with Ana = PER; Oslo = LOC or [[0, 3, "PER"]], and with [] for none.""",
+    "tags": "Fill in 'tags' with a tag for each of the 'tokens', as a list or with spaces between.",
+}
+
+
+def ask(
+    folder: options.Folder,
+    count: Annotated[int, Option("--count", "-n", min=1, metavar="N", help="How many questions.")] = 20,
+    output: options.Output = None,
+    format: options.OutputFormat = None,
+    no_escape: options.NoEscape = False,
+) -> None:
+    """Write the next questions, to answer elsewhere.
+
+    Each has the model's suggestion and an empty answer. `dreamlabel answer` reads them back.
+
+    \b
+    Example:
+      dreamlabel ask tickets -n 20 -o batch.csv
+    """
+    check_output(output)
+    with dreamlabel.Project.open(folder) as project, writing(output) as project.progress:
+        written = project.write_questions(output, count, format, escape_formulas=not no_escape)
+        status = project.status()
+    if not written.count:
+        (note if output is None else say)("There is nothing left to ask: every text is answered or skipped.")
+        suggest_training(folder, status)
+        return
+    report_written(output, counted(written.count, "question"))
+    note(*written.notes)
+    if written.count < count:
+        note("That is all that is left to ask.")
+    note(_HOW_TO_ANSWER[status.task] + (f" The labels: {', '.join(status.labels)}." if status.labels else ""))
+    note(f"Next: {command('answer', folder, output or 'FILE')}")
+
+
+def answer(
+    folder: options.Folder,
+    file: Annotated[Path, Argument(metavar="FILE", help="Questions from `dreamlabel ask`, filled in.")],
+    text: options.Text = None,
+    label: options.Label = None,
+    id: options.Id = None,
+    format: options.Format = None,
+    encoding: options.Encoding = None,
+    separator: options.Separator = None,
+    header: options.Header = None,
+) -> None:
+    """Take the answers in a file, matched by id.
+
+    Blank rows stay open. If any row is refused, no answer is taken.
+
+    \b
+    Example:
+      dreamlabel answer tickets batch.csv
+    """
+    reading = options.reading(text, label, id, format, encoding, separator, header)
+    with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
+        done = project.add_answers(file, **reading)
+        status = project.status()
+    if not done.answers and not done.unchanged:
+        raise DreamlabelError(
+            f"{file}: no row has an answer. {_HOW_TO_ANSWER[status.task]} A suggestion counts only when "
+            "it is copied there, and a predicted row never does. If another column holds the answers, "
+            "name it with --label."
+        )
+    replaced = f", {done.replaced:,} in place of an earlier one" if done.replaced else ""
+    say(f"Took {counted(done.answers, 'answer')}{replaced}.")
+    if done.unchanged:
+        say(f"{counted(done.unchanged, 'answer')} had been given before.")
+    if done.blank:
+        say(f"{counted(done.blank, 'blank row')} passed over.")
+    say(f"{status.answered:,} of {counted(status.items, 'item')} answered.")
+    note(*done.notes)
+    if status.remaining:
+        note(f"Next: {command('ask', folder, '-o', 'batch.csv')}")
+    else:
+        suggest_training(folder, status)

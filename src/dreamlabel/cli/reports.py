@@ -1,0 +1,65 @@
+"""Commands that only tell: status and strategies."""
+
+from dataclasses import asdict
+
+import dreamlabel
+from dreamlabel.cli import options
+from dreamlabel.cli.console import command, counted, note, say, say_json, say_table
+from dreamlabel.cli.models import suggest_training
+
+
+def status(folder: options.Folder, as_json: options.Json = False) -> None:
+    """Show where a project stands.
+
+    \b
+    Example:
+      dreamlabel status tickets --json
+    """
+    with dreamlabel.Project.open(folder) as project:
+        found = project.status()
+    if as_json:
+        say_json(asdict(found))
+        return
+    repeats = f" ({counted(found.repeats, 'repeated text')})" if found.repeats else ""
+    dreams = f" ({counted(found.dreams, 'dream')} so far)" if found.dreams else ""
+    facts = {
+        "Task": found.task,
+        "Items": f"{found.items:,}{repeats}",
+        "Answered": f"{found.answered:,}",
+        "Skipped": f"{found.skipped:,}",
+        "Left to ask": f"{found.remaining:,}",
+        "Model": "ready to train" if found.no_model is None else f"none yet: {found.no_model}",
+        "Encoder": found.encoder or "not chosen yet",
+        "Student": found.student,
+        "Strategy": f"{found.strategy}{dreams}",
+    }
+    say_table(facts.items(), left=2)
+    say("")
+    if found.labels:
+        say_table([("Label", "Uses"), *((label, f"{uses:,}") for label, uses in found.labels.items())])
+    else:
+        say("No labels yet.")
+    if found.no_model is not None and found.remaining:
+        note(f"Next: {command('label', folder)}")
+    suggest_training(folder, found)
+
+
+def strategies(as_json: options.Json = False) -> None:
+    """List the strategies, and the tasks that each serves.
+
+    Give a strategy its parameters as name:key=value:key=value.
+
+    \b
+    Example:
+      dreamlabel strategies --json
+    """
+    from dreamlabel.loop.catalogue import STRATEGIES
+
+    if as_json:
+        say_json({name: entry.tasks for name, entry in STRATEGIES.items()})
+        return
+    for name, entry in STRATEGIES.items():
+        say(f"{name}  ({', '.join(entry.tasks)})", f"    {entry.summary}")
+        defaults = {key: parameter.default for key, parameter in entry.parameters.items()} | {**entry.presets}
+        if defaults:
+            say(f"    Parameters: {', '.join(f'{key}={value}' for key, value in defaults.items())}")
