@@ -1,0 +1,32 @@
+# Needs only Python 3.11 or later. Examples:
+#   make demo ARGS="--task spans"
+#   make test PYTHON=python3.12
+PYTHON ?= python3
+VENV := .venv
+PIP := $(VENV)/bin/python -m pip install -c constraints.txt
+
+.PHONY: demo test dev
+
+demo: $(VENV)/.installed
+	$(VENV)/bin/dreamlabel demo $(ARGS)
+
+test: dev
+	$(VENV)/bin/python -m pytest $(ARGS)
+
+dev: $(VENV)/.installed-dev
+
+$(VENV)/.installed: pyproject.toml constraints.txt | $(VENV)/bin/pip
+	$(PIP) -e .
+	@touch $@
+
+$(VENV)/.installed-dev: pyproject.toml constraints.txt | $(VENV)/bin/pip
+	$(PIP) -e '.[dev]'
+	@touch $(VENV)/.installed $@
+
+# pip is the last thing that venv makes, so a half-made environment is made again.
+$(VENV)/bin/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null || { \
+		echo "dreamlabel needs Python 3.11 or later, and '$(PYTHON)' is older or missing." >&2; \
+		echo "Name a newer one: make $(MAKECMDGOALS) PYTHON=python3.12" >&2; \
+		exit 1; }
+	$(PYTHON) -m venv $(VENV)
