@@ -1,7 +1,16 @@
 """Simulated labelling: which strategy would have learnt most from the same budget."""
 
+from dreamlabel.lab.report import write_report
 from dreamlabel.lab.results import Curves, Simulation
 from dreamlabel.lab.simulation import simulate
 from dreamlabel.lab.statistics import Difference, cost_to_reach, paired_difference
 
-__all__ = ["Curves", "Difference", "Simulation", "cost_to_reach", "paired_difference", "simulate"]
+__all__ = [
+    "Curves",
+    "Difference",
+    "Simulation",
+    "cost_to_reach",
+    "paired_difference",
+    "simulate",
+    "write_report",
+]

@@ -13,7 +13,8 @@ from dreamlabel.core.items import Answer, Item, Passage
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import Task, get_task
 from dreamlabel.formats import ReadOptions, Record, read, read_objects
-from dreamlabel.loop.inputs import Encoded, encode
+from dreamlabel.loop.inputs import Encoded, encode, recognise
+from dreamlabel.students.catalogue import Form
 from dreamlabel.students.model import as_items
 
 
@@ -25,6 +26,10 @@ class Gold:
     items: list[Item]
     answers: list[Answer]
     given: Encoded | None  # the user's own vectors: one passage for each item
+
+    @property
+    def form(self) -> Form:
+        return Form.TEXTS if self.given is None else self.given.form
 
     def take(self, indices: np.ndarray) -> "Gold":
         given = None if self.given is None else self.given.take(indices)
@@ -105,8 +110,8 @@ def _without_repeats(train: Gold, notes: list[str]) -> Gold:
 def _paired(inputs: Any, answers: Any, task: Task, name: str) -> tuple[list[Record], Encoded | None]:
     if isinstance(answers, str | dict) or not isinstance(answers, Iterable):
         raise DreamlabelError(f"expected a list with an answer for each item, not {shorten(answers)}.")
-    given = None
-    if _holds_texts(inputs):
+    (inputs, form), given = recognise(inputs, task), None
+    if form is Form.TEXTS and not isinstance(inputs, Encoded):
         items = list(as_items(inputs))
     else:
         given = encode(inputs, task, None)
@@ -115,12 +120,3 @@ def _paired(inputs: Any, answers: Any, task: Task, name: str) -> tuple[list[Reco
         raise DreamlabelError(f"there are {len(items):,} items, but {len(values):,} answers.")
     pairs = enumerate(zip(items, values, strict=True))
     return [Record(item, value, None, f"{name}, index {at}") for at, (item, value) in pairs], given
-
-
-def _holds_texts(inputs: Any) -> bool:
-    if hasattr(inputs, "columns") or not isinstance(inputs, Iterable):
-        return False
-    if iter(inputs) is inputs:
-        raise DreamlabelError("the items must be a list or an array, not an iterator.")
-    first = next(iter(inputs), None)
-    return isinstance(first[0] if isinstance(first, list | tuple) and first else first, str)

@@ -4,6 +4,7 @@ import io
 import warnings
 from collections.abc import Mapping
 from itertools import cycle, product
+from textwrap import fill
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from dreamlabel.lab.statistics import half_width
 
 MOST_OVERLAID = 6  # more curves than this get a panel each
 _COLUMNS, _WIDTH = 4, 9.5
+_TITLE_WIDTH = 28  # characters
 _MARKS_A_CURVE = 8
 _BASELINE: dict[str, Any] = {"color": "#555555", "linestyle": "--"}
 # Okabe and Ito's colours; each also has its own marker, for print and for those who see no colour.
@@ -76,14 +78,16 @@ def _panels(lines: Mapping[str, Line], baseline: str) -> Figure:
         axes = figure.add_subplot(rows, _COLUMNS, place + 1, sharex=first, sharey=first)
         first = first or axes
         if baseline in lines:
-            figure.legends.clear()
-            dashed = _draw(axes, lines[baseline], _BASELINE)
-            legend = figure.legend([dashed], [baseline], loc="outside upper right", frameon=False)
-            legend.get_texts()[0].set_parse_math(False)
+            _draw(axes, lines[baseline], _BASELINE)
         _draw(axes, lines[name], {"color": _LOOKS[0][0]})
-        axes.set_title(name.replace(":", ":\n", len(name) > 26), fontsize=9, loc="left", parse_math=False)
+        axes.set_title(fill(name, _TITLE_WIDTH), fontsize=9, loc="left", parse_math=False)
         axes.tick_params(labelsize=8, labelleft=place % _COLUMNS == 0)
         _tidy(axes)
+    if baseline in lines:
+        key = figure.legend(
+            [Line2D([], [], **_BASELINE)], [baseline], loc="outside upper right", frameon=False
+        )
+        key.get_texts()[0].set_parse_math(False)
     return figure
 
 
@@ -93,7 +97,7 @@ def _draw(axes: Axes, line: Line, look: dict[str, Any]) -> Line2D:
         half = 100 * half_width(line.runs)
         low, high = np.clip([mean - half, mean + half], 0, 100)
         axes.fill_between(line.cost, low, high, color=look["color"], alpha=0.13, linewidth=0)
-    dot = {"marker": "o"} if np.ptp(line.cost) == 0 else {}
+    dot: dict[str, Any] = {"marker": "o"} if np.ptp(line.cost) == 0 else {}
     return axes.plot(line.cost, mean, linewidth=1.6, markersize=5, **dot | look)[0]
 
 

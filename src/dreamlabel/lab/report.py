@@ -29,7 +29,8 @@ p { margin: .4rem 0; color: #555 }
 table { border-collapse: collapse; font-variant-numeric: tabular-nums }
 th, td { padding: .3rem .8rem; border-bottom: 1px solid #ddd; text-align: right; white-space: nowrap }
 th { border-color: #555 }
-th:first-child, td:first-child { padding-left: 0; text-align: left }
+th:first-child, td:first-child { min-width: 7rem; padding-left: 0; text-align: left; white-space: normal;
+                                 overflow-wrap: anywhere }
 figure { margin: 0; break-inside: avoid }
 svg { width: 100%; height: auto }
 dl { display: grid; grid-template-columns: max-content minmax(0, 1fr); gap: .1rem 1.5rem }
@@ -97,7 +98,7 @@ def _chart(result: Simulation, unit: str) -> Iterator[str]:
     if unit != result.unit:
         yield _element("p", f"The same runs, each point at its mean number of {UNIT_NAMES[unit]}.")
     elif result.settings["repeats"] > 1:
-        yield _element("p", "Bands are 95% intervals of each mean. The table's are paired, and so tell more.")
+        yield _element("p", "Bands are 95% intervals of each mean. The table has the paired differences.")
     figure = curves_figure(lines, UNIT_NAMES[unit], f"{metric} (%)", baseline=next(iter(lines)))
     yield f'<figure role="img" aria-label="{escape(title)}">{as_svg(figure)}</figure>'
 

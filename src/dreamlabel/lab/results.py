@@ -63,9 +63,11 @@ class Simulation:
 
     @property
     def with_baseline(self) -> dict[str, Curves]:
-        """Every strategy that ran, random first."""
+        """Every strategy that ran: random, then the others from the largest area down."""
         name = next((name for name, curves in self.strategies.items() if curves is self.baseline), "random")
-        return {name: self.baseline} | self.strategies
+        return {name: self.baseline} | dict(
+            sorted(self.strategies.items(), key=lambda each: -each[1].areas.mean())
+        )
 
     def __getitem__(self, name: str) -> Curves:
         if name not in (known := {"random": self.baseline} | self.strategies):

@@ -47,7 +47,7 @@ class Job(NamedTuple):
 class Run(NamedTuple):
     points: np.ndarray  # (grid, 5): score, cost spent, items, words shown, words asked
     picks: list[int]  # the pool's items in the order answered
-    seconds: float | None  # to refit and choose, for each question after the initial ones
+    seconds: float | None  # in `ask`, for each question after the initial ones
 
 
 def run(experiment: Experiment, job: Job) -> Run:

@@ -80,7 +80,7 @@ def simulate(
     notes: list[str] = []
     seen = LabelSet(is_open=True)
     source = load_gold(train, "training", task, options, seen, notes)
-    kind, metric = get_student(student, source.task), check_metric(source.task, metric)
+    kind, metric = get_student(student, source.task, source.form), check_metric(source.task, metric)
     for strategy in listed.values():
         choose_strategy(strategy, source.task, kind)
     truth = load_gold(test, "test", source.task.name, options, seen, notes)

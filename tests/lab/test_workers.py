@@ -1,0 +1,64 @@
+import json
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from multiprocessing.reduction import ForkingPickler
+
+import numpy as np
+import pytest
+
+from dreamlabel.core.items import Passage
+from dreamlabel.encoders import cached, load_encoder
+from dreamlabel.lab.workers import PortableEncoder
+
+UNGUARDED_SCRIPT = """
+import json
+from dreamlabel.lab import simulate
+
+print("started")
+texts = [f"{colour} thing {number}" for number in range(20) for colour in ("red", "blue", "grey")]
+data = texts, ["warm", "cool", "warm"] * 20
+strategies = {"doubt": lambda view: view.beliefs.doubts}
+for jobs in 1, 2:
+    result = simulate(data, data, strategies, encoder="offline", budget=9, repeats=1, jobs=jobs)
+    print(json.dumps([(each.picks, each.runs.tolist()) for each in result.with_baseline.values()]))
+"""
+
+
+def test_workers_take_a_lambda_from_an_unguarded_script_and_change_no_result(tmp_path):
+    (script := tmp_path / "script.py").write_text(UNGUARDED_SCRIPT)
+    done = subprocess.run([sys.executable, script], capture_output=True, text=True, check=True)
+    started, alone, shared = done.stdout.splitlines()
+    assert (started, done.stderr) == ("started", "")
+    assert alone == shared
+    assert len(json.loads(alone)) == 2
+
+
+def test_a_given_executor_gives_the_same_result_and_stays_open(simulate, blobs):
+    reports = []
+    with ThreadPoolExecutor(3) as executor:
+        result = simulate(*blobs, executor=executor, progress=lambda *report: reports.append(report))
+        assert executor.submit(int, "1").result() == 1
+    assert np.array_equal(result["margin"].runs, simulate(*blobs)["margin"].runs)
+    assert reports == [("Simulating", done, 4) for done in range(5)]
+
+
+def test_an_interruption_ends_workers_that_are_in_mid_run(simulate, blobs):
+    def endless(view):
+        while True:
+            pass
+
+    def interrupt(stage, done, total):
+        if done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        simulate(*blobs, ["margin", endless], repeats=1, jobs=2, progress=interrupt)
+
+
+def test_an_encoder_goes_to_a_worker_with_its_phrases_and_without_its_model():
+    model, phrases = load_encoder("offline", by_word=False), [Passage("good"), Passage("bad")]
+    vectors = (portable := PortableEncoder(model)).encode(phrases)
+    sent = ForkingPickler.dumps(portable)
+    assert type(model).__name__.encode() not in bytes(sent)
+    assert np.array_equal(cached(ForkingPickler.loads(sent)).encode(phrases).values, vectors.values)
