@@ -85,4 +85,3 @@ def test_the_demo_is_made_once_and_stops_quietly(task, items, value, spawn, refu
         out, err = server.communicate(timeout=PATIENCE)
         assert (server.returncode, out) == (0, "") and "Traceback" not in err
     assert [path.name for path in Path().iterdir()] == [f"dreamlabel-demo-{task}"]
-    assert "Remove that folder" in refused("demo", "--task", task, "--encoder", "all-MiniLM-L6-v2")

@@ -8,6 +8,7 @@ from typer import Argument, Option
 import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, progress_bar, say
+from dreamlabel.cli.opening import with_encoder
 from dreamlabel.cli.output import check_output, report_written, writing
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.loop.audit import DEFAULT_AUDIT
@@ -118,20 +119,21 @@ def add(
     say(f"Added {counted(imported.items, 'item')}; {folder} now has {total:,}.", *_details(imported))
 
 
-def encode(folder: options.Folder) -> None:
+def encode(folder: options.Folder, encoder: options.NewEncoder = None) -> None:
     """Encode every text now, so that nothing waits later.
 
     \b
     Example:
       dreamlabel encode tickets
     """
-    with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
+    with with_encoder(folder, encoder) as project, progress_bar() as project.progress:
         passages = project.encode()
     say(f"Encoded {counted(passages, 'passage')}.")
 
 
 def export(
     folder: options.Folder,
+    encoder: options.NewEncoder = None,
     output: options.Output = None,
     format: options.OutputFormat = None,
     everything: Annotated[bool, Option("--all", help="Write the unanswered items too, unlabelled.")] = False,
@@ -144,7 +146,7 @@ def export(
       dreamlabel export tickets -o labelled.csv
     """
     check_output(output)
-    with dreamlabel.Project.open(folder) as project, writing(output) as project.progress:
+    with with_encoder(folder, encoder) as project, writing(output) as project.progress:
         written = project.export(output, format, all=everything, escape_formulas=not no_escape)
     report_written(output, counted(written.count, "item"))
     note(*written.notes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +11,7 @@ from typer import Argument, Option
 import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, progress_bar, say, say_json, say_table
+from dreamlabel.cli.opening import with_encoder
 from dreamlabel.cli.output import check_output, report_written, writing
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.progress import Progress
@@ -30,6 +31,7 @@ def train(
     output: Annotated[
         Path, Option("--output", "-o", metavar="MODEL", help="A new folder, or an earlier model to replace.")
     ],
+    encoder: options.NewEncoder = None,
 ) -> None:
     """Save a model that works without the project.
 
@@ -41,7 +43,7 @@ def train(
 
     check_output(output, folder)
     check_destination(output)
-    with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
+    with with_encoder(folder, encoder) as project, progress_bar() as project.progress:
         project.model().save(output)
         status = project.status()
     say(f"Saved a {status.task} model to {output}, trained on {counted(status.answered, 'answered item')}.")
@@ -102,7 +104,7 @@ def predict(
             progress("Predicting", 0, None)
             for number, (item, prediction) in enumerate(model.stream(row.item for row in reading), 1):
                 progress("Predicting", number, None)
-                yield Row(item, prediction=prediction)
+                yield Row(item if item.id else replace(item, id=f"item-{number}"), prediction=prediction)
 
         written = write(output, rows(), found.task, output_format, escape_formulas=not no_escape)
     note(*reading.notes, *written.notes)

@@ -13,7 +13,7 @@ Label = Annotated[
     str | None,
     Option("--label", metavar="COLUMN", help="The label column, or 'none'."),
 ]
-Id = Annotated[str | None, Option("--id", metavar="COLUMN", help="The id column.")]
+Id = Annotated[str | None, Option("--id", metavar="COLUMN", help="The id column, or 'none'.")]
 Format = Annotated[
     str | None,
     Option("--format", metavar="NAME", help="The input's format: csv, tsv, jsonl, text or conll."),
@@ -56,6 +56,10 @@ Encoder = Annotated[
         metavar="NAME",
         help="A Hugging Face name or folder, or 'offline' for no download. By default it suits the texts.",
     ),
+]
+NewEncoder = Annotated[
+    str | None,
+    Option("--encoder", metavar="NAME", help="Change the project's encoder first. The answers stand."),
 ]
 
 

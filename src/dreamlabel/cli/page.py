@@ -5,12 +5,12 @@ from typing import Annotated
 
 from typer import Option
 
-import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import counted, note, say
 from dreamlabel.cli.items import make_project
 from dreamlabel.cli.models import suggest_training
-from dreamlabel.core.errors import DreamlabelError, unknown
+from dreamlabel.cli.opening import with_encoder
+from dreamlabel.core.errors import unknown
 from dreamlabel.loop.audit import DEFAULT_AUDIT
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -26,7 +26,12 @@ Port = Annotated[
 NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the address.")]
 
 
-def label(folder: options.Folder, port: Port = None, no_browser: NoBrowser = False) -> None:
+def label(
+    folder: options.Folder,
+    port: Port = None,
+    no_browser: NoBrowser = False,
+    encoder: options.NewEncoder = None,
+) -> None:
     """Label in the browser.
 
     The page is served on 127.0.0.1 until Ctrl-C. Every answer is saved as it is given.
@@ -41,7 +46,7 @@ def label(folder: options.Folder, port: Port = None, no_browser: NoBrowser = Fal
         say(url)
         note(f"Labelling {folder} at that address. Every answer is saved at once; Ctrl-C stops.")
 
-    with dreamlabel.Project.open(folder) as project:
+    with with_encoder(folder, encoder) as project:
         serve(project, port=port, open_browser=not no_browser, announce=announce)
         status = project.status()
     note("", f"{status.answered:,} of {counted(status.items, 'item')} answered.")
@@ -76,17 +81,4 @@ def demo(
             "seed": 0,
         }
         note(*make_project(folder, [SAMPLES / sample], {}, task, labels, **choices))
-    elif encoder is not None:
-        _check_same_encoder(folder, encoder)
-    label(folder, port, no_browser)
-
-
-def _check_same_encoder(folder: Path, encoder: str) -> None:
-    from dreamlabel.encoders import check_encoder_name
-
-    with dreamlabel.Project.open(folder) as project:
-        earlier = project.status().encoder
-    if check_encoder_name(encoder) != earlier:
-        raise DreamlabelError(
-            f"{folder} was made with the encoder {earlier}. Remove that folder to start again with {encoder}."
-        )
+    label(folder, port, no_browser, encoder)

@@ -9,6 +9,7 @@ import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, progress_bar, say
 from dreamlabel.cli.models import suggest_training
+from dreamlabel.cli.opening import with_encoder
 from dreamlabel.cli.output import check_output, report_written, writing
 from dreamlabel.core.errors import DreamlabelError
 
@@ -26,6 +27,7 @@ def ask(
     output: options.Output = None,
     format: options.OutputFormat = None,
     no_escape: options.NoEscape = False,
+    encoder: options.NewEncoder = None,
 ) -> None:
     """Write the next questions, to answer elsewhere.
 
@@ -36,7 +38,7 @@ def ask(
       dreamlabel ask tickets -n 20 -o batch.csv
     """
     check_output(output)
-    with dreamlabel.Project.open(folder) as project, writing(output) as project.progress:
+    with with_encoder(folder, encoder) as project, writing(output) as project.progress:
         written = project.write_questions(output, count, format, escape_formulas=not no_escape)
         status = project.status()
     if not written.count:

@@ -56,7 +56,8 @@ class LabelSet:
             self.respelt[name] = alike[0]
             return alike[0]
         if not self.is_open:
-            raise unknown("label", name, self.names)
+            error = unknown("label", name, self.names)
+            raise DreamlabelError(f"{error} If it is meant to be new, add it to the labels first.")
         return self.add(name)
 
 

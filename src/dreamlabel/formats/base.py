@@ -28,6 +28,10 @@ class ReadOptions:
     header: bool | None = None
 
     @property
+    def skips_ids(self) -> bool:
+        return self.id is not None and self.id.lower() == "none"
+
+    @property
     def skips_labels(self) -> bool:
         return self.label is not None and self.label.lower() == "none"
 

@@ -79,7 +79,9 @@ def choose(sample: Sample, request: Request, *, has_header: bool) -> Columns:
     if answer in text:
         raise DreamlabelError(f"{shorten(answer)} cannot be both --text and --label.")
     free = {name: cells for name, cells in sample.items() if name not in (*text, answer)}
-    id_column = named(free, "id") if options.id is None else _given(sample, options.id, "--id")
+    id_column = None
+    if not options.skips_ids:
+        id_column = named(free, "id") if options.id is None else _given(sample, options.id, "--id")
     tokens = named(sample, "tokens")
     if lists := [name for name in text if sample[name] and all(map(_listed, sample[name]))]:
         if len(text) > 1:

@@ -87,7 +87,8 @@ class _Reader:
         columns = self.columns
         self.names.update(names)
         self.marks = {mark: column or named(names, mark) for mark, column in self.marks.items()}
-        columns.id = columns.id or named(names, "id")
+        if not self.request.options.skips_ids:
+            columns.id = columns.id or named(names, "id")
         columns.tokens = columns.tokens or named(names, "tokens")
         if columns.answer is None and self.request.options.label is None:
             columns.answer = named_answer(names, columns.task, has_tokens=bool(columns.tokens))

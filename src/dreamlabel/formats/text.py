@@ -12,7 +12,7 @@ from dreamlabel.formats.source import Source
 
 def read(source: Source, request: Request) -> Found:
     options = request.options
-    if options.text or options.id or (options.label and not options.skips_labels):
+    if options.text or (options.id and not options.skips_ids) or (options.label and not options.skips_labels):
         raise DreamlabelError(
             f"{source.name}: read as one text a line, it has no columns. For a table, use --format csv."
         )

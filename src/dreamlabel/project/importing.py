@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.progress import Progress
-from dreamlabel.formats import Reading, Record
+from dreamlabel.formats import Reading, ReadOptions, Record, read
 from dreamlabel.project.history import IMPORTED, Action
 from dreamlabel.project.items import Stored
 from dreamlabel.project.store import Store
@@ -65,6 +66,22 @@ def import_answers(store: Store, reading: Reading, progress: Progress) -> Import
                     _check_same_text(store, stored, record)
                     _answer(store, stored, record, labels, done, chosen_by=None)
     return done
+
+
+def refuse_untaken_answers(store: Store, file: Path, format: str | None) -> None:
+    """A file of questions must not be overwritten while it is the only place that someone's answers are."""
+    try:
+        records = read(file, store.task.name, ReadOptions(format=format), needs_text=False)
+        answered = [record for record in records if record.value is not None]
+    except DreamlabelError:  # it is missing, or is no file of questions
+        return
+    for record in answered:
+        stored = store.items.find(str(record.item.id))
+        if stored and store.history.own_answer(stored) is None:
+            raise DreamlabelError(
+                f"{record.place} holds an answer that the project lacks. "
+                "Take it in with `dreamlabel answer` first, or name another file."
+            )
 
 
 @contextmanager

@@ -14,7 +14,7 @@ from dreamlabel.core.settings import whole_number
 from dreamlabel.formats import Reading, ReadOptions, Row, Written, read, read_objects, write
 from dreamlabel.loop.audit import DEFAULT_AUDIT
 from dreamlabel.project import actions
-from dreamlabel.project.importing import Imported, import_answers, import_items
+from dreamlabel.project.importing import Imported, import_answers, import_items, refuse_untaken_answers
 from dreamlabel.project.status import Status, read_status
 from dreamlabel.project.store import Store
 
@@ -92,6 +92,13 @@ class Project:
     def add_label(self, name: Any) -> None:
         actions.add_label(self.store, name)
 
+    def use_encoder(self, name: str) -> None:
+        """Read the texts with another encoder from now on. The answers stand."""
+        from dreamlabel.project.encoder_choice import change_encoder
+
+        change_encoder(self.store, name)
+        self.__dict__.pop("_working_set", None)
+
     def ask(self, count: int = 1) -> list[Question]:
         """The next questions, best first; fewer if fewer are left. Each stays open until it is dealt with."""
         return [self._question(row, chosen_by) for row, chosen_by in self._ask(count)]
@@ -102,6 +109,8 @@ class Project:
         """Ask, into a file with an empty answer in each row. `add_answers` reads it back."""
 
         def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any work
+            if file is not None:
+                refuse_untaken_answers(self.store, Path(file), format)
             yield from (row for row, _ in self._ask(count))
 
         return write(None if file is None else Path(file), rows(), self.task, format, **options)

@@ -101,7 +101,11 @@ def main(folder: Path) -> None:
         os._exit(0)
     except Exception as error:
         report({"error": str(error) if isinstance(error, DreamlabelError) else repr(error)})
-        if not isinstance(error, DreamlabelError):
+        if isinstance(error, DreamlabelError):
+            print(
+                f"The trainer has stopped, but answers are still saved: {error}", file=sys.stderr, flush=True
+            )
+        else:
             sys.excepthook(type(error), error, error.__traceback__)
         os._exit(1)  # a plain exit would wait for the thread that is reading our input
 
