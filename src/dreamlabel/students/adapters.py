@@ -6,13 +6,13 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import softmax
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.students.base import Syllabus
 from dreamlabel.students.beliefs import ClassBeliefs, LabelBeliefs
-from dreamlabel.students.estimators import inputs_of, reads_strings, seeded_copy
+from dreamlabel.students.estimators import hurried_copy, inputs_of, seeded_copy
 from dreamlabel.students.heads import Sigmoid, Softmax
 
 FLOOR = 1e-9  # forests and neighbours say "never", and the strategies take logarithms
@@ -35,7 +35,7 @@ class OneOfMany:
 
     def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
         counts = targets.values.sum(axis=0)
-        if (fitted := _fit(self.template, vectors, targets.values.argmax(axis=1))) is None:
+        if (fitted := _fit(self.template, vectors, targets.values.argmax(axis=1), steps)) is None:
             stand_in = self.stand_in.fit(vectors, targets, steps=steps)
             return replace(self, stand_in=stand_in, fitted=None, reserved=np.zeros(len(counts)))
         return replace(self, fitted=fitted, reserved=(counts == 0) / (counts.sum() + len(counts)))
@@ -69,7 +69,7 @@ class OneVsRest:
 
     def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
         present = targets.values[:, 1].reshape(len(targets), len(self.fitted)).astype(int)
-        fitted = tuple(_fit(self.template, vectors, column) for column in present.T)
+        fitted = tuple(_fit(self.template, vectors, column, steps) for column in present.T)
         if all(one is not None for one in fitted):
             return replace(self, fitted=fitted)
         return replace(self, fitted=fitted, stand_in=self.stand_in.fit(vectors, targets, steps=steps))
@@ -93,14 +93,14 @@ class OneVsRest:
         return replace(self, stand_in=self.stand_in.with_tensors(tensors), fitted=(None,) * len(self.fitted))
 
 
-def _fit(template: BaseEstimator, vectors: Ragged, classes: np.ndarray) -> Any:
+def _fit(template: BaseEstimator, vectors: Ragged, classes: np.ndarray, steps: int | None) -> Any:
     """A fitted copy, or None if the examples are too few for it. Some find that out only in predicting."""
     if len(np.unique(classes)) < 2:
         return None
     inputs = inputs_of(vectors)
     try:
         with np.errstate(all="ignore"):
-            fitted = clone(template).fit(inputs, classes)
+            fitted = hurried_copy(template, steps).fit(inputs, classes)
             return fitted if np.isfinite(fitted.predict_proba(inputs[:1])).all() else None
     except (ValueError, IndexError):
         return None
@@ -111,16 +111,20 @@ def _linear_weights(fitted: Any, dimension: int) -> np.ndarray:
 
     They are read off the decision function, which serves linear pipelines too, and checked on other points.
     """
-    if hasattr(fitted, "decision_function") and not reads_strings(fitted):
-        scores = fitted.decision_function(np.eye(dimension + 1, dimension))
-        weights = np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores
-        weights[:-1] -= weights[-1]
-        points = np.random.default_rng(0).normal(size=(50, dimension)) * np.geomspace(0.01, 1, 50)[:, None]
-        if weights.shape[1] == len(fitted.classes_):
-            implied = softmax(points @ weights[:-1] + weights[-1], axis=1)
-            if np.allclose(implied, fitted.predict_proba(points), atol=1e-4):
-                return weights
-    raise DreamlabelError(
-        f"the student {type(fitted).__name__} is not a linear model of the encoder's vectors, so it cannot "
-        "be saved without pickle. Use the default student or logistic."
-    )
+    scores = _scores(fitted, np.eye(dimension + 1, dimension))
+    weights = np.vstack([scores[:-1] - scores[-1], scores[-1]])
+    points = np.random.default_rng(0).normal(size=(50, dimension)) * np.geomspace(0.01, 1, 50)[:, None]
+    implied = points @ weights[:-1] + weights[-1]
+    is_linear = np.abs(implied - _scores(fitted, points)).max() <= 1e-4 * np.abs(implied).max()
+    if not is_linear or not np.allclose(softmax(implied, axis=1), fitted.predict_proba(points), atol=1e-3):
+        raise DreamlabelError(
+            f"the student {type(fitted).__name__} is not linear in the encoder's vectors, so it cannot "
+            "be saved without pickle. Use the default student or logistic."
+        )
+    return weights
+
+
+def _scores(fitted: Any, points: np.ndarray) -> np.ndarray:
+    """(points, classes). Of two classes, scikit-learn scores only the second."""
+    scores = fitted.decision_function(points)
+    return np.column_stack([np.zeros_like(scores), scores]) if scores.ndim == 1 else scores

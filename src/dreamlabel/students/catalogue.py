@@ -106,11 +106,13 @@ def _fitting(task: Task, form: Form | None) -> list[StudentKind]:
 
 
 def _own_kind(estimator: Any) -> StudentKind:
-    from dreamlabel.students.estimators import checked_copy, reads_strings
+    from dreamlabel.students.estimators import checked_copy, ends_in_softmax, reads_strings
 
     copy = checked_copy(estimator)
     kind = replace(STUDENTS["logistic"], name=type(copy).__name__, instance=copy)
-    return replace(kind, reads=(Form.TEXTS,), is_storable=False) if reads_strings(copy) else kind
+    if reads_strings(copy):
+        return replace(kind, reads=(Form.TEXTS,), is_storable=False)
+    return replace(kind, is_storable=ends_in_softmax(copy))
 
 
 def _resolve(location: str) -> Any:

@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, clone, is_classifier
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.feature_extraction.text import CountVectorizer, HashingVectorizer
 from sklearn.linear_model import LogisticRegression
 from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import Pipeline
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.ragged import Ragged
@@ -40,15 +42,29 @@ def reads_strings(estimator: BaseEstimator) -> bool:
     return any(isinstance(part, CountVectorizer | HashingVectorizer) for part in parts)
 
 
+def ends_in_softmax(estimator: BaseEstimator) -> bool:
+    """Whether its probabilities are the softmax of its decision function."""
+    if isinstance(estimator, Pipeline):
+        return ends_in_softmax(estimator[-1])
+    return isinstance(estimator, LogisticRegression | LinearDiscriminantAnalysis)
+
+
 def seeded_copy(estimator: BaseEstimator, seed: int) -> BaseEstimator:
     """Every `random_state` that was left open, however deep in a pipeline, follows from `seed`."""
-    settings = estimator.get_params()
-    unset = [name for name in settings if name.split("__")[-1] == "random_state" and settings[name] is None]
+    unset = [name for name, value in _settings(estimator, "random_state").items() if value is None]
     return clone(estimator).set_params(**dict.fromkeys(unset, seed % 2**32))
 
 
+def hurried_copy(estimator: BaseEstimator, steps: int | None) -> BaseEstimator:
+    """An ensemble gets at most `steps` members, since a dream fits hundreds of times."""
+    if not steps:
+        return clone(estimator)
+    sizes = _settings(estimator, "n_estimators")
+    return clone(estimator).set_params(**{name: min(size or steps, steps) for name, size in sizes.items()})
+
+
 def inputs_of(vectors: Ragged) -> Any:
-    """The user's own data as it was given; for texts, the encoder's vectors."""
+    """The user's own data, where the pool keeps it for this student; else the transformed vectors."""
     return vectors.extras.get(STRINGS, vectors.extras.get(FEATURES, vectors.values))
 
 
@@ -63,3 +79,7 @@ def try_out(estimator: BaseEstimator, pool: Ragged) -> None:
         raise DreamlabelError(
             f"the student {type(estimator).__name__} cannot learn from these items: {error}"
         ) from error
+
+
+def _settings(estimator: BaseEstimator, name: str) -> dict[str, Any]:
+    return {path: value for path, value in estimator.get_params().items() if path.split("__")[-1] == name}

@@ -16,8 +16,9 @@ def extras_for(kind: StudentKind, form: Form, passages: Sequence[Passage], given
     """`given` is untransformed. It is left as it is, since learners with other students may share it."""
     if form is Form.TEXTS and Form.SYMBOLS in kind.reads and Form.VECTORS not in kind.reads:
         return {SYMBOLS: word_symbols(passages)}
-    if kind.is_estimator and Form.VECTORS not in kind.reads:
+    if kind.instance is None:
+        return {} if kind.is_estimator else dict(given.extras)
+    # A user's own classifier was chosen for the data as the user has it.
+    if Form.VECTORS not in kind.reads:
         return {STRINGS: np.array([passage.text for passage in passages], object)}
-    if kind.is_estimator and form is Form.VECTORS:
-        return {FEATURES: given.values}
-    return dict(given.extras)
+    return {} if form is Form.TEXTS else {FEATURES: given.extras.get(FEATURES, given.values)}
