@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from dreamlabel import lab
+from dreamlabel.formats import read
 
 
 def parser_for(description):
@@ -31,10 +32,20 @@ def simulated(options, name, strategies, **settings):
     if missing := [strategy for strategy in strategies if strategy not in found]:
         print(f"{name}: {', '.join(missing)}", file=sys.stderr, flush=True)
         train, test = (next((options.data / name).glob(f"{split}.*")) for split in ("train", "test"))
+        if settings["task"] == "multilabel":
+            train, test = entity_types(train), entity_types(test)
         found |= lab.simulate(train, test, missing, **settings).as_json()["strategies"]
         options.output.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(found))
     return {strategy: found[strategy] for strategy in strategies}
+
+
+def entity_types(path):
+    """A multilabel set made from an entity set: each text has the types that occur in it."""
+    return [
+        {"text": record.item.text, "labels": sorted({label for _, _, label in record.value})}
+        for record in read(path, "spans")
+    ]
 
 
 def areas(entry):

@@ -14,6 +14,10 @@ PLANS = {
         ["ag_news", "trec", "subj", "tweeteval_emotion"],
         {"unit": "items", "budget": 100, "batch": 5, "pool": 2000, "repeats": 10},
     ),
+    "multilabel": (
+        ["mit_restaurant"],
+        {"unit": "items", "budget": 100, "batch": 5, "pool": 2000, "repeats": 10},
+    ),
     "spans": (
         ["conll2003_en", "jnlpba", "mit_restaurant"],
         {"unit": "words", "budget": 2000, "batch": 10, "pool": 2000, "repeats": 4},

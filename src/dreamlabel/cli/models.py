@@ -39,13 +39,15 @@ def train(
     Example:
       dreamlabel train tickets -o model
     """
+    from dreamlabel.students.catalogue import get_student
     from dreamlabel.students.model_folder import check_destination
 
     check_output(output, folder)
     check_destination(output)
     with with_encoder(folder, encoder) as project, progress_bar() as project.progress:
+        status, task = project.status(), project.store.task
+        get_student(status.student, task).check_storable(task)
         project.model().save(output)
-        status = project.status()
     say(f"Saved a {status.task} model to {output}, trained on {counted(status.answered, 'answered item')}.")
     if unused := [label for label, uses in status.labels.items() if not uses]:
         note(f"No answer uses these labels yet, so the model has no example of them: {', '.join(unused)}.")
