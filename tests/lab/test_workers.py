@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from multiprocessing import active_children
 from multiprocessing.reduction import ForkingPickler
 
 import numpy as np
@@ -49,11 +50,12 @@ def test_an_interruption_ends_workers_that_are_in_mid_run(simulate, blobs):
             pass
 
     def interrupt(stage, done, total):
-        if done:
+        if done == 8:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        simulate(*blobs, ["margin", endless], repeats=1, jobs=2, progress=interrupt)
+        simulate(*blobs, ["margin", endless], repeats=8, jobs=2, progress=interrupt)
+    assert not active_children()
 
 
 def test_an_encoder_goes_to_a_worker_with_its_phrases_and_without_its_model():

@@ -1,11 +1,15 @@
 """Runs, spread over processes."""
 
 import signal
-from collections.abc import Callable, Sequence
-from concurrent.futures import Executor, as_completed
-from functools import partial
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Executor, Future, as_completed
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import current_thread, main_thread
 from typing import Any
 
+import cloudpickle
 from joblib.externals.loky import ProcessPoolExecutor, cpu_count
 from threadpoolctl import threadpool_limits
 
@@ -51,7 +55,12 @@ def run_all(
     if executor is not None:
         # The limit is one for the process: without this, the first thread to finish would lift it for all.
         with threadpool_limits(1):
-            return _gather(executor, partial(run, experiment), jobs, progress)
+            futures = [executor.submit(run, experiment, job) for job in jobs]
+            try:
+                return _gather(futures, progress)
+            finally:
+                for future in futures:
+                    future.cancel()
     workers = min(workers or cpu_count(), len(jobs))
     if workers == 1:
         runs = []
@@ -59,33 +68,60 @@ def run_all(
             runs.append(run(experiment, job))
             progress(STAGE, len(runs), len(jobs))
         return runs
-    # Unlike the standard library's, these workers neither fork nor rerun the main script, and take lambdas.
-    local = ProcessPoolExecutor(workers, initializer=_hold, initargs=(experiment,), env=_ONE_THREAD)
-    try:
-        runs = _gather(local, _run_held, jobs, progress)
-    except BaseException:
-        local.shutdown(kill_workers=True)
-        raise
-    local.shutdown()
-    return runs
+    with _local_workers(experiment, workers) as local:
+        # Fed a job at a time, since loky trips over waiting or cancelled ones when it kills its workers.
+        futures, running = [], set[Future[Run]]()
+        for job in jobs:
+            if len(running) == workers:
+                running.remove(finished := next(as_completed(running)))
+                finished.result()  # a failure ends the work
+                progress(STAGE, len(futures) - len(running), len(jobs))
+            futures.append(local.submit(_run_held, job))
+            running.add(futures[-1])
+        return _gather(futures, progress, reported=len(jobs) - workers)
 
 
-def _gather(executor: Executor, work: Callable[[Job], Run], jobs: list[Job], progress: Progress) -> list[Run]:
-    futures = [executor.submit(work, job) for job in jobs]
+@contextmanager
+def _local_workers(experiment: Experiment, count: int) -> Iterator[Executor]:
+    """Unlike the standard library's, these neither fork nor rerun the main script, and take lambdas."""
+    with TemporaryDirectory(prefix="dreamlabel-") as private:
+        # Through a pipe, each worker would have to finish its imports before the next could start.
+        with (parcel := Path(private) / "experiment").open("wb") as stream:
+            cloudpickle.dump(experiment, stream)
+        local = ProcessPoolExecutor(count, initializer=_hold, initargs=(parcel,), env=_ONE_THREAD)
+        try:
+            # The first task starts the workers. They inherit the deafness, so Ctrl-C is the parent's alone.
+            with _deaf_to_interrupts():
+                local.submit(int)
+            yield local
+        finally:
+            local.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _deaf_to_interrupts() -> Iterator[None]:
+    if current_thread() is not main_thread():  # which alone may set a handler
+        yield
+        return
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
-        for done, future in enumerate(as_completed(futures), 1):
-            future.result()
-            progress(STAGE, done, len(jobs))
+        yield
     finally:
-        for future in futures:
-            future.cancel()
+        signal.signal(signal.SIGINT, handler)
+
+
+def _gather(futures: list[Future[Run]], progress: Progress, reported: int = 0) -> list[Run]:
+    for done, future in enumerate(as_completed(futures), 1):
+        future.result()
+        if done > reported:
+            progress(STAGE, done, len(futures))
     return [future.result() for future in futures]
 
 
-def _hold(experiment: Experiment) -> None:
+def _hold(parcel: Path) -> None:
     global _held
-    _held = experiment
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends its workers
+    with parcel.open("rb") as stream:
+        _held = cloudpickle.load(stream)
 
 
 def _run_held(job: Job) -> Run:
