@@ -15,7 +15,7 @@ Results = dict[str, list[Curve]]  # for each arm, a curve for each repeat
 # File name: the field of a curve that is its x axis, and the caption.
 PLOTS = {
     "letters-by-sentence.png": ("sentences", "sentences labelled"),
-    "letters-by-letter.png": ("by_hand", "letters labelled by hand (log scale)"),
+    "letters-by-letter.png": ("asked", "letters asked (log scale)"),
 }
 # Colour, dashes and width for each arm. FuSAL is wide, since SeSAL's curves lie on top of it.
 LINES = [
@@ -33,7 +33,7 @@ def table(results: Results) -> str:
         [
             "arm",
             "sentences",
-            "letters by hand",
+            "letters asked",
             "accuracy %",
             "over random, same sentences",
             "over random, same letters",
@@ -50,7 +50,7 @@ def table(results: Results) -> str:
             [
                 arm,
                 f"{np.mean([curve.sentences[-1] for curve in curves]):.3g}",
-                f"{np.mean([curve.by_hand[-1] for curve in curves]):,.0f}",
+                f"{np.mean([curve.asked[-1] for curve in curves]):,.0f}",
                 _with_error([curve.accuracy[-1] for curve in curves]),
                 *(["", ""] if arm == BASELINE else leads),
                 f"{wrong / filled:.2%} of {filled:,}" if filled else "",
@@ -79,7 +79,7 @@ def draw_plots(results: Results, folder: Path) -> None:
             axes.plot(grid, mean, dashes, color=colour, label=arm, linewidth=width)
             axes.fill_between(grid, mean - error, mean + error, color=colour, alpha=0.18, linewidth=0)
         axes.set(xlabel=caption, ylabel="test letters right")
-        if axis == "by_hand":  # the arms' costs differ tenfold
+        if axis == "asked":  # the arms' costs differ tenfold
             axes.set_xscale("log")
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 3, 5)))
             axes.xaxis.set_major_formatter("{x:,.0f}")

@@ -27,7 +27,7 @@ class Curve(NamedTuple):
     """A point for the starting sentences, and one after each round. Counts are running totals."""
 
     sentences: np.ndarray
-    by_hand: np.ndarray  # letters
+    asked: np.ndarray  # letters
     by_machine: np.ndarray
     machine_errors: np.ndarray
     accuracy: np.ndarray  # over the letters of the test sentences

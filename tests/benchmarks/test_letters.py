@@ -62,8 +62,8 @@ def test_an_arm_ends_with_53_sentences_and_pays_for_what_it_is_told(arm, letters
     curve = letters("_run").run(letters("_run").ARMS[arm], pool, test, rounds=50, seed=0)
     shown = sum(len(pool.texts[index]) for index in told)
     assert curve.sentences[-1] == len(told) == 53
-    assert curve.by_hand[-1] == sum(told.values()) == shown - curve.by_machine[-1]
-    assert (curve.by_hand[-1] < shown) == arm.startswith("SeSAL")
+    assert curve.asked[-1] == sum(told.values()) == shown - curve.by_machine[-1]
+    assert (curve.asked[-1] < shown) == arm.startswith("SeSAL")
     assert not set(pool.texts) & set(test.texts)
 
 
@@ -88,7 +88,7 @@ def test_arms_are_compared_at_the_highest_cost_that_both_reach(letters):
         curve([3, 4], [100, 140], [], [], [0.5, 0.9]),
     )
     assert letters("_report").lead(thrifty, baseline, "sentences") == pytest.approx(-0.2)
-    assert letters("_report").lead(thrifty, baseline, "by_hand") == pytest.approx(0.1)
+    assert letters("_report").lead(thrifty, baseline, "asked") == pytest.approx(0.1)
 
 
 def test_one_command_prints_the_table_and_draws_both_plots(letters, file, tmp_path, capsys):
@@ -98,7 +98,7 @@ def test_one_command_prints_the_table_and_draws_both_plots(letters, file, tmp_pa
     for arm, runs in curves.items():
         [row] = [row for row in rows if row[:1] == [arm]]
         assert row[3].startswith(f"{100 * np.mean([run['accuracy'][-1] for run in runs]):.2f} ± ")
-    starts = {tuple((run["by_hand"][0], run["accuracy"][0]) for run in runs) for runs in curves.values()}
+    starts = {tuple((run["asked"][0], run["accuracy"][0]) for run in runs) for runs in curves.values()}
     assert (len(curves), len(starts)) == (5, 1)
     assert [imread(plot).std() > 0 for plot in (tmp_path / "out").glob("*.png")] == [True, True]
 

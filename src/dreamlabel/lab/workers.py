@@ -4,12 +4,9 @@ import signal
 from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, Future, as_completed
 from contextlib import contextmanager
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import current_thread, main_thread
 from typing import Any
 
-import cloudpickle
 from joblib.externals.loky import ProcessPoolExecutor, cpu_count
 from threadpoolctl import threadpool_limits
 
@@ -84,18 +81,14 @@ def run_all(
 @contextmanager
 def _local_workers(experiment: Experiment, count: int) -> Iterator[Executor]:
     """Unlike the standard library's, these neither fork nor rerun the main script, and take lambdas."""
-    with TemporaryDirectory(prefix="dreamlabel-") as private:
-        # Through a pipe, each worker would have to finish its imports before the next could start.
-        with (parcel := Path(private) / "experiment").open("wb") as stream:
-            cloudpickle.dump(experiment, stream)
-        local = ProcessPoolExecutor(count, initializer=_hold, initargs=(parcel,), env=_ONE_THREAD)
-        try:
-            # The first task starts the workers. They inherit the deafness, so Ctrl-C is the parent's alone.
-            with _deaf_to_interrupts():
-                local.submit(int)
-            yield local
-        finally:
-            local.shutdown(kill_workers=True)
+    local = ProcessPoolExecutor(count, initializer=_hold, initargs=(experiment,), env=_ONE_THREAD)
+    try:
+        # The first task starts the workers. They inherit the deafness, so Ctrl-C is the parent's alone.
+        with _deaf_to_interrupts():
+            local.submit(int)
+        yield local
+    finally:
+        local.shutdown(kill_workers=True)
 
 
 @contextmanager
@@ -118,10 +111,9 @@ def _gather(futures: list[Future[Run]], progress: Progress, reported: int = 0) -
     return [future.result() for future in futures]
 
 
-def _hold(parcel: Path) -> None:
+def _hold(experiment: Experiment) -> None:
     global _held
-    with parcel.open("rb") as stream:
-        _held = cloudpickle.load(stream)
+    _held = experiment
 
 
 def _run_held(job: Job) -> Run:

@@ -28,7 +28,12 @@ class Transform:
             # A typical row gets about the usual length, and a few columns cannot be overfitted anyway.
             spread = _standardise(centred, floor=0) * length / np.sqrt(sample.shape[1])
             return cls(centre.astype(np.float32), spread.astype(np.float32), 0.0)
-        weighting = _standardise(centred, floor=0.05) if by_word else _favour_main_axes(centred)
+        if not by_word:
+            weighting = _favour_main_axes(centred)
+        elif 2 * np.count_nonzero(sample) < sample.size:
+            weighting = np.ones(len(centre))  # standardising counts of features would inflate the rare ones
+        else:
+            weighting = _standardise(centred, floor=0.05)
         return cls(centre.astype(np.float32), weighting.astype(np.float32), length)
 
     def __call__(self, vectors: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
