@@ -5,11 +5,26 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
+
 from dreamlabel.core.tasks import TASKS
 from dreamlabel.policies.dreaming import Dreamer
 from dreamlabel.policies.policy import Policy
-from dreamlabel.strategies import baselines, coverage, uncertainty
+from dreamlabel.strategies import (
+    bald,
+    baselines,
+    committee,
+    contrastive,
+    coverage,
+    density,
+    diversity,
+    error_reduction,
+    model_change,
+    uncertainty,
+)
 from dreamlabel.strategies.selection import ByScore, BySelector, Strategy
+from dreamlabel.strategies.view import View
+from dreamlabel.students.catalogue import GRADIENTS
 
 EVERY_TASK = tuple(TASKS)
 SEQUENCE_TASKS = tuple(name for name, task in TASKS.items() if task.by_word)
@@ -26,6 +41,21 @@ def dream_frozen() -> Strategy:
     return Policy()
 
 
+def information_density(
+    view: View,
+    *,
+    base: str = "entropy",
+    similarity: density.Similarity = "cosine",
+    beta: density.Beta = 1.0,
+    **base_parameters: Any,
+) -> np.ndarray:
+    """Another strategy's score, weighted by how typical of the pool the item is.
+
+    base(x) * (mean similarity of x to the pool)^beta (Settles and Craven 2008).
+    """
+    return density.weigh(view, STRATEGIES[base].function(view, **base_parameters), similarity, beta)
+
+
 @dataclass(frozen=True)
 class Entry:
     function: Callable[..., Any]
@@ -39,6 +69,11 @@ class Entry:
     @property
     def summary(self) -> str:
         return self.about or " ".join((inspect.getdoc(self.function) or "").split("\n\n")[0].split())
+
+    @property
+    def can_be_base(self) -> bool:
+        """Whether it is a plain score, on which another strategy can build."""
+        return self.wrap is ByScore and not self.presets and "base" not in self.parameters
 
     @property
     def parameters(self) -> dict[str, inspect.Parameter]:
@@ -57,9 +92,34 @@ STRATEGIES: dict[str, Entry] = {
     "dream-frozen": Entry(dream_frozen, _call, waits_for_model=False),
     "coverage": Entry(coverage.coverage, BySelector, waits_for_model=False),
     "random": Entry(baselines.random, BySelector, waits_for_model=False),
+    "jaccard": Entry(baselines.jaccard, ByScore, waits_for_model=False),
+    "least-confident": Entry(uncertainty.least_confident, ByScore),
     "margin": Entry(uncertainty.margin, ByScore),
     "entropy": Entry(uncertainty.entropy, ByScore),
     "normalised-confidence": Entry(uncertainty.normalised_confidence, ByScore),
+    "token-entropy": Entry(uncertainty.token_entropy, ByScore, SEQUENCE_TASKS),
+    "total-token-entropy": Entry(uncertainty.total_token_entropy, ByScore, SEQUENCE_TASKS),
+    "sequence-entropy": Entry(
+        uncertainty.entropy, ByScore, SEQUENCE_TASKS, about="Entropy over every labelling of the passage."
+    ),
+    "nbest-entropy": Entry(uncertainty.nbest_entropy, ByScore, ("classify", *SEQUENCE_TASKS)),
+    "vote-entropy": Entry(committee.vote_entropy, ByScore),
+    "total-vote-entropy": Entry(committee.total_vote_entropy, ByScore, SEQUENCE_TASKS),
+    "kl": Entry(committee.kl, ByScore),
+    "total-kl": Entry(committee.total_kl, ByScore, SEQUENCE_TASKS),
+    "sequence-vote-entropy": Entry(committee.sequence_vote_entropy, ByScore, SEQUENCE_TASKS),
+    "sequence-kl": Entry(committee.sequence_kl, ByScore, SEQUENCE_TASKS),
+    "gradient-length": Entry(model_change.gradient_length, ByScore, needs=GRADIENTS),
+    "error-reduction": Entry(error_reduction.error_reduction, ByScore),
+    "log-error-reduction": Entry(error_reduction.log_error_reduction, ByScore),
+    "variance-reduction": Entry(model_change.variance_reduction, ByScore, needs=GRADIENTS),
+    "fisher": Entry(model_change.fisher, ByScore, needs=GRADIENTS),
+    "density": Entry(information_density, ByScore),
+    "badge": Entry(diversity.badge, BySelector),
+    "core-set": Entry(diversity.core_set, BySelector, waits_for_model=False),
+    "typiclust": Entry(diversity.typiclust, BySelector, waits_for_model=False),
+    "bald": Entry(bald.bald, ByScore),
+    "contrastive": Entry(contrastive.contrastive, ByScore),
     "fusal": Entry(
         uncertainty.normalised_confidence,
         ByScore,
@@ -81,4 +141,19 @@ STRATEGIES: dict[str, Entry] = {
         presets={"threshold": 0.9},
         about="Coverage, asking only the words whose confidence is below 0.9.",
     ),
+}
+
+# Other names that the literature and other libraries use.
+ALIASES = {
+    "breaking-ties": "margin",
+    "cal": "contrastive",
+    "coreset": "core-set",
+    "eer": "error-reduction",
+    "egl": "gradient-length",
+    "expected-error-reduction": "error-reduction",
+    "expected-gradient-length": "gradient-length",
+    "information-density": "density",
+    "least-confidence": "least-confident",
+    "n-best-entropy": "nbest-entropy",
+    "qbc": "vote-entropy",
 }

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.core.tasks import Task
-from dreamlabel.loop.catalogue import STRATEGIES, Entry
+from dreamlabel.loop.catalogue import ALIASES, STRATEGIES, Entry
 from dreamlabel.loop.word_questions import WordRule
 from dreamlabel.strategies.selection import ByScore, Score, Strategy
 from dreamlabel.students.catalogue import StudentKind
@@ -33,28 +33,51 @@ def choose_strategy(wanted: str | Score, task: Task, student: StudentKind) -> Ch
     name = canonical(name)
     entry = _fitting_entry(name, task, student)
 
-    types: dict[str, Any] = {key: parameter.annotation for key, parameter in entry.parameters.items()}
+    parameters = entry.parameters
+    resolved: dict[str, Any] = {}
+    if "base" in parameters:
+        resolved["base"] = _fitting_base(name, entry, settings, task, student)
+        parameters |= STRATEGIES[resolved["base"]].parameters
+
+    types: dict[str, Any] = {key: parameter.annotation for key, parameter in parameters.items()}
     types["cost"] = _COST
     if task.by_word:
         types |= {key: known.rebuild_annotation() for key, known in WordRule.model_fields.items()}
-    given = dict(entry.presets) | dict(_parameter(name, setting, types) for setting in settings)
+    given = dict(entry.presets) | dict(_parameter(name, setting, types) for setting in settings) | resolved
 
-    own = {key: value for key, value in given.items() if key in entry.parameters}
+    own = {key: value for key, value in given.items() if key in parameters}
     rule = WordRule(**{key: value for key, value in given.items() if key in WordRule.model_fields})
     strategy = entry.wrap(partial(entry.function, **own))
     return Choice(name, strategy, entry.waits_for_model, rule, given.get("cost"))
 
 
 def canonical(name: str) -> str:
-    return name.lower().replace("_", "-").replace("normalized", "normalised")
+    name = name.strip().lower().replace("_", "-").replace("normalized", "normalised")
+    return ALIASES.get(name, name)
+
+
+def _fits(entry: Entry, task: Task, student: StudentKind) -> bool:
+    return task.name in entry.tasks and entry.needs <= student.offers
+
+
+def _fitting_base(name: str, entry: Entry, settings: list[str], task: Task, student: StudentKind) -> str:
+    given = {key.strip(): value for key, _, value in (setting.partition("=") for setting in settings)}
+    base = canonical(given.get("base", entry.parameters["base"].default))
+    fitting = [
+        known for known, other in STRATEGIES.items() if other.can_be_base and _fits(other, task, student)
+    ]
+    if base not in STRATEGIES:
+        raise unknown(f"base of {name}", base, fitting)
+    if base not in fitting:
+        raise DreamlabelError(
+            f"the base of {name} must score {task.name} items with the student {student.name}, "
+            f"and {base} does not. These do: {', '.join(fitting)}."
+        )
+    return base
 
 
 def _fitting_entry(name: str, task: Task, student: StudentKind) -> Entry:
-    fitting = [
-        known
-        for known, entry in STRATEGIES.items()
-        if task.name in entry.tasks and entry.needs <= student.offers
-    ]
+    fitting = [known for known, entry in STRATEGIES.items() if _fits(entry, task, student)]
     if name not in STRATEGIES:
         raise unknown("strategy", name, fitting)
     entry = STRATEGIES[name]
