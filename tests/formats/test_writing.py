@@ -123,7 +123,10 @@ def test_a_typed_answer_covers_only_the_asked_part(folder, load):
     row = Row(Item("Ana left. Ana ran", "1"), None, Prediction([Span(10, 13, "PER")], 0.5), ((10, 17),))
     write(folder / "q.csv", [row], "spans")
     content = (folder / "q.csv").read_text()
-    assert content == 'id,text,suggestion,ranges,spans\n1,Ana left. Ana ran,Ana = PER,"[[10, 17]]",\n'
+    assert (
+        content
+        == 'id,text,suggestion,ranges,asked,spans\n1,Ana left. Ana ran,Ana = PER,"[[10, 17]]",Ana ran,\n'
+    )
     found = load("q.csv", content.rstrip() + "Ana = PER\n", "spans", needs_text=False)
     assert found.answers == [Answer([(10, 13, "PER")], ((10, 17),))]
 

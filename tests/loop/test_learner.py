@@ -55,14 +55,15 @@ def test_asking_twice_gives_the_same_questions_and_another_seed_others(blobs):
     assert learner.ask(5) == learner.ask(5) != Learner(blobs[0], NAMES, strategy="random", seed=1).ask(5)
 
 
-def test_one_class_gives_questions_and_a_reason_but_no_model(blobs):
+def test_one_class_gives_questions_and_a_reason_but_no_suggestions(blobs):
     learner = Learner(blobs[0], ["spam", "ham"], strategy="margin")
+    with pytest.raises(DreamlabelError, match="no answers yet"):
+        learner.predict(blobs[0])
     teach(learner, ["ham"] * 150, 5)
     batch = learner.ask(3)
     assert learner.suggest(batch) == [None] * 3
     assert learner.chosen_by[batch[0]] == "random"
-    with pytest.raises(DreamlabelError, match="every answer so far is 'ham'"):
-        learner.predict(blobs[0])
+    assert "every answer so far is 'ham'" in learner.no_model
 
 
 def test_a_late_label_gets_its_own_column(blobs):

@@ -110,7 +110,11 @@ def test_the_automatic_threshold_is_the_lowest_that_the_bound_allows(rng):
 
 
 def test_the_automatic_threshold_asks_everything_until_the_model_has_earned_trust(corpus):
-    work = [work for _, _, work in run(corpus, "random:threshold=auto", rounds=30, batch=5)[1]]
+    clear = (
+        [rows + 4 * (np.array(tags)[:, None] == TAGS) for rows, tags in zip(*corpus, strict=True)],
+        corpus[1],
+    )
+    work = [work for _, _, work in run(clear, "random:threshold=auto", rounds=30, batch=5)[1]]
     assert all(question.asked == question.shown for question in work[:30])
     assert sum(question.asked for question in work[-20:]) < sum(question.shown for question in work[-20:]) / 2
 

@@ -1,5 +1,6 @@
 import json
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -88,6 +89,7 @@ def test_the_standing_always_follows_from_the_actions(tmp_path_factory, steps):
         said, status = list(states[-1].values()), project.status()
         assert values(project) == {id: label for id, label in states[-1].items() if label != "skip"}
         assert status.labels == {"spam": said.count("spam"), "ham": said.count("ham")}
+        assert status.answered == len(values(project))
         assert (status.skipped, status.remaining) == (said.count("skip"), 3 - len(said))
 
 
@@ -171,3 +173,66 @@ def test_a_damaged_project_is_named(content, tmp_path):
     (tmp_path / "project.sqlite").write_bytes(content)
     with pytest.raises(DreamlabelError, match=r"project\.sqlite"):
         Project.open(tmp_path)
+
+
+def test_threads_that_share_a_project_lose_no_answer(make):
+    project = make([{"id": str(number), "text": f"text {number}"} for number in range(60)])
+
+    def work(number):
+        with pytest.raises(DreamlabelError):
+            project.add(["fine", {"text": "bad", "label": "eggs"}])
+        project.answer(str(number), "ham")
+
+    with ThreadPoolExecutor(4) as threads:
+        list(threads.map(work, range(60)))
+    assert (len(values(project)), project.status().labels["ham"], project.status().items) == (60, 60, 60)
+
+
+def test_an_export_never_replaces_the_project(make):
+    project = make(ITEMS)
+    with pytest.raises(DreamlabelError, match="keeps its answers"):
+        project.export(project.folder / "project.sqlite", "jsonl")
+
+
+def test_an_answer_about_part_of_an_entity_leaves_the_rest_of_it(make):
+    project = make([{"id": "a", "text": "Ana Ruiz left", "spans": [[0, 8, "PER"]]}], "spans", None)
+    project.answer("a", [], ranges=[(4, 13)])
+    assert values(project) == {"a": [(0, 3, "PER")]}
+
+
+def test_repeats_that_were_judged_in_different_parts_each_get_the_whole(make):
+    project = make([{"id": id, "text": "Ana left Oslo"} for id in "ab"], "spans", None)
+    project.answer("a", [(0, 3, "PER")], [(0, 8)]), project.answer("b", [(9, 13, "LOC")], [(9, 13)])
+    assert list(project.answers().values()) == [Answer([(0, 3, "PER"), (9, 13, "LOC")])] * 2
+
+
+def test_answering_one_passage_of_a_skipped_text_leaves_the_others_skipped(make):
+    project = make([{"id": "a", "text": "so " * 300}], "spans", ["PER"])
+    [question] = project.ask()
+    project.skip("a"), project.answer("a", [], question.ranges)
+    assert project.ask() == []
+
+
+def test_a_larger_second_batch_does_not_change_the_audit_marks(make, tickets):
+    project = make(tickets[0][:60])
+    first = project.ask(20)
+    project.ask(50)
+    for question in first:
+        project.answer(question.id, "ham")
+    assert history(project, "chosen_by") == [(question.chosen_by,) for question in first]
+
+
+@pytest.mark.parametrize("filled", ['"spans": []', '"spans": [', '"spans": [[0, 1, "ORG"]]'])
+def test_filled_questions_about_a_long_text_are_not_overwritten(filled, make, tmp_path):
+    project, file = make([{"id": "a", "text": "so " * 300}], "spans", ["PER"]), tmp_path / "batch.jsonl"
+    project.answer("a", [], project.ask()[0].ranges)
+    project.write_questions(file, 1)
+    file.write_text(content := file.read_text().replace('"spans": null', filled))
+    with pytest.raises(DreamlabelError, match="is left as it is"):
+        project.write_questions(file, 1)
+    assert file.read_text() == content
+
+
+def test_whole_numbers_that_pandas_wrote_as_floats_are_the_same_labels(make, tmp_path):
+    (tmp_path / "a.csv").write_text("text,label\none,1.0\ntwo,\nthree,0.0\n")
+    assert list(values(make(tmp_path / "a.csv", labels=[0, 1])).values()) == ["1", "0"]

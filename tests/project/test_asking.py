@@ -109,3 +109,19 @@ def test_a_dream_is_not_dreamt_again_after_a_restart(make, tickets):
         reopened.ask()
         assert reopened.status().dreams == project.status().dreams == 1
         assert reopened._working_set.learner.dreamer.memory() == project._working_set.learner.dreamer.memory()
+
+
+def test_answers_of_one_label_give_a_model_that_says_that_label(make, tmp_path):
+    project = make(["Loved it", "Broke in a day"], labels=["good", "bad"])
+    label(project, {"item-1": "good", "item-2": "good"}, 1)
+    project.model().save(tmp_path / "model")
+    assert project.model().predict(["Works well"]) == ["good"]
+
+
+def test_reopening_between_batches_gives_the_same_questions(make, tickets):
+    kept_open, reopened = (make(tickets[0][:150], labels=sorted(set(tickets[1].values()))) for _ in "ab")
+    asked = []
+    for _ in range(3):
+        with Project.open(reopened.folder) as project:
+            asked += label(project, tickets[1], 1)
+    assert asked == label(kept_open, tickets[1], 3)

@@ -84,3 +84,24 @@ def test_the_trainer_sees_to_an_answer_in_the_middle_of_a_dream(make, tickets):
         pass
     assert project.status().dreams == 1
     store.close()
+
+
+def test_the_trainer_learns_a_sorted_import_in_few_fits_and_new_answers_first(make, monkeypatch):
+    monkeypatch.setattr("dreamlabel.project.trainer.CATCH_UP_TEXTS", 10)
+    labelled = [
+        {"text": f"{label} {number}", "label": label} for label in ("spam", "ham") for number in range(150)
+    ]
+    project, reports = make([{"id": "new", "text": "hello"}, {"text": "bye"}, *labelled]), []
+    store = Store.open(project.folder)
+    trainer = Trainer(store, reports.append)
+    trainer.step()
+    learner = trainer._working.learner
+    assert learner.no_model is None
+    project.answer("new", "ham")
+    trainer.step()
+    assert learner.remaining == 1
+    while trainer.step():
+        pass
+    assert len(learner) == 302
+    assert sum("ranking" in report for report in reports) <= 7
+    store.close()

@@ -47,11 +47,17 @@ def train(
     with with_encoder(folder, encoder) as project, progress_bar() as project.progress:
         status, task = project.status(), project.store.task
         get_student(status.student, task).check_storable(task)
+        _refuse_without_model(status)
         project.model().save(output)
     say(f"Saved a {status.task} model to {output}, trained on {counted(status.answered, 'answered item')}.")
     if unused := [label for label, uses in status.labels.items() if not uses]:
         note(f"No answer uses these labels yet, so the model has no example of them: {', '.join(unused)}.")
     note(f"Next: {command('predict', output, 'FILE', '-o', 'predicted.csv')}")
+
+
+def _refuse_without_model(status: "Status") -> None:
+    if status.no_model:
+        raise DreamlabelError(f"there is no model yet: {status.no_model}.")
 
 
 def suggest_training(folder: Path, status: "Status") -> None:
@@ -159,6 +165,7 @@ def _opened(folder: Path, progress: Progress) -> Iterator["Model | Project"]:
     if (folder / FILE_NAME).is_file():
         with dreamlabel.Project.open(folder) as project:
             project.progress = progress
+            _refuse_without_model(project.status())
             yield project
     elif (folder / SETTINGS_FILE).is_file():
         yield dreamlabel.Model.load(folder)

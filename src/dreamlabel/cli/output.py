@@ -10,9 +10,7 @@ from pathlib import Path
 from dreamlabel.cli.console import note, progress_bar, say
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.progress import Progress
-from dreamlabel.project.database import FILE_NAME
-
-_DATABASE_FILES = (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
+from dreamlabel.project.database import refuse_as_output
 
 
 def check_output(output: Path | None, *inputs: Path) -> None:
@@ -20,8 +18,7 @@ def check_output(output: Path | None, *inputs: Path) -> None:
     if output is None:
         return
     target = Path(os.path.realpath(output))
-    if target.name.lower() in _DATABASE_FILES:
-        raise DreamlabelError(f"{output} is where a project keeps its answers. Name another file to write.")
+    refuse_as_output(output)
     if target.exists() and any(source.exists() and target.samefile(source) for source in inputs):
         raise DreamlabelError(f"{output} is one of the inputs. Name another place to write.")
     folder = next(place for place in (target, *target.parents) if place.is_dir())

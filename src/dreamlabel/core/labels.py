@@ -1,5 +1,6 @@
 """Label names: what is legal, and which known label a spelling means."""
 
+import re
 import unicodedata
 from collections.abc import Iterable
 from numbers import Integral
@@ -25,8 +26,8 @@ class LabelSet:
     """Labels in order. An open set takes in the new names that it meets; a closed one refuses them."""
 
     def __init__(self, names: Iterable[object] = (), *, is_open: bool = False) -> None:
-        if isinstance(names, str):
-            raise DreamlabelError(f"labels must be a list of names, not the one string {shorten(names)}.")
+        if isinstance(names, str) or not isinstance(names, Iterable):
+            raise DreamlabelError(f"labels must be a list of names, not {shorten(names)}.")
         self.names: list[str] = []
         self.is_open = is_open
         self.respelt: dict[str, str] = {}  # spellings that were taken for a known label
@@ -62,4 +63,5 @@ class LabelSet:
 
 
 def _spelling(name: str) -> str:
-    return unicodedata.normalize("NFC", name).casefold()
+    """pandas writes whole numbers as 1.0 when their column has gaps."""
+    return re.sub(r"^(-?\d+)\.0$", r"\1", unicodedata.normalize("NFC", name).casefold())

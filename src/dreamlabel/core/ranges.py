@@ -33,3 +33,14 @@ def covers_text(ranges: Sequence[Range], text: str) -> bool:
     """Whether the sorted, disjoint `ranges` leave out nothing but white space."""
     edges = [0, *(edge for part in ranges for edge in part), len(text)]
     return not any(text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True))
+
+
+def outside(ranges: Sequence[Range], start: int, end: int, text: str) -> list[Range]:
+    """What the sorted, disjoint `ranges` leave of `start:end`, without white space at the cuts."""
+    if not (found := touched(ranges, start, end)):
+        return [(start, end)]
+    edges, rest = [start, *(edge for index in found for edge in ranges[index]), end], []
+    for left, right in zip(edges[::2], edges[1::2], strict=True):
+        if visible := text[left:right].strip():
+            rest.append((first := text.index(visible, left), first + len(visible)))
+    return rest

@@ -26,7 +26,7 @@ _ANSWER_NAMES = {
     "spans": ("spans", "entities"),
     "tags": TAG_NAMES,
 }
-_OWN_NAMES = ("id", "tokens", "ranges", "predicted", "confidence", "suggestion")
+_OWN_NAMES = ("id", "tokens", "ranges", "predicted", "confidence", "suggestion", "asked")
 _NAMES = {*_TEXT_NAMES, *_LABEL_NAMES, *TAG_NAMES, "spans", "entities", "id", "tokens"}
 _NOT_A_PERSON = re.compile("pred|suggest|guess|model|^original_")
 _COMMON_VALUE = re.compile(r"[\d.+-]+|yes|no|true|false|y|n")

@@ -22,6 +22,7 @@ def own_fields(row: Row, task: str) -> Fields:
         fields["suggestion"] = guess
         if kind.by_word and not covers_text(row.asked, item.text):
             fields["ranges"] = row.asked
+            fields["asked"] = " … ".join(item.text[start:end] for start, end in row.asked)
         fields[key] = None
     elif row.answer is not None:
         fields[key] = kind.public(row.answer.value, item)

@@ -77,7 +77,7 @@ class Learner:
 
     @property
     def no_model(self) -> str | None:
-        """Why the answers make no model yet; None once they do."""
+        """Why the answers make no useful model yet; None once they do."""
         return self._teacher.no_model
 
     def ask(self, count: int = 1, budget: float = np.inf) -> list[int]:
@@ -212,7 +212,7 @@ class Learner:
         return self.dreamer.dream(self._picker.view(DREAM_STREAM))
 
     def _ready_student(self) -> Student:
-        if self.no_model:
+        if not self._teacher.answers or not self._labels.names:
             raise DreamlabelError(f"there is no model yet: {self.no_model}.")
         return self.student
 

@@ -64,7 +64,8 @@ class Picker:
             return []
         costs, choices = self._price(None), self._open(pending)
         choices = choices[costs[choices] <= budget]
-        picks = self._rng(stream).choice(choices, min(count, len(choices)), replace=False).tolist()
+        # A larger batch from the same state begins with the same draws.
+        picks = self._rng(stream).permutation(choices)[:count].tolist()
         self._note(picks, costs, None)
         return picks
 

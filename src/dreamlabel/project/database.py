@@ -1,6 +1,8 @@
 """The SQLite file of a project: its tables, its version and its transactions."""
 
+import os
 import sqlite3
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,6 +14,7 @@ FILE_NAME = "project.sqlite"
 FORMAT_VERSION = 1
 APPLICATION_ID = 0x44524C42  # "DRLB"
 PATIENCE = 30  # seconds to wait for another writer
+_PAGE = 32  # rows
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -48,6 +51,7 @@ CREATE TABLE history (
 );
 CREATE INDEX history_by_text ON history (original);
 CREATE INDEX history_by_item ON history (item);
+CREATE INDEX undoable ON history (seq) WHERE chosen_by != 'import';
 CREATE UNIQUE INDEX undone ON history (undoes) WHERE undoes IS NOT NULL;
 CREATE VIEW live AS SELECT * FROM history AS done
     WHERE kind != 'undo' AND NOT EXISTS (SELECT 1 FROM history WHERE undoes = done.seq);
@@ -62,7 +66,7 @@ CREATE TABLE standing (
     value TEXT
 );
 CREATE INDEX standing_by_change ON standing (seq);
-CREATE TABLE label_uses (label TEXT PRIMARY KEY, uses INTEGER NOT NULL);
+CREATE TABLE counts (kind TEXT, name TEXT, count INTEGER NOT NULL, PRIMARY KEY (kind, name)) WITHOUT ROWID;
 
 -- How the questions that `ask` handed out were chosen, for when their answers come back.
 CREATE TABLE asked (
@@ -74,11 +78,16 @@ CREATE TABLE asked (
 """
 
 
+def refuse_as_output(file: Path) -> None:
+    if Path(os.path.realpath(file)).name.lower() in (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm"):
+        raise DreamlabelError(f"{file} is where a project keeps its answers. Name another file to write.")
+
+
 class Database:
-    """One connection, for one thread at a time."""
+    """One connection. Threads take turns, a whole transaction at a time."""
 
     def __init__(self, path: Path, *, create: bool = False) -> None:
-        self.path = path
+        self.path, self._turn = path.absolute(), threading.RLock()
         with self._explained():
             self._connection = sqlite3.connect(path, PATIENCE, isolation_level=None, check_same_thread=False)
         try:
@@ -92,20 +101,22 @@ class Database:
             raise
 
     def close(self) -> None:
-        self._connection.close()
+        with self._turn:
+            self._connection.close()
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, and on disk when the block ends. Inside another, it is part of that one."""
-        if self._in_transaction():
-            yield
-            return
-        self.run("BEGIN IMMEDIATE")
-        try:
-            yield
-            self.run("COMMIT")
-        finally:
-            self._connection.rollback()
+        with self._turn:
+            if self._in_transaction():
+                yield
+                return
+            self.run("BEGIN IMMEDIATE")
+            try:
+                yield
+                self.run("COMMIT")
+            finally:
+                self._connection.rollback()
 
     def run(self, sql: str, *values: Any) -> int:
         """Execute a statement. Returns the row id that an INSERT made."""
@@ -115,9 +126,13 @@ class Database:
     def rows(self, sql: str, *values: Any) -> Iterator[Sequence[Any]]:
         """Stream a query's rows, from one snapshot."""
         with self._explained():
-            # Not `yield from`, which would close the cursor of a connection that may be gone.
-            for row in self._connection.execute(sql, values):  # noqa: UP028
-                yield row
+            cursor = self._connection.execute(sql, values)
+        while True:
+            with self._explained():
+                page = cursor.fetchmany(_PAGE)
+            yield from page
+            if len(page) < _PAGE:
+                return
 
     def row(self, sql: str, *values: Any) -> Sequence[Any] | None:
         with self._explained():
@@ -140,7 +155,8 @@ class Database:
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
-            yield
+            with self._turn:
+                yield
         except UnicodeEncodeError:
             raise DreamlabelError("a text or id holds half a character (a lone surrogate).") from None
         except sqlite3.Error as error:

@@ -93,15 +93,15 @@ class Desk:
 
     def _screen(self, notice: str | None = None) -> Screen:
         store, history = self._store, self._store.history
-        answers, answered = history.count_answers()
+        answers, answered, closed, skipped = history.counts.totals()
         if self._showing is None or not history.standing(self._showing.original).leaves_open(
             self._showing.passage
         ):
             self._show(self._next(answers))
         if self._text_counts[0] != len(store.items):
             self._text_counts = len(store.items), store.items.distinct()
-        (items, texts), (closed, skipped) = self._text_counts, history.count_texts()
-        uses, labels = history.label_uses(), store.settings["labels"]
+        items, texts = self._text_counts
+        uses, labels = history.counts.label_uses(), store.settings["labels"]
         no_model = store.task.lacking(set(uses))
         return Screen(
             project=self._folder.name,

@@ -70,18 +70,23 @@ def import_answers(store: Store, reading: Reading, progress: Progress) -> Import
 
 def refuse_untaken_answers(store: Store, file: Path, format: str | None) -> None:
     """A file of questions must not be overwritten while it is the only place that someone's answers are."""
-    try:
-        records = read(file, store.task.name, ReadOptions(format=format), needs_text=False)
-        answered = [record for record in records if record.value is not None]
-    except DreamlabelError:  # it is missing, or is no file of questions
+    if not file.is_file() or not file.stat().st_size:
         return
-    for record in answered:
-        stored = store.items.find(str(record.item.id))
-        if stored and store.history.own_answer(stored) is None:
-            raise DreamlabelError(
-                f"{record.place} holds an answer that the project lacks. "
-                "Take it in with `dreamlabel answer` first, or name another file."
-            )
+    try:
+        for record in read(file, store.task.name, ReadOptions(format=format), needs_text=False):
+            if record.value is not None:
+                with located(record.place):
+                    stored = store.items.named(record.item.id)
+                    answer = store.task.check(
+                        record.value, record.ranges, stored.item, store.settings.label_set()
+                    )
+                if store.history.is_news(Action(stored, answer.value, answer.ranges)):
+                    raise DreamlabelError(f"{record.place} holds an answer that the project lacks.")
+    except DreamlabelError as error:
+        raise DreamlabelError(
+            f"{file} is left as it is, in case it holds answers. {error} "
+            "Take them in with `dreamlabel answer` first, or name another file."
+        ) from None
 
 
 @contextmanager
@@ -95,7 +100,7 @@ def _importing(store: Store) -> Iterator[tuple[Imported, LabelSet]]:
         done.notes.append(f"New labels: {', '.join(labels.names[known:])}.")
     if labels.respelt:
         pairs = ", ".join(f"{spelling!r} as {name!r}" for spelling, name in labels.respelt.items())
-        done.notes.append(f"Labels that differ only in letter case are one: read {pairs}.")
+        done.notes.append(f"Spellings of one label: read {pairs}.")
 
 
 def _records(readings: Iterable[Reading], done: Imported, progress: Progress) -> Iterator[Record]:

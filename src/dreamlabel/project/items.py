@@ -46,6 +46,9 @@ class Items:
     def at(self, row: int) -> Stored:
         return _stored(self._database.row(f"SELECT {_COLUMNS} FROM items WHERE row = ?", row))
 
+    def shuffle_key(self, row: int) -> int:
+        return self._database.value("SELECT shuffle FROM items WHERE row = ?", row)
+
     def find(self, item_id: str) -> Stored | None:
         found = self._database.row(f"SELECT {_COLUMNS} FROM items WHERE id = ?", item_id)
         return None if found is None else _stored(found)

@@ -1,5 +1,6 @@
 """A project: a Learner whose items and answers are kept in a folder."""
 
+import threading
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
@@ -14,6 +15,7 @@ from dreamlabel.core.settings import whole_number
 from dreamlabel.formats import Reading, ReadOptions, Row, Written, read, read_objects, write
 from dreamlabel.loop.audit import DEFAULT_AUDIT
 from dreamlabel.project import actions
+from dreamlabel.project.database import refuse_as_output
 from dreamlabel.project.importing import Imported, import_answers, import_items, refuse_untaken_answers
 from dreamlabel.project.status import Status, read_status
 from dreamlabel.project.store import Store
@@ -31,6 +33,7 @@ class Project:
     def __init__(self, store: Store) -> None:
         self.store = store
         self.progress: Progress = silent  # told about long work
+        self._learning = threading.Lock()  # the working set serves one thread at a time
 
     @classmethod
     def create(
@@ -113,7 +116,7 @@ class Project:
                 refuse_untaken_answers(self.store, Path(file), format)
             yield from (row for row, _ in self._ask(count))
 
-        return write(None if file is None else Path(file), rows(), self.task, format, **options)
+        return write(_output(file), rows(), self.task, format, **options)
 
     def answer(self, id: str, value: Any, ranges: Iterable[Range] | None = None) -> None:
         """Answer any item, asked or not: the whole text, or only `ranges`. It replaces an earlier answer."""
@@ -144,19 +147,20 @@ class Project:
         self, file: FilePath | None, format: str | None = None, *, all: bool = False, **options: Any
     ) -> Written:
         """Write the answered items, or `all` of them. With no file, to standard output."""
-        return write(None if file is None else Path(file), self._rows(all), self.task, format, **options)
+        return write(_output(file), self._rows(all), self.task, format, **options)
 
     def encode(self) -> int:
         """Encode every text now, so that nothing waits later. Returns the number of passages."""
         return self._working_set.encode_all(self.progress)
 
     def model(self) -> "Model":
-        """A model trained on every answer so far."""
-        if why := self.store.task.lacking(set(self.store.history.label_uses())):
-            raise DreamlabelError(f"there is no model yet: {why}.")
-        learner = self._working_set.prepare(self.progress, questions=0)
-        assert learner is not None
-        return learner.model()
+        """A model trained on every answer so far. While those hold one label, it may predict no other."""
+        if not self.store.history.counts.totals().answers or not self.labels:
+            raise DreamlabelError(f"there is no model yet: {self.status().no_model}.")
+        with self._learning:
+            learner = self._working_set.prepare(self.progress, questions=0)
+            assert learner is not None
+            return learner.model()
 
     @cached_property
     def _working_set(self) -> "WorkingSet":
@@ -165,8 +169,16 @@ class Project:
         return WorkingSet(self.store)
 
     def _ask(self, count: int) -> list[tuple[Row, str]]:
-        count, working = whole_number("the number of questions", count), self._working_set
-        if not count or (learner := working.prepare(self.progress, questions=count)) is None:
+        if not whole_number("the number of questions", count):
+            return []
+        if self.store.history.counts.totals().closed == self.store.items.distinct():
+            return []
+        with self._learning:
+            return self._pick(count)
+
+    def _pick(self, count: int) -> list[tuple[Row, str]]:
+        working = self._working_set
+        if (learner := working.prepare(self.progress, questions=count)) is None:
             return []
         for step, _ in enumerate(learner.dream(), 1):
             self.progress("Dreaming", step, None)
@@ -212,3 +224,10 @@ class Project:
                 f"add takes a list of texts, or a pathlib.Path for a file, not {shorten(source)}."
             )
         return read_objects(source, self.task, ReadOptions(**options))
+
+
+def _output(file: FilePath | None) -> Path | None:
+    if file is None:
+        return None
+    refuse_as_output(Path(file))
+    return Path(file)

@@ -23,16 +23,16 @@ class Status:
 
 
 def read_status(store: Store) -> Status:
-    settings, uses = store.settings, store.history.label_uses()
+    settings, uses = store.settings, store.history.counts.label_uses()
     items, texts = len(store.items), store.items.distinct()
-    closed, skipped = store.history.count_texts()
+    totals = store.history.counts.totals()
     return Status(
         task=store.task.name,
         items=items,
         repeats=items - texts,
-        answered=store.history.count_answers()[1],
-        skipped=skipped,
-        remaining=texts - closed,
+        answered=totals.answered,
+        skipped=totals.skipped,
+        remaining=texts - totals.closed,
         labels={label: uses.get(label, 0) for label in settings["labels"]},
         no_model=store.task.lacking(set(uses)),
         encoder=settings["encoder"],

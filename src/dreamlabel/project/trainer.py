@@ -42,9 +42,13 @@ class Trainer:
         if working.learner is None:
             return False
         ranked_for, ranked_size = self._ranked_for or (None, -1)
-        if has_changed or showing != ranked_for or working.size > 2 * ranked_size:
+        is_current = not working.backlog
+        if (has_changed and is_current) or showing != ranked_for or len(working.learner) > 2 * ranked_size:
             self._report({"state": "training"})
             self._rank(showing)
+        if not is_current:
+            self._report({"state": "encoding"})
+            return True
         is_small = working.size < working.sizes.first
         return (is_small and self._encode_more()) or self._dream_on() or self._encode_more() or has_changed
 
@@ -61,7 +65,7 @@ class Trainer:
             "ranked_by": learner.ranked_by,
         }
         self._report({"ranking": ranking})
-        self._ranked_for = showing, working.size
+        self._ranked_for = showing, len(learner)
 
     def _encode_more(self) -> bool:
         working = self._working

@@ -13,9 +13,9 @@ from dreamlabel.encoders import Encoder, load_encoder
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.learner import Learner
 from dreamlabel.project.encoder_choice import settle_encoder
-from dreamlabel.project.history import Standing
 from dreamlabel.project.items import SHUFFLE_BITS
 from dreamlabel.project.screen import Candidate
+from dreamlabel.project.standing import Standing
 from dreamlabel.project.store import Store
 
 Place = tuple[int, int]  # a passage: its text's first row, and its start
@@ -41,6 +41,9 @@ class WorkingSet:
     """Every answered passage, and open ones in random order up to a size."""
 
     learner: Learner | None
+    size: int  # of what came from the supply
+    is_exhausted: bool
+    backlog: list[int]  # changed texts that the learner has yet to hear of, the latest news first
     _supply: Iterator[tuple[int, Passage]]
     _seq: int  # the last change that the learner knows of
     _dreams_kept: int
@@ -75,7 +78,12 @@ class WorkingSet:
             if self._store.settings["encoded"]
             else sizes.first + sizes.more * history.count_asked()
         )
-        self.grow(min(size, sizes.most), progress)
+        fresh = self._draw(min(size, sizes.most))
+        if self.learner is None:
+            # In the order that a project which stayed open has them, so that both ask the same.
+            fresh += self._answered([original for _, original in history.changes(0)])
+            fresh.sort(key=lambda found: self._store.items.shuffle_key(found[0]))
+        self._load(fresh, progress)
         self.catch_up(progress)
         self.grow_until_open(questions, progress)
         return self.learner
@@ -101,15 +109,7 @@ class WorkingSet:
 
     def grow(self, size: int, progress: Progress = silent) -> bool:
         """Load open passages until there are `size` of them. False if there were none to load."""
-        fresh = []
-        while self.size < size:
-            if (found := next(self._supply, None)) is None:
-                self.is_exhausted = True
-                break
-            if (found[0], found[1].start) not in self._indices:
-                self.size += len(found[1].words) or 1
-                fresh.append(found)
-        self._load(fresh, progress)
+        self._load(fresh := self._draw(size), progress)
         return bool(fresh)
 
     def grow_until_open(self, wanted: int, progress: Progress = silent) -> None:
@@ -118,28 +118,27 @@ class WorkingSet:
             if not self.grow(self.size + missing * (20 if self._task.by_word else 1), progress):
                 return
 
-    def catch_up(self, progress: Progress = silent, limit: int = -1) -> bool:
+    def catch_up(self, progress: Progress = silent, limit: int | None = None) -> bool:
         """Tell the learner what changed in the store, for at most `limit` texts. False if nothing did."""
-        changes = self._store.history.changes(self._seq, limit)
-        touched = [
-            (standing, original, passage)
-            for _, original, standing in changes
-            for passage in self._passages(original)
-        ]
-        self._load(
-            [(row, passage) for standing, row, passage in touched if standing.has_answered(passage)], progress
-        )
+        if changes := self._store.history.changes(self._seq):
+            self._seq, changed = changes[-1][0], [original for _, original in changes]
+            if limit is not None and len(changed) > limit:
+                # A file may be sorted by label, and what is learnt so far should be a fair sample of it.
+                changed = np.random.default_rng(self._seq).permutation(changed).tolist()
+            self.backlog[:0] = changed
+        texts, self.backlog = self.backlog[:limit], self.backlog[limit:] if limit else []
+        self._load(self._answered(texts), progress)
+        standings = [self._store.history.standing(original) for original in texts]
         has_new_labels = self._add_new_labels()
-        for standing, original, passage in touched:
-            self._apply(standing, original, passage)
-            # An undo may reopen a text that the supply passed over while it was closed.
-            self._may_have_missed |= (
-                standing.leaves_open(passage) and (original, passage.start) not in self._indices
-            )
+        for original, standing in zip(texts, standings, strict=True):
+            for passage in self._passages(original):
+                self._apply(standing, original, passage)
+                # An undo may reopen a text that the supply passed over while it was closed.
+                is_absent = (original, passage.start) not in self._indices
+                self._may_have_missed |= is_absent and standing.leaves_open(passage)
         if self.is_exhausted and self._may_have_missed:
             self._supply, self.is_exhausted, self._may_have_missed = self._open_passages(0), False, False
-        self._seq = changes[-1][0] if changes else self._seq
-        return bool(changes) or has_new_labels
+        return bool(texts) or has_new_labels
 
     def index_of(self, place: Place) -> int:
         """The learner's index for a passage, which is loaded if need be."""
@@ -169,6 +168,7 @@ class WorkingSet:
     def _start_over(self) -> None:
         self.learner = None
         self.size = 0
+        self.backlog = []
         self.is_exhausted = self._may_have_missed = False
         self.places: list[Place] = []  # by the learner's index
         self._indices: dict[Place, int] = {}
@@ -176,17 +176,43 @@ class WorkingSet:
         self._item_count, self._turn = len(self._store.items), self._current_turn()
         self._supply = self._open_passages(int(self._turn * _GOLDEN % 1 * 2**SHUFFLE_BITS))
 
+    def _draw(self, size: int) -> list[tuple[int, Passage]]:
+        """The supply's next passages, until the set would hold `size`."""
+        fresh = []
+        while self.size < size and not self.is_exhausted:
+            if (found := next(self._supply, None)) is None:
+                self.is_exhausted = True
+            elif (found[0], found[1].start) not in self._indices:
+                self.size += len(found[1].words) or 1
+                fresh.append(found)
+        return fresh
+
+    def _answered(self, texts: list[int]) -> list[tuple[int, Passage]]:
+        """The answered passages of these texts."""
+        standings = ((original, self._store.history.standing(original)) for original in texts)
+        return [
+            (original, passage)
+            for original, standing in standings
+            for passage in self._passages(original)
+            if standing.has_answered(passage)
+        ]
+
     def _current_turn(self) -> int:
-        return self._store.history.count_answers()[0] // ANSWERS_PER_TURN
+        return self._store.history.counts.totals().answers // ANSWERS_PER_TURN
 
     def _open_passages(self, start: int) -> Iterator[tuple[int, Passage]]:
         """A few passages of every text, then more of each, so that long texts do not crowd out the rest."""
+        seed = self._store.settings["seed"]
         for depth in count(1):
             first, stop, has_more = 4 ** (depth - 1) - 1, 4**depth - 1, False
             for stored in self._store.items.shuffled(start):
                 passages = self._store.history.passages(stored.item)
                 has_more |= len(passages) > stop
-                order = np.random.default_rng(stored.row).permutation(len(passages)) if passages[1:] else [0]
+                order = (
+                    np.random.default_rng([seed, stored.row]).permutation(len(passages))
+                    if passages[1:]
+                    else [0]
+                )
                 yield from (
                     (stored.row, passages[at]) for at in islice(order, first, min(stop, len(passages)))
                 )
@@ -197,7 +223,7 @@ class WorkingSet:
         return self._store.history.passages(self._store.items.at(original).item)
 
     def _load(self, wanted: list[tuple[int, Passage]], progress: Progress) -> None:
-        fresh = [(row, passage) for row, passage in wanted if (row, passage.start) not in self._indices]
+        fresh = [found for found in dict.fromkeys(wanted) if (found[0], found[1].start) not in self._indices]
         if not fresh:
             return
         try:

@@ -10,7 +10,7 @@ import numpy as np
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Answer, Item, Passage, Range, Span
 from dreamlabel.core.labels import LabelSet
-from dreamlabel.core.ranges import contains, covers_text, touched, union
+from dreamlabel.core.ranges import contains, covers_text, outside, touched, union
 from dreamlabel.core.tasks.base import Fact, Task
 from dreamlabel.core.words import split_passages, words_of
 
@@ -25,7 +25,11 @@ class SequenceTask(Task):
     def merge(self, earlier: Answer, later: Answer, item: Item) -> Answer:
         if later.ranges is None:
             return later
-        kept = [span for span in earlier.value if not touched(later.ranges, span.start, span.end)]
+        kept = [
+            Span(*rest, label)
+            for start, end, label in earlier.value
+            for rest in outside(later.ranges, start, end, item.text)
+        ]
         ranges = None if earlier.ranges is None else union(earlier.ranges + later.ranges)
         return _answer(sorted(kept + later.value), ranges, item.text)
 
