@@ -42,7 +42,8 @@ def ask(
         written = project.write_questions(output, count, format, escape_formulas=not no_escape)
         status = project.status()
     if not written.count:
-        (note if output is None else say)("There is nothing left to ask: every text is answered or skipped.")
+        why = "the model doubts no word" if status.remaining else "every text is answered or skipped"
+        (note if output is None else say)(f"There is nothing left to ask: {why}.")
         suggest_training(folder, status)
         return
     report_written(output, counted(written.count, "question"))
