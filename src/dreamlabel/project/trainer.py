@@ -16,7 +16,7 @@ from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.project.store import Store
 from dreamlabel.project.working_set import Place, WorkingSet
 
-QUEUE_LENGTH, DRAWN_LENGTH = 12, 4
+QUEUE_LENGTH, DRAWN_LENGTH = 32, 6  # enough for a quick annotator to outrun a slow refit
 CATCH_UP_TEXTS = 100
 SLICES = 25  # the first working set is encoded in this many pieces, with answers seen to in between
 POLL_SECONDS = 1.0  # another command may change the project without a word to us
