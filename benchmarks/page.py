@@ -66,7 +66,8 @@ def mark_spans(page, spans, labels):
         "all => all.map(({dataset: d}) => [+d.start, +d.end, d.label])"
     )
     for start, _, _ in set(map(tuple, shown)) - set(spans):
-        page.locator(f'.span[data-start="{start}"] .caption').click()
+        page.locator(f'.word[data-start="{start}"]').click()
+        page.keyboard.press("Delete")
     for start, end, label in sorted(set(spans) - set(map(tuple, shown))):
         for edge, button in (f'start="{start}"', page.mouse.down), (f'end="{end}"', page.mouse.up):
             page.locator(f".word[data-{edge}]").hover()

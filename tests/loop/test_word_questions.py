@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from dreamlabel import Learner
-from dreamlabel.loop.word_questions import safe_threshold
+from dreamlabel import DreamlabelError, Learner
+from dreamlabel.loop.word_questions import safe_threshold, spot_checks
 
 TAGS = np.array(["a", "b", "c"])
 
@@ -116,8 +116,7 @@ def test_the_automatic_threshold_asks_everything_until_the_model_has_earned_trus
     )
     work = [work for _, _, work in run(clear, "random:threshold=auto", rounds=30, batch=5)[1]]
     assert all(question.asked == question.shown for question in work[:30])
-    # 268 checked words earn it trust, and after that it doubts next to nothing.
-    assert 268 < sum(question.asked for question in work) < 400
+    assert [question.asked <= 3 < question.shown for question in work[-20:]] == [True] * 20
 
 
 def test_words_shown_and_words_asked_are_separate_costs(corpus):
@@ -128,3 +127,26 @@ def test_words_shown_and_words_asked_are_separate_costs(corpus):
     items, words, asked = map(mean_work, ["items", "words", "asked"])
     assert words[0] < items[0]
     assert asked[1] < items[1]
+
+
+def test_spot_checks_differ_between_sequences_of_one_length(rng):
+    pool = Learner([rng.normal(size=(10, 3)) for _ in range(400)], TAGS, task="tags").pool
+    checked = np.array([spot_checks(pool, index, seed=2) for index in range(400)])
+    assert checked.mean(axis=0) == pytest.approx([0.05] * 10, abs=0.04)
+
+
+def test_one_word_at_a_time_goes_from_the_least_confident_and_ends(corpus):
+    learner, _ = run(corpus, "sesal:threshold=0.9", rounds=4)
+    [index], asked = learner.ask(), []
+    doubts = learner.student.believe(learner.pool.vectors.take(np.array([index]))).doubts
+    while word := learner.next_word(index):
+        learner.tell(index, corpus[1][index], [word])
+        asked.append(word[0])
+    assert asked[0] == doubts.argmax()
+    assert len(set(asked)) == len(asked) < len(doubts)
+
+
+@pytest.mark.parametrize("strategy", ["margin:delay=5", "fusal:threshold=0.5", "sesal:delay=1:delay=2"])
+def test_a_parameter_that_would_be_ignored_is_refused(strategy):
+    with pytest.raises(DreamlabelError, match=r"threshold|twice"):
+        Learner(None, TAGS, task="tags", strategy=strategy)

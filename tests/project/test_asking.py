@@ -125,3 +125,14 @@ def test_reopening_between_batches_gives_the_same_questions(make, tickets):
         with Project.open(reopened.folder) as project:
             asked += label(project, tickets[1], 1)
     assert asked == label(kept_open, tickets[1], 3)
+
+
+def test_a_word_strategy_goes_on_with_single_words_when_it_doubts_none(make):
+    items = [
+        {"text": f"Ana left at {hour}", "spans": [[0, 3, "PER"]] if hour < 20 else None} for hour in range(25)
+    ]
+    project = make(items, "spans", None, strategy="sesal:threshold=0.6", audit=0)
+    questions = project.ask(10)
+    assert [
+        len(question.text[slice(*part)].split()) for question in questions for part in question.ranges
+    ] == [1] * 5

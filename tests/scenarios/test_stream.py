@@ -163,3 +163,12 @@ def test_a_refused_answer_changes_nothing(rng):
     with pytest.raises(DreamlabelError, match="3 columns"):
         learner.ask([1, 2, 3])
     assert (learner.predict_proba([[0.1, 0.2]]) == before).all()
+
+
+def test_a_users_function_can_score_a_stream(rng):
+    def rightmost(view):
+        return view.vectors.values[:, 0]
+
+    learner = StreamLearner(rng.normal(size=(50, 2)), ["a", "b"], strategy=rightmost, spending=Threshold(0))
+    learner.tell([1, 1], "a"), learner.tell([-1, -1], "b")
+    assert [learner.ask([3, 0]), learner.ask([-3, 0])] == [True, False]

@@ -47,3 +47,12 @@ def test_a_dear_item_gains_nothing_from_a_negative_score():
 def test_a_score_function_of_the_wrong_shape_is_explained():
     with pytest.raises(DreamlabelError, match="one score for each of the 3 items"):
         learner_scoring([1, 2], np.eye(3)).ask()
+
+
+@pytest.mark.parametrize("strategy", ["margin", "density", "error-reduction", "fisher", "contrastive"])
+def test_a_batch_looks_past_any_number_of_copies(strategy, rng):
+    vectors = np.repeat(rng.normal(size=(12, 32)), 300, axis=0) + rng.normal(scale=1e-3, size=(3600, 32))
+    learner = Learner(vectors, ["a", "b"], strategy=strategy, audit=0)
+    for group in range(4):
+        learner.tell(300 * group, "ab"[group % 2])
+    assert len({index // 300 for index in learner.ask(5)}) == 5

@@ -76,12 +76,15 @@ def make_project(
     """Create and import in one step, so that bad input leaves no folder. Returns what to tell the user."""
     from dreamlabel.project.creation import drafted
     from dreamlabel.project.encoder_choice import settle_encoder
+    from dreamlabel.students.catalogue import get_student
 
     with progress_bar() as progress, drafted(folder, task, labels, **choices) as store:
         project = dreamlabel.Project(store)
         project.progress = progress
         imported = project.add(*files, **reading)
         encoder, labels = settle_encoder(store), project.labels
+    if not get_student(choices["student"], store.task).is_storable:
+        note(f"The student {choices['student']} cannot be saved: `predict` will need the project itself.")
     chosen = "" if choices["encoder"] else ", to suit the texts (--encoder picks another, or offline)"
     return [
         f"Made the {task} project {folder} with {counted(imported.items, 'item')}.",

@@ -42,7 +42,7 @@ def ask(
         written = project.write_questions(output, count, format, escape_formulas=not no_escape)
         status = project.status()
     if not written.count:
-        why = "the model doubts no word" if status.remaining else "every text is answered or skipped"
+        why = "the strategy's threshold is 0" if status.remaining else "every text is answered or skipped"
         (note if output is None else say)(f"There is nothing left to ask: {why}.")
         suggest_training(folder, status)
         return

@@ -117,6 +117,9 @@ def simulate(
     runs = run_all(experiment, plan, executor, jobs, progress)
     *found, baseline = (Curves.of(grid, runs[at : at + repeats]) for at in range(0, len(runs), repeats))
     curves = dict.fromkeys(listed, baseline) | dict(zip(others, found, strict=True))
+    for name, curve in curves.items():
+        if (spent := curve.spent[:, -1].mean()) < 0.75 * min(budget, whole_pool):
+            notes.append(f"{name} stopped well short of the budget, at {spent:,.0f} on average.")
 
     settings = {
         "train": _describe(train),

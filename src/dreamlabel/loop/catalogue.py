@@ -138,8 +138,8 @@ STRATEGIES: dict[str, Entry] = {
         BySelector,
         SEQUENCE_TASKS,
         waits_for_model=False,
-        presets={"threshold": 0.9},
-        about="Coverage, asking only the words whose confidence is below 0.9.",
+        presets={"threshold": 0.99},
+        about="Coverage, asking only the words whose confidence is below 0.99.",
     ),
 }
 

@@ -43,7 +43,16 @@ def choose_strategy(wanted: str | Score, task: Task, student: StudentKind) -> Ch
     types["cost"] = _COST
     if task.by_word:
         types |= {key: known.rebuild_annotation() for key, known in WordRule.model_fields.items()}
-    given = dict(entry.presets) | dict(_parameter(name, setting, types) for setting in settings) | resolved
+    typed = dict(_parameter(name, setting, types) for setting in settings)
+    given = dict(entry.presets) | typed | resolved
+    if len(typed) < len(settings):
+        raise DreamlabelError(f"the strategy {shorten(wanted)} sets a parameter twice.")
+    if name == "fusal" and (given.get("threshold") == "auto" or given.get("threshold", 2) <= 1):
+        raise DreamlabelError("fusal asks every word, so it takes no threshold. Use sesal.")
+    if "threshold" not in given and (idle := given.keys() & WordRule.model_fields):
+        raise DreamlabelError(
+            f"{min(idle)} does nothing without a threshold. Add one: {wanted}:threshold=0.9."
+        )
 
     own = {key: value for key, value in given.items() if key in parameters}
     rule = WordRule(**{key: value for key, value in given.items() if key in WordRule.model_fields})

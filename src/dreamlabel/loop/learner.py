@@ -108,6 +108,13 @@ class Learner:
         passage, asked = self.pool.passages[self._check_index(index)], self._picker.asked_words.get(index)
         return [(0, len(passage.text))] if asked is None else ranges_of(passage, asked)
 
+    def next_word(self, index: int) -> Range | None:
+        """For asking a word at a time: the one most worth asking, given what was told of the item so far."""
+        if not self._task.by_word:
+            raise DreamlabelError(f"a {self._task.name} question is about a whole text, not a word.")
+        word = self._teacher.least_sure_word(self._check_index(index))
+        return None if word is None else self.pool.passages[index].words[word]
+
     def work(self, index: int) -> Work:
         """How many words an item's question shows, and how many it asks."""
         passage, asked = self.pool.passages[self._check_index(index)], self._picker.asked_words.get(index)

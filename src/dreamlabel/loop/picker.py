@@ -11,6 +11,7 @@ from dreamlabel.loop.costs import Prices
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.teacher import Teacher
 from dreamlabel.loop.word_questions import EVERYTHING, spot_checks
+from dreamlabel.strategies.selection import top
 from dreamlabel.strategies.view import View
 
 # Each part draws from its own stream, so that an extra dream does not shift another part's draws.
@@ -46,7 +47,7 @@ class Picker:
             return self.draw(count, pending, budget, STRATEGY_STREAM)
         view, asked = self.view(STRATEGY_STREAM, pending), None
         if threshold != EVERYTHING:
-            asked = self._words_to_ask(view, threshold)
+            asked = self._words_to_ask(view, threshold, count)
             view.asked = asked.like(asked.values.astype(int)).sum()
         costs = self._price(view.asked)
         view.costs = None if self._prices is None else costs
@@ -87,15 +88,20 @@ class Picker:
             self.memory,
         )
 
-    def _words_to_ask(self, view: View, threshold: float) -> Ragged:
-        """Also closes, for this round, the items with no word to doubt."""
-        doubted = view.vectors.like(1 - view.beliefs.doubts < threshold)
+    def _words_to_ask(self, view: View, threshold: float, count: int) -> Ragged:
+        """Also narrows the round to the items with a doubted word."""
+        doubts = view.vectors.like(view.beliefs.doubts)
+        doubted = doubts.like(1 - doubts.values < threshold)
+        if threshold > 0 and doubted.max()[view.open].sum() < count:
+            # A model that doubts too little may still be wrong, so the next items give their weakest word.
+            for item in view.open[top(doubts.max()[view.open], count, view.rng)]:
+                doubted[item][doubts[item].argmax()] = True
         view.open = view.open[doubted.max()[view.open]]
         if self._choice.word_rule.threshold != "auto":
             return doubted
         if "spot checks" not in self.memory:
             self.memory["spot checks"] = np.concatenate(
-                [spot_checks(part, self._seed) for part in view.passages]
+                [spot_checks(self._pool, index, self._seed) for index in range(len(self._pool))]
             )
         return doubted.like(doubted.values | self.memory["spot checks"])
 

@@ -90,6 +90,16 @@ class Teacher:
             return EVERYTHING
         return safe_threshold(*map(np.concatenate, zip(*self._checks.values(), strict=True)))
 
+    def least_sure_word(self, index: int) -> int | None:
+        """An item's least confident unjudged word, given its judged ones, if it is below the threshold."""
+        beliefs = self.student().believe(self._pool.vectors.take(np.array([index])))
+        assert isinstance(beliefs, ChainBeliefs)
+        confidence = 1 - beliefs.doubts
+        if index in self.answers:
+            given = ChainBeliefs(beliefs.lattice.constrain(self._target(index)))
+            confidence = np.where(self._is_known(index), np.inf, 1 - given.doubts)
+        return int(confidence.argmin()) if confidence.min() < self.threshold() else None
+
     def _fitted(self, indices: list[int]) -> Student:
         labelled, targets = self.lessons(indices)
         assert self._student is not None
@@ -132,6 +142,6 @@ class Teacher:
             if self._rule.unasked == "model":
                 self._filled[index] = agreeing[place][:, None] == np.arange(target.shape[1])
             # Words asked for their doubt are no fair sample; whole answers and spot checks are.
-            fair = is_known & (is_known.all() | spot_checks(self._pool.passages[index], self._seed))
+            fair = is_known & (is_known.all() | spot_checks(self._pool, index, self._seed))
             were_right = target[np.arange(len(target)), beliefs.best[place]]
             self._checks[index] = confidences[place][fair], were_right[fair]

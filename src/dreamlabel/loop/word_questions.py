@@ -7,6 +7,7 @@ import numpy as np
 from pydantic import BaseModel, ConfigDict, Field
 
 from dreamlabel.core.items import Passage, Range
+from dreamlabel.loop.pool import Pool
 
 SPOT_CHECKS = 0.05  # the share of words that an automatic threshold asks whatever their confidence
 TOLERATED_ERROR, Z = 0.01, 1.645
@@ -37,10 +38,11 @@ def safe_threshold(confidences: np.ndarray, were_right: np.ndarray) -> float:
     return float(ranked[ends_a_tie & (bound <= TOLERATED_ERROR)].min(initial=EVERYTHING))
 
 
-def spot_checks(passage: Passage, seed: int) -> np.ndarray:
-    """(words,) of bool. They follow from the text, so another process finds the same ones."""
-    rng = np.random.default_rng([seed, crc32(passage.text.encode())])
-    return rng.random(len(passage.words)) < SPOT_CHECKS
+def spot_checks(pool: Pool, index: int, seed: int) -> np.ndarray:
+    """(words,) of bool. They follow from the text, if any, so that another process finds the same ones."""
+    passage = pool.passages[index]
+    key = index if pool.encoder is None else crc32(passage.text.encode())
+    return np.random.default_rng([seed, key]).random(len(passage.words)) < SPOT_CHECKS
 
 
 def ranges_of(passage: Passage, asked: np.ndarray) -> list[Range]:

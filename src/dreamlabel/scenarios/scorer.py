@@ -15,7 +15,7 @@ from dreamlabel.loop.choice import Choice, canonical, choose_strategy
 from dreamlabel.loop.inputs import recognise
 from dreamlabel.loop.learner import Learner
 from dreamlabel.loop.word_questions import WordRule
-from dreamlabel.strategies.selection import ByScore
+from dreamlabel.strategies.selection import ByScore, Score
 from dreamlabel.strategies.view import View
 from dreamlabel.students.base import Student
 from dreamlabel.students.catalogue import StudentKind, get_student
@@ -55,7 +55,7 @@ class Scorer(Learner):
         labels: Iterable[Any],
         *,
         task: str,
-        strategy: str,
+        strategy: str | Score,
         student: Any,
         encoder: str | None,
         seed: int,
@@ -78,7 +78,7 @@ class Scorer(Learner):
         if not isinstance(strategy := self._choice.strategy, ByScore):
             return self._rng.random(len(vectors))
         answers = self._teacher.answers
-        labelled, targets = self._teacher.lessons(list(answers) if self._choice.name in BY_ANSWERS else [])
+        labelled, targets = self._teacher.lessons([] if self._choice.name in BY_STUDENT else list(answers))
         view = View(
             self._task,
             [self.pool.passages[index] for index in labelled] + items.passages,
@@ -91,7 +91,7 @@ class Scorer(Learner):
             # The same draws until the next answer, so that one committee judges all items in between.
             np.random.default_rng([self._seed, len(answers)]),
         )
-        return strategy.score(view)[view.open]
+        return np.asarray(strategy.score(view), float)[view.open]
 
     def untrained(self) -> Student:
         self._teacher.student()
@@ -111,7 +111,9 @@ class Scorer(Learner):
         self._teacher.keep(index, answer)
 
 
-def _choose(wanted: str, task: Task, student: StudentKind) -> Choice:
+def _choose(wanted: str | Score, task: Task, student: StudentKind) -> Choice:
+    if callable(wanted):
+        return choose_strategy(wanted, task, student)
     fitting = [
         name
         for name in BY_STUDENT + BY_ANSWERS

@@ -7,6 +7,7 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Range
 from dreamlabel.scenarios.scorer import Scorer
 from dreamlabel.scenarios.spending import Rate, Threshold
+from dreamlabel.strategies.selection import Score
 from dreamlabel.students.model import Model
 
 
@@ -23,7 +24,7 @@ class StreamLearner:
         labels: Iterable[Any],
         *,
         task: str = "classify",
-        strategy: str = "margin",
+        strategy: str | Score = "margin",
         spending: Rate | Threshold | None = None,
         student: Any = None,
         encoder: str | None = None,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from dreamlabel.core.ragged import Ragged
-from dreamlabel.strategies.selection import top
+from dreamlabel.strategies.selection import distinct, top
 from dreamlabel.strategies.view import View
 
 BLOCK_ROWS = 4096
@@ -43,7 +43,8 @@ def per_cost(view: View, items: np.ndarray, gains: np.ndarray) -> np.ndarray:
 
 
 def shortlist(view: View, count: int) -> np.ndarray:
-    """Up to `count` open items, those with the most entropy for their cost."""
+    """Up to `count` open items, those with the most entropy for their cost, and near-copies last."""
     if count >= len(view.open):
         return view.open
-    return view.open[top(per_cost(view, view.open, view.beliefs.entropy[view.open]), count, view.rng)]
+    worth = per_cost(view, view.open, view.beliefs.entropy[view.open])
+    return distinct(view, view.open[top(worth, len(worth), view.rng)], count, view.pending)

@@ -10,8 +10,10 @@ import numpy as np
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.strategies.view import View
 
-NEAR_COPY = 0.7  # the cosine above which two items of a batch would teach much the same
-SHORTLIST = 10  # a batch is drawn from this many times its size
+ALIKE = 0.7  # the cosine above which two items of a batch would teach much the same
+SHORTLIST = 10  # times the batch size: how far down the ranking a merely alike item gives way
+NEAR_COPY = 0.1  # squared distance as a share of squared length; a near-copy gives way to anything
+_BLOCK = 1024
 
 Score = Callable[[View], np.ndarray]  # a score for every item of the pool; the highest is asked
 
@@ -38,11 +40,11 @@ class ByScore:
         if view.costs is not None:
             # Dividing a negative score would reward cost, so those are lifted to zero first.
             scores = (scores - scores[np.isfinite(scores)].min(initial=0)) / view.costs[view.open]
-        ranked = top(scores, SHORTLIST * count, view.rng)
         if count == 1 and not len(view.pending):
-            return view.open[ranked[:1]]
+            return view.open[top(scores, 1, view.rng)]
+        ranked = top(scores, len(scores), view.rng)
         # Variety never promotes an item that has no score.
-        scored = max(count, int((scores[ranked] > -np.inf).sum()))
+        scored = max(count, int((scores > -np.inf).sum()))
         return vary(view, view.open[ranked[:scored]], count)
 
 
@@ -68,15 +70,45 @@ def top(scores: np.ndarray, count: int, rng: np.random.Generator) -> np.ndarray:
 
 
 def vary(view: View, ranked: np.ndarray, count: int) -> np.ndarray:
-    """The first `count` of `ranked`, with each near-copy of an earlier pick moved to the back."""
-    directions = unit(view.vectors.take(ranked).mean())
-    is_copy = (directions @ unit(view.vectors.take(view.pending).mean()).T > NEAR_COPY).any(axis=1)
+    """`count` of `ranked`: those of a shortlist that are unlike earlier picks, then the best others."""
+    shortlist = ranked[: SHORTLIST * count]
+    directions = unit(view.vectors.take(shortlist).mean())
+    is_alike = (directions @ unit(view.vectors.take(view.pending).mean()).T > ALIKE).any(axis=1)
     picks: list[int] = []
-    for position in range(len(ranked)):
-        if len(picks) < count and not is_copy[position]:
+    for position in range(len(shortlist)):
+        if len(picks) < count and not is_alike[position]:
             picks.append(position)
-            is_copy |= directions @ directions[position] > NEAR_COPY
-    return np.concatenate([ranked[picks], np.delete(ranked, picks)])[:count]
+            is_alike |= directions @ directions[position] > ALIKE
+    taken = np.concatenate([view.pending, shortlist[picks]])
+    return np.concatenate(
+        [shortlist[picks], distinct(view, np.delete(ranked, picks), count - len(picks), taken)]
+    )
+
+
+def distinct(view: View, ranked: np.ndarray, count: int, taken: np.ndarray) -> np.ndarray:
+    """The first `count` of `ranked`, with near-copies of one before, or of `taken`, moved to the back."""
+    earlier, picks = view.vectors.take(taken).mean(), list[int]()
+    size = min(_BLOCK, 4 * count + 64)
+    for start in range(0, len(ranked), size):
+        if len(picks) == count:
+            break
+        points = view.vectors.take(ranked[start : start + size]).mean()
+        is_copy, copies = _are_copies(points, earlier).sum(axis=1) > 0, _are_copies(points, points)
+        kept: list[int] = []
+        for position in np.flatnonzero(~is_copy).tolist():
+            if len(picks) + len(kept) < count and not is_copy[position]:
+                kept.append(position)
+                is_copy |= copies[position]
+        earlier = np.concatenate([earlier, points[kept]])
+        picks += [start + position for position in kept]
+    return np.concatenate([ranked[picks], np.delete(ranked, picks)[: count - len(picks)]])
+
+
+def _are_copies(these: np.ndarray, those: np.ndarray) -> np.ndarray:
+    lengths = np.square(these).sum(axis=1)[:, None] + np.square(those).sum(axis=1)
+    # In a few dimensions all items have close neighbours, so a copy must be closer.
+    closeness = NEAR_COPY * min(1, these.shape[1] / 64) ** 2
+    return lengths - 2 * these @ those.T <= closeness * lengths / 2
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
