@@ -100,7 +100,6 @@ class Desk:
             self._show(self._next(answers))
         if self._text_counts[0] != len(store.items):
             self._text_counts = len(store.items), store.items.distinct()
-        items, texts = self._text_counts
         uses, labels = history.counts.label_uses(), store.settings["labels"]
         no_model = store.task.lacking(set(uses))
         return Screen(
@@ -108,11 +107,11 @@ class Desk:
             task=store.task.name,
             labels=labels,
             question=self._card(has_model=no_model is None),
-            items=items,
+            items=self._text_counts[1],
             answered=answered,
             answers=answers,
             skipped=skipped,
-            finished=max(0, items - (texts - closed) - skipped),
+            finished=max(0, closed - skipped),
             label_counts={label: uses.get(label, 0) for label in labels},
             can_undo=history.last_undoable() is not None,
             no_model=no_model,

@@ -39,11 +39,11 @@ class Screen:
     task: str
     labels: list[str]
     question: Card | None  # None when nothing is left
-    items: int
+    items: int  # repeats of a text count as one
     answered: int  # items, whole or in part
     answers: int  # questions
     skipped: int
-    finished: int  # items that need no question of their own any more
+    finished: int  # items with nothing left to ask and nothing skipped
     label_counts: dict[str, int]
     can_undo: bool
     no_model: str | None
