@@ -14,6 +14,7 @@ from dreamlabel.strategies.selection import top, unit
 from dreamlabel.strategies.view import View
 
 READING_COST = 5  # what turning to a new passage costs, in words
+CANDIDATE_SAMPLE = 1000  # passages
 DOUBTED = 0.1  # a word with less doubt than this teaches nothing new
 MOST_ANSWERED_ROWS = 6000  # beyond this many, a sample stands for them, so that a round stays quick
 
@@ -78,7 +79,9 @@ def _survey_words(view: View, count: int, effort: float) -> Coverage:
     """References are words drawn by their doubt, and a passage reaches them through its doubted words."""
     doubts = view.beliefs.doubts
     worth = view.beliefs.position_entropies.sum() / passage_costs(view)
-    candidates = view.open[top(worth[view.open], max(2 * count, round(150 * effort)), view.rng)]
+    # The very top of a large pool is all odd fragments, so candidates are the best of a bounded sample.
+    sample = view.sample(max(4 * count, CANDIDATE_SAMPLE))
+    candidates = sample[top(worth[sample], max(2 * count, round(150 * effort)), view.rng)]
 
     words = view.vectors.rows(view.open)
     # The largest of weight / Exp(1) are a weighted sample without replacement.
