@@ -47,7 +47,7 @@ def test_every_strategy_without_gradients_fills_a_batch(student, form, regimes):
 def test_a_dream_runs(student, form, regimes):
     learner = told(regimes[0][form] * 2, regimes[1], 16, student=student)
     learner.ask(1)
-    assert learner.dreamer.dreams == 1
+    assert learner.dreamer.record.dreams == 1
 
 
 @pytest.mark.parametrize(("student", "form"), READERS[:3])

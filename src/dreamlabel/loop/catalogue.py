@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from dreamlabel.core.tasks import TASKS
-from dreamlabel.policies.dreaming import Dreamer
-from dreamlabel.policies.policy import Policy
+from dreamlabel.policies import strategies as learned
 from dreamlabel.strategies import (
     bald,
     baselines,
@@ -31,16 +30,6 @@ SEQUENCE_TASKS = tuple(name for name, task in TASKS.items() if task.by_word)
 DEFAULT_STRATEGY = "dream"
 
 
-def dream() -> Strategy:
-    """A policy that starts as coverage and adapts to your texts between answers."""
-    return Dreamer()
-
-
-def dream_frozen() -> Strategy:
-    """The policy that dream starts from, with dreams off."""
-    return Policy()
-
-
 def information_density(
     view: View,
     *,
@@ -59,7 +48,8 @@ def information_density(
 @dataclass(frozen=True)
 class Entry:
     function: Callable[..., Any]
-    wrap: Callable[[Any], Strategy]  # makes the strategy from the function, its parameters filled in
+    # Makes the strategy from the function, its parameters filled in. None for a learned strategy.
+    wrap: Callable[[Any], Strategy] | None
     tasks: tuple[str, ...] = EVERY_TASK
     waits_for_model: bool = True  # whether questions are random until the answers make a model
     needs: frozenset[str] = frozenset()  # of what a student offers
@@ -83,13 +73,9 @@ class Entry:
         }
 
 
-def _call(build: Callable[[], Strategy]) -> Strategy:
-    return build()
-
-
 STRATEGIES: dict[str, Entry] = {
-    "dream": Entry(dream, _call, waits_for_model=False),
-    "dream-frozen": Entry(dream_frozen, _call, waits_for_model=False),
+    "dream": Entry(learned.dream, None, waits_for_model=False),
+    "dream-frozen": Entry(learned.dream_frozen, None, waits_for_model=False),
     "coverage": Entry(coverage.coverage, BySelector, waits_for_model=False),
     "random": Entry(baselines.random, BySelector, waits_for_model=False),
     "jaccard": Entry(baselines.jaccard, ByScore, waits_for_model=False),

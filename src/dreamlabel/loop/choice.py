@@ -10,6 +10,7 @@ from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.core.tasks import Task
 from dreamlabel.loop.catalogue import ALIASES, STRATEGIES, Entry
 from dreamlabel.loop.word_questions import WordRule
+from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.strategies.selection import ByScore, Score, Strategy
 from dreamlabel.students.catalogue import StudentKind
 
@@ -25,8 +26,13 @@ class Choice:
     cost: str | None = None
 
 
-def choose_strategy(wanted: str | Score, task: Task, student: StudentKind) -> Choice:
-    """`wanted` is a name with parameters, or the user's own score function."""
+def choose_strategy(
+    wanted: str | Score, task: Task, student: StudentKind, policy: StoredPolicy | None = None
+) -> Choice:
+    """`wanted` is a name with parameters, or the user's own score function.
+
+    `policy` stands in for the file that a learned strategy names: a project keeps its own copy.
+    """
     if callable(wanted):
         return Choice(getattr(wanted, "__name__", "custom"), ByScore(wanted), waits_for_model=False)
     name, *settings = str(wanted).strip().split(":")
@@ -56,7 +62,8 @@ def choose_strategy(wanted: str | Score, task: Task, student: StudentKind) -> Ch
 
     own = {key: value for key, value in given.items() if key in parameters}
     rule = WordRule(**{key: value for key, value in given.items() if key in WordRule.model_fields})
-    strategy = entry.wrap(partial(entry.function, **own))
+    function = partial(entry.function, **own)
+    strategy = function(task, policy) if entry.wrap is None else entry.wrap(function)
     return Choice(name, strategy, entry.waits_for_model, rule, given.get("cost"))
 
 

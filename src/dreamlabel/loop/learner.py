@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from numbers import Integral, Real
+from os import PathLike
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,7 +22,8 @@ from dreamlabel.loop.picker import DREAM_STREAM, Picker
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.teacher import Teacher
 from dreamlabel.loop.word_questions import ranges_of
-from dreamlabel.policies.dreaming import Dreamer
+from dreamlabel.policies.base import Learned
+from dreamlabel.policies.policy_file import StoredPolicy, write_policy
 from dreamlabel.strategies.selection import Score
 from dreamlabel.students.base import Student
 from dreamlabel.students.catalogue import get_student
@@ -43,24 +46,25 @@ class Learner:
         strategy: str | Score = DEFAULT_STRATEGY,
         student: Any = None,
         encoder: str | None = None,
+        policy: StoredPolicy | None = None,
         cost: Cost | None = None,
         audit: float = DEFAULT_AUDIT,
         seed: int = 0,
     ) -> None:
         self._task, self._labels = get_task(task), LabelSet(labels)
         kind = get_student(student, self._task, form=None)
-        choice = choose_strategy(strategy, self._task, kind)
+        choice = choose_strategy(strategy, self._task, kind, policy)
         cost = choice.cost if cost is None else cost
         prices = None if cost is None else Prices(cost)
         self._audit, seed = share("audit", audit), whole_number("seed", seed)
 
         data, form = recognise(data, self._task)
         kind = get_student(student, self._task, form)
-        choose_strategy(strategy, self._task, kind)  # again: on sparse features the CRF offers no gradients
+        choose_strategy(strategy, self._task, kind, policy)  # again: the sparse CRF offers no gradients
         self.pool = Pool(encode(data, self._task, encoder), self._task, kind, seed)
         self._teacher = Teacher(self.pool, self._labels, kind, choice.word_rule, seed)
         self._picker = Picker(self.pool, self._teacher, choice, prices, seed)
-        self.dreamer = choice.strategy if isinstance(choice.strategy, Dreamer) else None
+        self.dreamer = choice.strategy if isinstance(choice.strategy, Learned) else None
         self.chosen_by: dict[int, str] = {}  # for each item asked: "audit", "random" or the strategy's name
 
     def __len__(self) -> int:
@@ -102,6 +106,10 @@ class Learner:
                     budget -= picker.costs[index]
                     batch.append(index)
         return batch
+
+    def why(self, index: int) -> str | None:
+        """In plain words, why an item was picked; None if the strategy does not say."""
+        return self._picker.reasons.get(self._check_index(index))
 
     def ranges(self, index: int) -> list[Range]:
         """The parts of an item that are asked: all of it, unless the strategy asks about single words."""
@@ -187,6 +195,12 @@ class Learner:
     def model(self) -> Model:
         """The student as it is now, with its encoder."""
         return self.pool.model(self._labels.names, self._ready_student())
+
+    def save_policy(self, file: str | PathLike[str]) -> None:
+        """Write the policy as it has been dreamt so far. `dream:policy=FILE` starts from it."""
+        if self.dreamer is None:
+            raise DreamlabelError("this strategy is a fixed rule, so it has no policy to save.")
+        write_policy(Path(file), self.dreamer.stored())
 
     # The steps of `ask`, for the background trainer, which runs them at its own pace.
 

@@ -33,6 +33,7 @@ class Picker:
         self.memory: dict[Any, Any] = {}  # the strategy's, until the pool changes
         self.asked_words: dict[int, np.ndarray] = {}  # for the picks of which only some words are asked
         self.costs: dict[int, float] = {}  # of the picks, as they were asked
+        self.reasons: dict[int, str] = {}  # for the picks that the strategy explained
 
     @property
     def ranked_by(self) -> str:
@@ -55,6 +56,7 @@ class Picker:
         count = min(count, len(view.open))
         picks = self._choice.strategy.select(view, count).tolist() if count else []
         self._note(picks, costs, asked)
+        self.reasons |= view.reasons
         return picks
 
     def draw(
@@ -109,6 +111,7 @@ class Picker:
         for index in picks:
             self.costs[index] = float(costs[index])
             self.asked_words.pop(index, None)
+            self.reasons.pop(index, None)
             if asked is not None:
                 self.asked_words[index] = asked[index].copy()
 

@@ -4,14 +4,14 @@ The paper imitates an expert that looks one answer ahead. Here a policy is judge
 the best next answer is a noisy target and not always on the best path.
 """
 
-from collections.abc import Iterator, Mapping
-from typing import Any
+from collections.abc import Iterator
 
 import numpy as np
 
+from dreamlabel.policies.base import Learned, Record
 from dreamlabel.policies.episode import World
 from dreamlabel.policies.policy import Policy
-from dreamlabel.policies.signals import SIGNALS
+from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.strategies.view import View
 
 FIRST_DREAM = 15  # answers; before that the student is too poor an annotator
@@ -19,22 +19,26 @@ WAKE_GROWTH = 1.5  # the next dream comes when the answers have grown by this fa
 SMALLEST_POOL = 60
 PAIRS, SPREAD, STEP = 8, 0.35, 0.35
 TRIALS = 5
+STARTS = ("shipped", "coverage", "random")
 
 
-class Dreamer:
+class Dreamer(Learned):
     """The `dream` strategy: a policy that is adapted between answers."""
 
-    def __init__(self) -> None:
-        self.policy = Policy()
-        self.dreamt_at = 0  # the number of answers at the last dream
-        self.dreams = 0
-        self.kept = 0  # dreams that changed the policy
+    KIND = "signals"
+
+    def __init__(self, by_word: bool, start: StoredPolicy | str, *, dreams: bool) -> None:
+        """`start` is a policy, or one of STARTS."""
+        self.policy, self._by_word, self._dreams = Policy(), by_word, dreams
+        if isinstance(start, StoredPolicy):
+            self.restore(start)
 
     def select(self, view: View, count: int) -> np.ndarray:
         return self.policy.select(view, count)
 
     def is_due(self, answers: int, pool_size: int) -> bool:
-        return pool_size >= SMALLEST_POOL and answers >= max(FIRST_DREAM, WAKE_GROWTH * self.dreamt_at)
+        due = max(FIRST_DREAM, WAKE_GROWTH * self.record.dreamt_at)
+        return self._dreams and pool_size >= SMALLEST_POOL and answers >= due
 
     def dream(self, view: View) -> Iterator[None]:
         """One dream. It yields after each pair of episodes, so that the caller can see to real answers."""
@@ -51,20 +55,20 @@ class Dreamer:
         for _ in range(TRIALS):
             trials.append(_advantage(fresh_world, proposal, self.policy, rng))
             yield
-        if np.mean(trials) > np.std(trials, ddof=1) / np.sqrt(TRIALS):
+        if is_kept := bool(np.mean(trials) > np.std(trials, ddof=1) / np.sqrt(TRIALS)):
             self.policy = proposal
-            self.kept += 1
-        self.dreams += 1
-        self.dreamt_at = len(view.labelled)
+        self.record = Record(len(view.labelled), self.record.dreams + 1, self.record.kept + is_kept)
 
-    def memory(self) -> dict[str, Any]:
-        """What has been dreamt so far, as JSON."""
-        weights = dict(zip(SIGNALS, self.policy.weights.tolist(), strict=True))
-        return {"weights": weights, "dreamt_at": self.dreamt_at, "dreams": self.dreams, "kept": self.kept}
+    def stored(self) -> StoredPolicy:
+        return self.policy.stored(self._by_word)
 
-    def recall(self, memory: Mapping[str, Any]) -> None:
-        self.policy = Policy(np.array([memory["weights"].get(signal, 0.0) for signal in SIGNALS]))
-        self.dreamt_at, self.dreams, self.kept = memory["dreamt_at"], memory["dreams"], memory["kept"]
+    def restore(self, policy: StoredPolicy) -> None:
+        self.policy = Policy(policy.tensors["weights"])
+
+
+def favours(policy: StoredPolicy | None, by_word: bool, answers: int) -> str | None:
+    """In plain words, what a policy looks for after so many answers. None stands for the shipped one."""
+    return "texts that are like many that the model is unsure of"
 
 
 def _advantage(world: World, policy: Policy, rival: Policy, rng: np.random.Generator) -> float:

@@ -66,6 +66,9 @@ class Head(ABC):
 
         return loss_and_gradient
 
+    def as_prior(self) -> Self:
+        return type(self)(np.zeros_like(self.learnt), self.weights / TRUST_IN_NAMES)
+
     def tensors(self) -> dict[str, np.ndarray]:
         return {"weights": self.weights}
 
