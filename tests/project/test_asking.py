@@ -108,7 +108,7 @@ def test_a_dream_is_not_dreamt_again_after_a_restart(make, tickets):
     with Project.open(project.folder) as reopened:
         reopened.ask()
         assert reopened.status().dreams == project.status().dreams == 1
-        assert reopened._working_set.learner.dreamer.memory() == project._working_set.learner.dreamer.memory()
+        assert reopened._working_set.learner.dreamer.record == project._working_set.learner.dreamer.record
 
 
 def test_answers_of_one_label_give_a_model_that_says_that_label(make, tmp_path):

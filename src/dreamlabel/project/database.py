@@ -22,6 +22,7 @@ PRAGMA user_version = {FORMAT_VERSION};
 PRAGMA journal_mode = WAL;
 
 CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);  -- values are JSON
+CREATE TABLE weights (name TEXT PRIMARY KEY, content BLOB NOT NULL);  -- policies and models, as their files
 
 CREATE TABLE items (
     row INTEGER PRIMARY KEY,

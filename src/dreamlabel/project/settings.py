@@ -20,6 +20,12 @@ class Settings:
     def __setitem__(self, name: str, value: Any) -> None:
         self._database.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
 
+    def weights(self, name: str) -> bytes | None:
+        return self._database.value("SELECT CAST(content AS BLOB) FROM weights WHERE name = ?", name)
+
+    def keep_weights(self, name: str, content: bytes) -> None:
+        self._database.run("INSERT OR REPLACE INTO weights VALUES (?, ?)", name, content)
+
     def label_set(self) -> LabelSet:
         """The labels. If none were declared at the start, answers may bring new ones."""
         return LabelSet(self["labels"], is_open=not self["labels_declared"])

@@ -12,6 +12,8 @@ from dreamlabel.core.progress import Progress, silent
 from dreamlabel.encoders import Encoder, load_encoder
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.learner import Learner
+from dreamlabel.policies.base import Record
+from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.project.encoder_choice import settle_encoder
 from dreamlabel.project.items import SHUFFLE_BITS
 from dreamlabel.project.screen import Candidate
@@ -161,9 +163,11 @@ class WorkingSet:
         return found
 
     def keep_dreams(self) -> None:
-        if self.learner and self.learner.dreamer and self.learner.dreamer.dreams > self._dreams_kept:
-            self._store.settings["dreams"] = self.learner.dreamer.memory()
-            self._dreams_kept = self.learner.dreamer.dreams
+        if self.learner and (dreamer := self.learner.dreamer) and dreamer.record.dreams > self._dreams_kept:
+            with self._store.transaction():
+                self._store.settings.keep_weights("policy", dreamer.stored().to_bytes())
+                self._store.settings["dreams"] = dreamer.record._asdict()
+            self._dreams_kept = dreamer.record.dreams
 
     def _start_over(self) -> None:
         self.learner = None
@@ -255,10 +259,12 @@ class WorkingSet:
     def _new_learner(self, first: Encoded) -> Learner:
         settings = self._store.settings
         options = {name: settings[name] for name in ("task", "strategy", "student", "audit", "seed")}
-        learner = Learner(first, settings["labels"], **options)
-        if learner.dreamer and (memory := settings["dreams"]):
-            learner.dreamer.recall(memory)
-            self._dreams_kept = learner.dreamer.dreams
+        content = settings.weights("policy")
+        policy = None if content is None else StoredPolicy.from_bytes(content)
+        learner = Learner(first, settings["labels"], policy=policy, **options)
+        if learner.dreamer and (record := settings["dreams"]):
+            learner.dreamer.record = Record(**record)
+            self._dreams_kept = learner.dreamer.record.dreams
         return learner
 
     def _apply(self, standing: Standing, original: int, passage: Passage) -> None:
