@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from dreamlabel.cli import items, labels, models, page, questions, reports, simulate
+from dreamlabel.cli import items, labels, models, page, pretrain, questions, reports, simulate
 from dreamlabel.cli.console import note, say
 from dreamlabel.core.errors import DreamlabelError
 
@@ -34,6 +34,7 @@ for function in (
     models.evaluate,
     items.encode,
     simulate.simulate,
+    pretrain.pretrain,
     reports.strategies,
 ):
     app.command()(function)

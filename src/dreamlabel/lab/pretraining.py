@@ -1,0 +1,125 @@
+"""From labelled sources to a policy. All is checked before anything is encoded."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from dreamlabel.core.errors import DreamlabelError, located, unknown
+from dreamlabel.core.progress import Progress, silent
+from dreamlabel.core.settings import whole_number
+from dreamlabel.encoders import check_encoder_name, default_encoder
+from dreamlabel.formats import ReadOptions
+from dreamlabel.formats.base import DEFAULT_OPTIONS
+from dreamlabel.lab.sources import DEFAULT_POOL, FEWEST_PASSAGES, Source, read_source
+from dreamlabel.policies import search
+from dreamlabel.policies.policy_file import StoredPolicy, read_policy, write_policy
+
+METHODS = ("search",)
+
+
+@dataclass(frozen=True)
+class Pretrained:
+    policy: StoredPolicy  # for `Learner(policy=...)`
+    method: str
+    notes: list[str]
+
+
+def pretrain(
+    sources: Any,
+    output: str | PathLike[str] | None = None,
+    *,
+    method: str | None = None,
+    task: str | None = None,
+    student: Any = None,
+    encoder: str | None = None,
+    episodes: int | None = None,
+    budget: int | None = None,
+    pool: int = DEFAULT_POOL,
+    start: str | PathLike[str] | StoredPolicy | None = None,
+    seed: int = 0,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    progress: Progress = silent,
+) -> Pretrained:
+    """Learn a policy on a list of labelled sources, and write it to `output` if that is given.
+
+    Each source is a path, a pair (texts or vectors, answers), a list of dicts or a DataFrame.
+    `start` is a policy to go on from.
+    """
+    method = method or "search"
+    if method not in METHODS:
+        raise unknown("method", method, METHODS)
+    episodes = None if episodes is None else whole_number("episodes", episodes, 1)
+    budget = None if budget is None else whole_number("budget", budget, 1)
+    pool, seed = whole_number("pool", pool, FEWEST_PASSAGES), whole_number("seed", seed)
+    encoder = None if encoder is None else check_encoder_name(encoder)
+    named = _named(sources)
+    if output is not None:
+        _check_output(Path(output), [Path(data) for _, data in named if _is_path(data)])
+    earlier = start if start is None or isinstance(start, StoredPolicy) else read_policy(Path(start))
+
+    read = [
+        read_source(data, task=task, student=student, pool=pool, seed=seed, options=options, name=name)
+        for name, data in named
+    ]
+    encoder = _shared_encoder(read, encoder)
+    if earlier is not None:
+        with located(str(start) if _is_path(start) else "start"):
+            earlier.check_fits(read[0].gold.task)
+
+    worlds = [source.world(encoder, progress) for source in read]
+    with threadpool_limits(1):
+        rng = np.random.default_rng(seed)
+        policy = search.pretrain(
+            worlds, rng, episodes=episodes, budget=budget, start=earlier, progress=progress
+        )
+    if output is not None:
+        write_policy(Path(output), policy)
+    return Pretrained(policy, method, [note for source in read for note in source.notes])
+
+
+def _is_path(data: Any) -> bool:
+    return isinstance(data, str | PathLike)
+
+
+def _named(sources: Any) -> list[tuple[str, Any]]:
+    """A single source may come without its list."""
+    if isinstance(sources, tuple) and all(map(_is_path, sources)):
+        sources = list(sources)
+    if not isinstance(sources, list) or any(isinstance(each, Mapping) for each in sources[:1]):
+        sources = [sources]
+    if not sources:
+        raise DreamlabelError("name at least one labelled source.")
+    return [(str(data) if _is_path(data) else f"source {at}", data) for at, data in enumerate(sources, 1)]
+
+
+def _check_output(path: Path, inputs: Sequence[Path]) -> None:
+    try:
+        if path.exists() and not path.is_file():
+            raise DreamlabelError(f"{path}: this is a folder or a device. Name a file for the policy.")
+        if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+            raise DreamlabelError(f"{path}: the policy would replace this data. Name another file.")
+        TemporaryDirectory(dir=next(folder for folder in path.resolve().parents if folder.exists())).cleanup()
+    except OSError as error:
+        raise DreamlabelError(f"{path}: cannot be written: {error.strerror or error}.") from error
+
+
+def _shared_encoder(sources: Sequence[Source], name: str | None) -> str | None:
+    """One that suits the texts of all the sources; None if they came as vectors."""
+    first = sources[0]
+    for source in sources:
+        if source.gold.task.by_word != first.gold.task.by_word:
+            raise DreamlabelError(
+                f"{first.name} is {first.gold.task.name} and {source.name} is {source.gold.task.name}, "
+                "but a policy picks either documents or sequences. Pretrain one for each."
+            )
+        if name is not None and source.gold.given is not None:
+            raise DreamlabelError(f"{source.name}: with an encoder the items must be texts.")
+    by_word = first.gold.task.by_word
+    texts = [passage.text for source in sources if source.gold.given is None for passage in source.passages]
+    return name or (default_encoder(texts, by_word=by_word) if texts else None)
