@@ -16,6 +16,9 @@ def simulate(
         str | None,
         Option("--task", metavar="TASK", help="classify, multilabel, spans or tags. By default, the file's."),
     ] = None,
+    describe: Annotated[
+        list[str] | None, Option(metavar="LABEL=TEXT", help="What a label means. Repeat it for others.")
+    ] = None,
     strategy: Annotated[
         list[str] | None,
         Option(metavar="A,B", help="The strategies to compare.", show_default="random,margin,dream"),
@@ -53,6 +56,7 @@ def simulate(
     Example: dreamlabel simulate train.csv --test test.csv --strategy random,margin,dream --budget 100
     """
     from dreamlabel import lab
+    from dreamlabel.core.labels import parse_description
     from dreamlabel.formats import ReadOptions
     from dreamlabel.lab import summary
     from dreamlabel.lab.report import check_report_path, write_report
@@ -66,6 +70,7 @@ def simulate(
             test,
             ",".join(strategy) if strategy else DEFAULT_STRATEGIES,
             task=task,
+            descriptions=dict(map(parse_description, describe or ())),
             budget=budget,
             unit=unit,
             initial=initial,

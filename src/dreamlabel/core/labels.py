@@ -2,13 +2,14 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from numbers import Integral
 
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 
 MOST_LABELS = 1000
 LONGEST_LABEL = 200
+LONGEST_DESCRIPTION = 1000
 
 
 def label_name(value: object) -> str:
@@ -22,21 +23,33 @@ def label_name(value: object) -> str:
     return name
 
 
+def parse_description(setting: str) -> tuple[str, str]:
+    """The name and the text of `name=text`."""
+    name, equals, text = setting.partition("=")
+    if not equals or not name.strip():
+        raise DreamlabelError(f'a description is given as "label=what it means", not {shorten(setting)}.')
+    return label_name(name), _description(text)
+
+
 class LabelSet:
-    """Labels in order. An open set takes in the new names that it meets; a closed one refuses them."""
+    """Labels in order. An open set takes in the new names that it meets; a closed one refuses them.
+
+    `names` may map each name to its description.
+    """
 
     def __init__(self, names: Iterable[object] = (), *, is_open: bool = False) -> None:
         if isinstance(names, str) or not isinstance(names, Iterable):
             raise DreamlabelError(f"labels must be a list of names, not {shorten(names)}.")
         self.names: list[str] = []
+        self.descriptions: dict[str, str] = {}  # of the labels that have one
         self.is_open = is_open
         self.respelt: dict[str, str] = {}  # spellings that were taken for a known label
         self._by_spelling: dict[str, list[str]] = {}
         for name in names:
-            self.add(name)
+            self.add(name, names[name] if isinstance(names, Mapping) else None)
 
-    def add(self, value: object) -> str:
-        name = label_name(value)
+    def add(self, value: object, description: str | None = None) -> str:
+        name, description = label_name(value), _description(description)
         if name in self._by_spelling.get(_spelling(name), ()):
             raise DreamlabelError(f"the label {name!r} is there already.")
         if len(self.names) == MOST_LABELS:
@@ -45,6 +58,15 @@ class LabelSet:
             )
         self.names.append(name)
         self._by_spelling.setdefault(_spelling(name), []).append(name)
+        return self.describe(name, description)
+
+    def describe(self, value: object, text: str | None) -> str:
+        """Say what a label means; None or an empty text takes that back. Returns the label."""
+        text, name = _description(text), self.resolve(value)
+        if text:
+            self.descriptions[name] = text
+        else:
+            self.descriptions.pop(name, None)
         return name
 
     def resolve(self, value: object) -> str:
@@ -60,6 +82,20 @@ class LabelSet:
             error = unknown("label", name, self.names)
             raise DreamlabelError(f"{error} If it is meant to be new, add it to the labels first.")
         return self.add(name)
+
+
+def _description(text: object) -> str:
+    """On one line; empty if there is none."""
+    if not isinstance(text, str | None):
+        raise DreamlabelError(f"a label's description must be a text, not {shorten(text)}.")
+    line = " ".join((text or "").split())
+    if len(line) > LONGEST_DESCRIPTION:
+        raise DreamlabelError(
+            f"the description {shorten(line)} is longer than {LONGEST_DESCRIPTION:,} characters."
+        )
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in line):
+        raise DreamlabelError(f"the description {shorten(line)} holds a control character.")
+    return line
 
 
 def _spelling(name: str) -> str:

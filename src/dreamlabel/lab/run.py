@@ -29,6 +29,7 @@ class Experiment:
     batch: int
     student: Any
     audit: float
+    descriptions: dict[str, str]
 
 
 class Start(NamedTuple):
@@ -61,7 +62,7 @@ class _Sitting:
         self._experiment, self._initial, exam = experiment, job.start.initial, experiment.exam
         self._learner = Learner(
             experiment.pool,
-            exam.labels,
+            {label: experiment.descriptions.get(label) for label in exam.labels},
             task=exam.task.name,
             strategy=job.strategy,
             student=experiment.student,

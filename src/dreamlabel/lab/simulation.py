@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.core.items import Passage
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.metrics import check_metric
@@ -45,6 +45,7 @@ def simulate(
     strategies: Strategies = DEFAULT_STRATEGIES,
     *,
     task: str | None = None,
+    descriptions: Mapping[Any, str | None] | None = None,
     budget: float = 100,
     unit: Cost = "items",
     initial: int = 5,
@@ -86,6 +87,7 @@ def simulate(
     truth = load_gold(test, "test", source.task.name, options, seen, notes)
     # Sorted, since the order in which labels appear tells of answers that nobody has paid for.
     labels = sorted(seen.names)
+    described = _described(labels, descriptions or {})
     source = draw_pool(source, pool, np.random.default_rng([seed, _POOL_STREAM]), notes)
     _compare_sets(source, truth, notes)
 
@@ -105,11 +107,11 @@ def simulate(
     # A trial learner's view of the pool: it checks the widths, and encodes the label names for all runs.
     trial = Pool(encoded.take(np.arange(min(len(asked), 50))), source.task, kind, seed)
     trial.transformed(test_encoded.take(np.arange(1)))
-    trial.syllabus(labels)
+    trial.syllabus(labels, described)
     answers = [answer for answer, passages in zip(truth.answers, tested, strict=True) if passages]
     passages_of = Ragged.from_lengths(np.arange(len(test_passages)), [len(own) for own in tested if own])
     exam = Exam(source.task, labels, metric, answers, passages_of, test_encoded)
-    experiment = Experiment(encoded, annotator, exam, allowance, grid, batch, student, audit)
+    experiment = Experiment(encoded, annotator, exam, allowance, grid, batch, student, audit, described)
 
     others = {name: strategy for name, strategy in listed.items() if not _is_baseline(strategy)}
     plan = [Job(strategy, cost, start) for strategy in others.values() for start in starts]
@@ -127,6 +129,7 @@ def simulate(
         "pool": len(asked),
         "test_items": len(answers),
         "labels": labels,
+        "descriptions": described,
         "budget": grid[-1].item(),
         "initial": len(starts[0].initial),
         "batch": batch,
@@ -160,6 +163,16 @@ def _named(strategies: Strategies) -> dict[str, str | Score]:
             f"the name {BASELINE} is kept for the baseline, not {shorten(named[BASELINE])}."
         )
     return named
+
+
+def _described(labels: list[str], descriptions: Mapping[Any, str | None]) -> dict[str, str]:
+    if not isinstance(descriptions, Mapping):
+        raise DreamlabelError(f"descriptions must map labels to texts, not be {shorten(descriptions)}.")
+    known = LabelSet(labels, is_open=True)
+    for name, text in descriptions.items():
+        if known.describe(name, text) not in labels:
+            raise unknown("label to describe", name, labels)
+    return known.descriptions
 
 
 def _is_baseline(strategy: str | Score) -> bool:

@@ -34,6 +34,7 @@ class Learner:
     """Active learning in memory: `ask` which items to label, then `tell` the answers.
 
     `data` is texts, or a matrix with a row for each item; for spans and tags, a matrix for each sequence.
+    `labels` is their names, or a mapping from each name to its description.
     Items are known by their index. The same seed and answers give the same questions.
     """
 
@@ -158,8 +159,14 @@ class Learner:
             self._teacher.start_over()
         return range(before, len(self))
 
-    def add_label(self, name: Any) -> None:
-        self._labels.add(name)
+    def add_label(self, name: Any, description: str | None = None) -> None:
+        self._labels.add(name, description)
+        self._picker.memory.clear()
+        self._teacher.start_over()
+
+    def describe(self, name: Any, description: str | None) -> None:
+        """Say what a label means, or with None take that back. The answers stand."""
+        self._labels.describe(name, description)
         self._picker.memory.clear()
         self._teacher.start_over()
 

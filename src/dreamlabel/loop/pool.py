@@ -1,6 +1,6 @@
 """The items that a learner can ask about, in the form that its student reads."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -97,13 +97,12 @@ class Pool:
                         "takes time. Move the times apart, or use the student gaussian-hmm."
                     )
 
-    def syllabus(self, labels: Sequence[str]) -> Syllabus:
+    def syllabus(self, labels: Sequence[str], descriptions: Mapping[str, str]) -> Syllabus:
         likeness = None
         if self.encoder is not None and not self.task.by_word and len(self) >= FEWEST_FOR_NAMES:
-            phrases = [Passage(label.replace("_", " ")) for label in labels]
+            phrases = [Passage(_phrase(label, descriptions.get(label))) for label in labels]
             names = self.transform(cached(self.encoder).encode(phrases).values)
-            # Codes such as "1" or "B" say nothing about their texts.
-            names[[sum(map(str.isalpha, label)) < 2 and label.isascii() for label in labels]] = 0
+            names[[_is_code(label) and label not in descriptions for label in labels]] = 0
             likeness = name_likeness(names, self._sample(self.vectors.values))
         return Syllabus(self.task, tuple(labels), self.dimension, likeness, self._seed)
 
@@ -156,6 +155,18 @@ class Pool:
                 f"these vectors have {describe_width(other.width)}, "
                 f"but the pool's have {describe_width(self._width)}."
             )
+
+
+def _is_code(label: str) -> bool:
+    """Codes such as "1" or "B" say nothing about their texts."""
+    return sum(map(str.isalpha, label)) < 2 and label.isascii()
+
+
+def _phrase(label: str, description: str | None) -> str:
+    name = label.replace("_", " ")
+    if description is None:
+        return name
+    return description if _is_code(label) else f"{name}: {description}"
 
 
 def _joined(parts: list[Any]) -> Any:

@@ -59,7 +59,8 @@ class Teacher:
 
     def student(self) -> Student:
         if self._student is None:
-            self._student = self.untrained = self._kind.untrained(self._pool.syllabus(self.labels.names))
+            syllabus = self._pool.syllabus(self.labels.names, self.labels.descriptions)
+            self._student = self.untrained = self._kind.untrained(syllabus)
         if self._is_stale:
             if self._rule.threshold == "auto" or self._rule.unasked == "model":
                 self._review_new_answers()

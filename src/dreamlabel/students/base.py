@@ -39,6 +39,14 @@ class Student(Protocol):
 
 
 @runtime_checkable
+class Represents(Protocol):
+    """A student that learns its own vector for a document."""
+
+    def represent(self, vectors: Ragged) -> np.ndarray:
+        """(items, width)."""
+
+
+@runtime_checkable
 class Storable(Protocol):
     """A student whose predictions follow from plain arrays, so that it can be saved."""
 

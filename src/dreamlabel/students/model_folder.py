@@ -1,6 +1,8 @@
 """A model on disk: settings as JSON beside weights as safetensors. Opening one runs no code."""
 
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from hashlib import sha256
 from pathlib import Path
@@ -45,6 +47,34 @@ def check_destination(folder: Path) -> None:
 
 def write_model(folder: Path, parts: ModelParts) -> None:
     check_destination(folder)
+    settings, weights = _packed(parts)
+    with staged(folder / SETTINGS_FILE) as settings_draft, staged(folder / WEIGHTS_FILE) as weights_draft:
+        weights_draft.write_bytes(weights)
+        settings_draft.write_text(json.dumps(settings, indent=2, ensure_ascii=False) + "\n", "utf-8")
+
+
+def model_to_bytes(parts: ModelParts) -> bytes:
+    """The two files in one piece: the settings on one line, then the weights."""
+    settings, weights = _packed(parts)
+    return json.dumps(settings).encode() + b"\n" + weights
+
+
+def read_model(folder: Path) -> ModelParts:
+    if not (folder / SETTINGS_FILE).is_file():
+        raise DreamlabelError(f"{folder} is not a dreamlabel model: it has no {SETTINGS_FILE}.")
+    with located(str(folder)), _noticing_damage():
+        if not (folder / WEIGHTS_FILE).is_file():
+            raise DreamlabelError(f"{WEIGHTS_FILE} is missing. Copy the whole folder, or train it again.")
+        return _unpacked((folder / SETTINGS_FILE).read_bytes(), (folder / WEIGHTS_FILE).read_bytes())
+
+
+def model_from_bytes(content: bytes) -> ModelParts:
+    settings, _, weights = content.partition(b"\n")
+    with _noticing_damage():
+        return _unpacked(settings, weights)
+
+
+def _packed(parts: ModelParts) -> tuple[dict[str, Any], bytes]:
     parts.kind.check_storable(get_task(parts.task))
     assert isinstance(parts.student, Storable)
     tensors = {f"student.{name}": tensor for name, tensor in parts.student.tensors().items()}
@@ -63,33 +93,25 @@ def write_model(folder: Path, parts: ModelParts) -> None:
         "student": parts.kind.name if parts.kind.instance is None else "logistic",
         "weights_sha256": sha256(weights).hexdigest(),
     }
-    settings["settings_sha256"] = _digest(settings)
-    with staged(folder / SETTINGS_FILE) as settings_draft, staged(folder / WEIGHTS_FILE) as weights_draft:
-        weights_draft.write_bytes(weights)
-        settings_draft.write_text(json.dumps(settings, indent=2, ensure_ascii=False) + "\n", "utf-8")
+    return settings | {"settings_sha256": _digest(settings)}, weights
 
 
-def read_model(folder: Path) -> ModelParts:
-    if not (folder / SETTINGS_FILE).is_file():
-        raise DreamlabelError(f"{folder} is not a dreamlabel model: it has no {SETTINGS_FILE}.")
-    with located(str(folder)):
-        try:
-            return _read_parts(folder)
-        except DreamlabelError:
-            raise
-        except (OSError, ValueError, KeyError, TypeError) as error:
-            raise DreamlabelError(f"the model is damaged ({error!r}). Train it again.") from error
+@contextmanager
+def _noticing_damage() -> Iterator[None]:
+    try:
+        yield
+    except DreamlabelError:
+        raise
+    except (OSError, ValueError, KeyError, TypeError) as error:
+        raise DreamlabelError(f"the model is damaged ({error!r}). Train it again.") from error
 
 
-def _read_parts(folder: Path) -> ModelParts:
-    settings = json.loads((folder / SETTINGS_FILE).read_bytes())
+def _unpacked(settings_json: bytes, weights: bytes) -> ModelParts:
+    settings = json.loads(settings_json)
     if settings["format"] > FORMAT_VERSION:
         raise DreamlabelError("the model was saved by a newer dreamlabel. Upgrade to open it.")
     if settings.pop("settings_sha256") != _digest(settings):
         raise DreamlabelError(f"{SETTINGS_FILE} was edited, and may not fit the weights. Train it again.")
-    if not (folder / WEIGHTS_FILE).is_file():
-        raise DreamlabelError(f"{WEIGHTS_FILE} is missing. Copy the whole folder, or train it again.")
-    weights = (folder / WEIGHTS_FILE).read_bytes()
     if sha256(weights).hexdigest() != settings["weights_sha256"]:
         raise DreamlabelError(f"{WEIGHTS_FILE} is damaged, or belongs to another model. Train it again.")
     tensors = load(weights)
