@@ -30,6 +30,8 @@ def address(server):
     ("words", "unwanted"),
     [
         ("--help", {"torch", "numpy", "scipy", "numba", "fastapi"}),
+        ("status p", {"torch", "numba", "sklearn", "fastapi"}),
+        ("policy p -o saved", {"torch", "numba", "sklearn", "fastapi"}),
         ("export p", {"torch", "scipy", "numba", "fastapi"}),
     ],
 )

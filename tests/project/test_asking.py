@@ -107,7 +107,7 @@ def test_a_dream_is_not_dreamt_again_after_a_restart(make, tickets):
     label(project, tickets[1], 4)
     with Project.open(project.folder) as reopened:
         reopened.ask()
-        assert reopened.status().dreams == project.status().dreams == 1
+        assert reopened.status().policy.dreams == project.status().policy.dreams == 1
         assert reopened._working_set.learner.dreamer.record == project._working_set.learner.dreamer.record
 
 

@@ -79,10 +79,10 @@ def test_the_trainer_sees_to_an_answer_in_the_middle_of_a_dream(make, tickets):
     reports.clear()
     trainer.step()
     assert best not in [candidate.original for candidate in reports[1]["ranking"]["ranked"]]
-    assert project.status().dreams == 0
+    assert project.status().policy.dreams == 0
     while trainer.step():
         pass
-    assert project.status().dreams == 1
+    assert project.status().policy.dreams == 1
     store.close()
 
 

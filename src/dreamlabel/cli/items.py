@@ -1,5 +1,6 @@
 """Texts into a project and out of it: init, add, encode and export."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -8,9 +9,11 @@ from typer import Argument, Option
 import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, progress_bar, say
+from dreamlabel.cli.labels import describe_each
 from dreamlabel.cli.opening import with_encoder
 from dreamlabel.cli.output import check_output, report_written, writing
-from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.errors import DreamlabelError, located
+from dreamlabel.core.labels import parse_description
 from dreamlabel.loop.audit import DEFAULT_AUDIT
 
 if TYPE_CHECKING:
@@ -29,6 +32,7 @@ def init(
         list[str] | None,
         Option("--labels", metavar="A,B", help="The labels. By default, those that the files hold."),
     ] = None,
+    describe: options.Describe = None,
     text: options.Text = None,
     label: options.Label = None,
     id: options.Id = None,
@@ -41,8 +45,19 @@ def init(
         str | None, Option(metavar="NAME", help="The model to teach. By default it suits the task.")
     ] = None,
     strategy: Annotated[
-        str, Option(metavar="NAME", help="How questions are picked: see `dreamlabel strategies`.")
-    ] = "dream",
+        str | None,
+        Option(
+            metavar="NAME",
+            help="How questions are picked: see `dreamlabel strategies`.",
+            show_default="dream",
+        ),
+    ] = None,
+    policy: Annotated[
+        str | None, Option(metavar="FILE", help="Start from this policy. The project keeps a copy.")
+    ] = None,
+    preset: Annotated[
+        str | None, Option(metavar="NAME", help="'paper': the student, encoder and strategy of Vu et al.")
+    ] = None,
     audit: Annotated[
         float, Option(metavar="SHARE", help="The share of questions drawn at random.")
     ] = DEFAULT_AUDIT,
@@ -65,27 +80,37 @@ def init(
             "Give at least two, joined by commas with no space: --labels spam,other."
         )
     reading = options.reading(text, label, id, format, encoding, separator, header)
-    choices = {"encoder": encoder, "student": student, "strategy": strategy, "audit": audit, "seed": seed}
-    say(*make_project(folder, files, reading, task, names, **choices))
+    parts = {"encoder": encoder, "student": student, "strategy": strategy, "policy": policy, "preset": preset}
+    say(*make_project(folder, files, reading, task, names, describe or (), **parts, audit=audit, seed=seed))
     note(f"Next: {command('label', folder)}")
 
 
 def make_project(
-    folder: Path, files: list[Path], reading: dict[str, Any], task: str, labels: list[str], **choices: Any
+    folder: Path,
+    files: list[Path],
+    reading: dict[str, Any],
+    task: str,
+    labels: list[str],
+    describe: Sequence[str] = (),
+    **choices: Any,
 ) -> list[str]:
     """Create and import in one step, so that bad input leaves no folder. Returns what to tell the user."""
     from dreamlabel.project.creation import drafted
     from dreamlabel.project.encoder_choice import settle_encoder
     from dreamlabel.students.catalogue import get_student
 
+    descriptions = [parse_description(setting) for setting in describe]
     with progress_bar() as progress, drafted(folder, task, labels, **choices) as store:
         project = dreamlabel.Project(store)
         project.progress = progress
         imported = project.add(*files, **reading)
+        with located("--describe"):  # after the import, since the files may bring the labels
+            describe_each(project, descriptions)
+        was_named, student = store.settings["encoder"], store.settings["student"]
         encoder, labels = settle_encoder(store), project.labels
-    if not get_student(choices["student"], store.task).is_storable:
-        note(f"The student {choices['student']} cannot be saved: `predict` will need the project itself.")
-    chosen = "" if choices["encoder"] else ", to suit the texts (--encoder picks another, or offline)"
+    if not get_student(student, store.task).is_storable:
+        note(f"The student {student} cannot be saved: `predict` will need the project itself.")
+    chosen = "" if was_named else ", to suit the texts (--encoder picks another, or offline)"
     return [
         f"Made the {task} project {folder} with {counted(imported.items, 'item')}.",
         *_details(imported),

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from dreamlabel.cli import items, labels, models, page, pretrain, questions, reports, simulate
+from dreamlabel.cli import items, labels, models, page, policy, pretrain, questions, reports, simulate
 from dreamlabel.cli.console import note, say
 from dreamlabel.core.errors import DreamlabelError
 
@@ -28,6 +28,7 @@ for function in (
     questions.ask,
     questions.answer,
     reports.status,
+    policy.policy,
     items.export,
     models.train,
     models.predict,

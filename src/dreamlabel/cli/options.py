@@ -57,6 +57,10 @@ Encoder = Annotated[
         help="A Hugging Face name or folder, or 'offline' for no download. By default it suits the texts.",
     ),
 ]
+Describe = Annotated[
+    list[str] | None,
+    Option("--describe", metavar="LABEL=TEXT", help="What a label means. Repeat it for others."),
+]
 NewEncoder = Annotated[
     str | None,
     Option("--encoder", metavar="NAME", help="Change the project's encoder first. The answers stand."),

@@ -11,7 +11,6 @@ from dreamlabel.cli.items import make_project
 from dreamlabel.cli.models import suggest_training
 from dreamlabel.cli.opening import with_encoder
 from dreamlabel.core.errors import unknown
-from dreamlabel.loop.audit import DEFAULT_AUDIT
 
 SAMPLES = Path(__file__).parents[1] / "samples"
 DEMOS = {
@@ -73,12 +72,5 @@ def demo(
 
     folder, (sample, labels) = Path(f"dreamlabel-demo-{task}"), DEMOS[task]
     if not (folder / FILE_NAME).exists():
-        choices = {
-            "encoder": encoder,
-            "student": None,
-            "strategy": "dream",
-            "audit": DEFAULT_AUDIT,
-            "seed": 0,
-        }
-        note(*make_project(folder, [SAMPLES / sample], {}, task, labels, **choices))
+        note(*make_project(folder, [SAMPLES / sample], {}, task, labels, encoder=encoder))
     label(folder, port, no_browser, encoder)

@@ -6,6 +6,7 @@ import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, say, say_json, say_table
 from dreamlabel.cli.models import suggest_training
+from dreamlabel.cli.policy import policy_facts
 
 
 def status(folder: options.Folder, as_json: options.Json = False) -> None:
@@ -21,7 +22,6 @@ def status(folder: options.Folder, as_json: options.Json = False) -> None:
         say_json(asdict(found))
         return
     repeats = f" ({counted(found.repeats, 'repeated text')})" if found.repeats else ""
-    dreams = f" ({counted(found.dreams, 'dream')} so far)" if found.dreams else ""
     facts = {
         "Task": found.task,
         "Items": f"{found.items:,}{repeats}",
@@ -31,7 +31,8 @@ def status(folder: options.Folder, as_json: options.Json = False) -> None:
         "Model": "ready to train" if found.no_model is None else f"none yet: {found.no_model}",
         "Encoder": found.encoder or "not chosen yet",
         "Student": found.student,
-        "Strategy": f"{found.strategy}{dreams}",
+        "Strategy": found.strategy,
+        **(policy_facts(found.policy) if found.policy else {}),
     }
     say_table(facts.items(), left=2)
     say("")
@@ -39,6 +40,11 @@ def status(folder: options.Folder, as_json: options.Json = False) -> None:
         say_table([("Label", "Uses"), *((label, f"{uses:,}") for label, uses in found.labels.items())])
     else:
         say("No labels yet.")
+    if found.descriptions:
+        say("", *(f"{label}: {text}" for label, text in found.descriptions.items()))
+    if found.policy and found.policy.error:
+        note(f"Warning: {found.policy.error}")
+        return
     if found.no_model is not None and found.remaining:
         note(f"Next: {command('label', folder)}")
     suggest_training(folder, found)

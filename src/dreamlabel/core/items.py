@@ -68,3 +68,4 @@ class Question:
     ranges: list[Range]  # the parts of the text that are asked
     chosen_by: str  # a strategy's name, or "audit" for a question drawn at random
     confidence: float | None = None
+    why: str = ""  # a sentence on why it is asked

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from dreamlabel.core.items import Range
+from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks.sequences import check_ranges
 from dreamlabel.project.history import Action
 from dreamlabel.project.store import Store
@@ -53,8 +54,15 @@ def undo(store: Store, request: str | None = None) -> Action | None:
         return None if seq is None else store.history.undo(seq, request)
 
 
-def add_label(store: Store, name: Any) -> None:
+def add_label(store: Store, name: Any, description: str | None = None) -> None:
     with store.transaction():
         labels = store.settings.label_set()
-        labels.add(name)
+        labels.add(name, description)
+        store.settings.keep_labels(labels)
+
+
+def describe_label(store: Store, name: Any, description: str | None) -> None:
+    with store.transaction():
+        labels = LabelSet(store.settings.described_labels())  # closed: a slip must not make a new label
+        labels.describe(name, description)
         store.settings.keep_labels(labels)

@@ -11,8 +11,11 @@ from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.settings import share, whole_number
 from dreamlabel.core.tasks import get_task
 from dreamlabel.encoders import check_encoder_name
-from dreamlabel.loop.choice import choose_strategy
+from dreamlabel.loop.audit import DEFAULT_AUDIT
+from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
+from dreamlabel.loop.presets import get_preset
 from dreamlabel.project.database import FILE_NAME
+from dreamlabel.project.kept_policy import KeptPolicy, PolicySource, split_policy
 from dreamlabel.project.store import Store
 from dreamlabel.students.catalogue import get_student
 
@@ -22,31 +25,39 @@ def drafted(
     folder: Path,
     task: str,
     labels: Iterable[Any] | None,
-    encoder: str | None,
-    student: str | None,
-    strategy: str,
-    audit: float,
-    seed: int,
+    *,
+    encoder: str | None = None,
+    student: str | None = None,
+    strategy: str | None = None,
+    policy: PolicySource | None = None,
+    preset: str | None = None,
+    audit: float = DEFAULT_AUDIT,
+    seed: int = 0,
 ) -> Iterator[Store]:
     """A new store to fill. It becomes the project in `folder` only if the block succeeds."""
     if (folder / FILE_NAME).exists():
         raise DreamlabelError(f"{folder} is a project already. Use `dreamlabel add`, or name a new folder.")
-    if not isinstance(strategy, str) or not isinstance(student, str | None):
+    if not isinstance(strategy, str | None) or not isinstance(student, str | None):
         raise DreamlabelError("a project takes its strategy and student by name. Use a Learner for your own.")
-    names = LabelSet(() if labels is None else labels).names
-    kind = get_student(student, get_task(task))
-    choose_strategy(strategy, get_task(task), kind)
+    if preset is not None:
+        chosen = get_preset(preset, get_task(task))
+        encoder, student = encoder or chosen.encoder, student or chosen.student
+        strategy = strategy or chosen.strategy
+    strategy, policy = split_policy(DEFAULT_STRATEGY if strategy is None else strategy, policy)
+    known = LabelSet(() if labels is None else labels)
     settings = {
         "task": task,
-        "labels": names,
-        "labels_declared": bool(names),
+        "labels": known.names,
+        "descriptions": known.descriptions,
+        "labels_declared": bool(known.names),
         "encoder": None if encoder is None else check_encoder_name(str(encoder)),
-        "student": kind.name,
+        "student": get_student(student, get_task(task)).name,
         "strategy": strategy,
         "audit": share("audit", audit),
         "seed": whole_number("seed", seed),
     }
     with staged(folder / FILE_NAME) as draft, closing(Store.create(draft, settings)) as store:
+        KeptPolicy(store).begin(policy)
         yield store
         # Only the main file is moved, so nothing may be left in the log beside it.
         store.database.run("PRAGMA wal_checkpoint(TRUNCATE)")

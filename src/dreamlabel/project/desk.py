@@ -11,9 +11,10 @@ import numpy as np
 from dreamlabel.core.items import Passage, Range
 from dreamlabel.core.ranges import touched
 from dreamlabel.loop.audit import AUDIT, is_audit
-from dreamlabel.project import actions
+from dreamlabel.project import actions, reasons
 from dreamlabel.project.history import Action
 from dreamlabel.project.items import SHUFFLE_BITS, Stored
+from dreamlabel.project.kept_policy import KeptPolicy
 from dreamlabel.project.project import Project
 from dreamlabel.project.screen import Candidate, Card, Screen, make_card
 from dreamlabel.project.store import Store
@@ -106,6 +107,7 @@ class Desk:
             project=self._folder.name,
             task=store.task.name,
             labels=labels,
+            descriptions=store.settings.descriptions(),
             question=self._card(has_model=no_model is None),
             items=self._text_counts[1],
             answered=answered,
@@ -115,6 +117,7 @@ class Desk:
             label_counts={label: uses.get(label, 0) for label in labels},
             can_undo=history.last_undoable() is not None,
             no_model=no_model,
+            policy=KeptPolicy(store).status(answers),
             trainer=self.trainer.state,
             trainer_error=self.trainer.error,
             notice=notice,
@@ -140,9 +143,10 @@ class Desk:
         ranking, history = self.trainer.ranking, self._store.history
         audited = is_audit(answers, self._store.settings["audit"])
         queue, chosen_by = (ranking.drawn, AUDIT) if audited else (ranking.ranked, ranking.ranked_by)
+        why = reasons.AUDITED if audited else reasons.UNRANKED
         for candidate, how in chain(
             ((found, chosen_by) for found in queue),
-            ((found, AUDIT if audited else "random") for found in self._at_random(answers)),
+            ((found, AUDIT if audited else "random") for found in self._at_random(answers, why)),
         ):
             stored = self._store.items.at(candidate.original)
             passage = self._passage_at(stored, candidate.start)
@@ -150,13 +154,13 @@ class Desk:
                 return _Showing(stored.row, passage, make_card(stored, passage, candidate, how), how)
         return None
 
-    def _at_random(self, answers: int) -> Iterator[Candidate]:
+    def _at_random(self, answers: int, why: str) -> Iterator[Candidate]:
         rng, history = np.random.default_rng([self._store.settings["seed"], answers]), self._store.history
         for stored in self._store.items.shuffled(int(rng.integers(2**SHUFFLE_BITS - 1))):
             standing = history.standing(stored.row)
             if parts := [part for part in history.passages(stored.item) if standing.leaves_open(part)]:
                 part = parts[rng.integers(len(parts))]
-                yield Candidate(stored.row, part.start, [(part.start, part.end)])
+                yield Candidate(stored.row, part.start, [(part.start, part.end)], why)
 
     def _undone(self, action: Action) -> _Showing:
         """The question that an action was about, with what had been answered as its suggestion."""
@@ -166,7 +170,8 @@ class Desk:
         if action.ranges and action.ranges[-1][1] <= passage.end:
             ranges = list(action.ranges)
         value = None if action.value is None else task.clip(action.value, ranges)
-        card = make_card(stored, passage, Candidate(stored.original, passage.start, ranges, value), "undo")
+        candidate = Candidate(stored.original, passage.start, ranges, reasons.TAKEN_BACK, value)
+        card = make_card(stored, passage, candidate, "undo")
         return _Showing(stored.original, passage, card, action.chosen_by or "random")
 
     def _passage_at(self, stored: Stored, position: int) -> Passage:

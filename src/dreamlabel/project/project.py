@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Answer, Prediction, Question, Range
@@ -17,14 +17,21 @@ from dreamlabel.loop.audit import DEFAULT_AUDIT
 from dreamlabel.project import actions
 from dreamlabel.project.database import refuse_as_output
 from dreamlabel.project.importing import Imported, import_answers, import_items, refuse_untaken_answers
-from dreamlabel.project.status import Status, read_status
 from dreamlabel.project.store import Store
 
 if TYPE_CHECKING:
+    from dreamlabel.project.kept_policy import KeptPolicy
+    from dreamlabel.project.status import Status
     from dreamlabel.project.working_set import WorkingSet
     from dreamlabel.students.model import Model
 
 FilePath = str | PathLike[str]
+
+
+class _Asked(NamedTuple):
+    row: Row
+    chosen_by: str
+    why: str
 
 
 class Project:
@@ -44,14 +51,30 @@ class Project:
         *,
         encoder: str | None = None,
         student: str | None = None,
-        strategy: str = "dream",
+        strategy: str | None = None,
+        policy: FilePath | None = None,
+        preset: str | None = None,
         audit: float = DEFAULT_AUDIT,
         seed: int = 0,
     ) -> Self:
-        """With `labels`, any other label is refused until `add_label`. Without, answers bring their own."""
+        """With `labels`, any other label is refused until `add_label`. Without, answers bring their own.
+
+        `labels` may map each name to its description. The project keeps its own copy of `policy`.
+        """
         from dreamlabel.project.creation import drafted  # loads the learning code, which `open` does not need
 
-        with drafted(Path(folder), task, labels, encoder, student, strategy, audit, seed):
+        with drafted(
+            Path(folder),
+            task,
+            labels,
+            encoder=encoder,
+            student=student,
+            strategy=strategy,
+            policy=policy,
+            preset=preset,
+            audit=audit,
+            seed=seed,
+        ):
             pass
         return cls.open(folder)
 
@@ -92,8 +115,23 @@ class Project:
         """Take the answers in a file, matched by id."""
         return import_answers(self.store, self._read(Path(file), options, needs_text=False), self.progress)
 
-    def add_label(self, name: Any) -> None:
-        actions.add_label(self.store, name)
+    def add_label(self, name: Any, description: str | None = None) -> None:
+        actions.add_label(self.store, name, description)
+
+    def describe(self, name: Any, description: str | None) -> None:
+        """Say what a label means, or with None take that back. The answers stand."""
+        actions.describe_label(self.store, name, description)
+
+    def save_policy(self, file: FilePath) -> None:
+        """Write the policy as it has been dreamt so far. `create(policy=file)` starts from it."""
+        from dreamlabel.policies.policy_file import write_policy
+
+        refuse_as_output(Path(file))
+        write_policy(Path(file), self._policy.read())
+
+    def use_policy(self, policy: FilePath) -> None:
+        """Start again from a policy's file, or from "shipped". The answers stand."""
+        self._policy.begin(policy)
 
     def use_encoder(self, name: str) -> None:
         """Read the texts with another encoder from now on. The answers stand."""
@@ -104,7 +142,7 @@ class Project:
 
     def ask(self, count: int = 1) -> list[Question]:
         """The next questions, best first; fewer if fewer are left. Each stays open until it is dealt with."""
-        return [self._question(row, chosen_by) for row, chosen_by in self._ask(count)]
+        return [self._question(*asked) for asked in self._ask(count)]
 
     def write_questions(
         self, file: FilePath | None, count: int, format: str | None = None, **options: Any
@@ -114,7 +152,7 @@ class Project:
         def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any work
             if file is not None:
                 refuse_untaken_answers(self.store, Path(file), format)
-            yield from (row for row, _ in self._ask(count))
+            yield from (asked.row for asked in self._ask(count))
 
         return write(_output(file), rows(), self.task, format, **options)
 
@@ -140,7 +178,9 @@ class Project:
             if row.answer
         }
 
-    def status(self) -> Status:
+    def status(self) -> "Status":
+        from dreamlabel.project.status import read_status
+
         return read_status(self.store)
 
     def export(
@@ -168,7 +208,13 @@ class Project:
 
         return WorkingSet(self.store)
 
-    def _ask(self, count: int) -> list[tuple[Row, str]]:
+    @property
+    def _policy(self) -> "KeptPolicy":
+        from dreamlabel.project.kept_policy import KeptPolicy
+
+        return KeptPolicy(self.store)
+
+    def _ask(self, count: int) -> list[_Asked]:
         if not whole_number("the number of questions", count):
             return []
         if self.store.history.counts.totals().closed == self.store.items.distinct():
@@ -176,7 +222,7 @@ class Project:
         with self._learning:
             return self._pick(count)
 
-    def _pick(self, count: int) -> list[tuple[Row, str]]:
+    def _pick(self, count: int) -> list[_Asked]:
         working = self._working_set
         if (learner := working.prepare(self.progress, questions=count)) is None:
             return []
@@ -185,19 +231,19 @@ class Project:
         indices, asked = learner.ask(count), []
         with self.store.transaction():
             working.keep_dreams()
-            for index, found in zip(indices, working.candidates(indices), strict=True):
+            for index, found in zip(indices, working.candidates(indices, learner.chosen_by), strict=True):
                 self.store.history.note_asked(found.original, found.ranges[0][0], learner.chosen_by[index])
                 guess = None if found.confidence is None else Prediction(found.suggestion, found.confidence)
                 row = Row(self.store.items.at(found.original).item, None, guess, tuple(found.ranges))
-                asked.append((row, learner.chosen_by[index]))
+                asked.append(_Asked(row, learner.chosen_by[index], found.why))
         return asked
 
-    def _question(self, row: Row, chosen_by: str) -> Question:
+    def _question(self, row: Row, chosen_by: str, why: str) -> Question:
         guess = row.prediction
         suggestion = None if guess is None else self.store.task.public(guess.value, row.item)
         confidence = None if guess is None else guess.confidence
         return Question(
-            str(row.item.id), row.item.text, suggestion, list(row.asked or ()), chosen_by, confidence
+            str(row.item.id), row.item.text, suggestion, list(row.asked or ()), chosen_by, confidence, why
         )
 
     def _rows(self, everything: bool) -> Iterator[Row]:

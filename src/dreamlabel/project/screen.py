@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from dreamlabel.core.items import Passage, Range
 from dreamlabel.core.ranges import touched
 from dreamlabel.project.items import Stored
+from dreamlabel.project.kept_policy import PolicyStatus
 
 CONTEXT = 160  # characters shown on each side of a passage
 
@@ -16,6 +17,7 @@ class Candidate(NamedTuple):
     original: int  # its text's first row
     start: int  # of its passage
     ranges: list[Range]
+    why: str
     suggestion: Any = None
     confidence: float | None = None
 
@@ -31,6 +33,7 @@ class Card:
     suggestion: Any
     confidence: float | None
     chosen_by: str
+    why: str
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Screen:
     project: str
     task: str
     labels: list[str]
+    descriptions: dict[str, str]  # of the labels that have one
     question: Card | None  # None when nothing is left
     items: int  # repeats of a text count as one
     answered: int  # items, whole or in part
@@ -47,6 +51,7 @@ class Screen:
     label_counts: dict[str, int]
     can_undo: bool
     no_model: str | None
+    policy: PolicyStatus | None  # None for a fixed rule
     trainer: str  # starting, encoding, training, dreaming, idle or failed
     trainer_error: str | None
     notice: str | None
@@ -64,4 +69,4 @@ def make_card(stored: Stored, passage: Passage, candidate: Candidate, chosen_by:
     placed = ((passage.start + left, passage.start + right) for left, right in passage.words)
     words = [word for word in placed if touched(ranges, *word)]
     guess = candidate.suggestion, candidate.confidence
-    return Card(stored.id, text[start:end], start, len(text), ranges, words, *guess, chosen_by)
+    return Card(stored.id, text[start:end], start, len(text), ranges, words, *guess, chosen_by, candidate.why)

@@ -28,8 +28,18 @@ class Settings:
 
     def label_set(self) -> LabelSet:
         """The labels. If none were declared at the start, answers may bring new ones."""
-        return LabelSet(self["labels"], is_open=not self["labels_declared"])
+        return LabelSet(self.described_labels(), is_open=not self["labels_declared"])
+
+    def descriptions(self) -> dict[str, str]:
+        """Of the labels that have one."""
+        return self["descriptions"] or {}
+
+    def described_labels(self) -> dict[str, str | None]:
+        descriptions = self.descriptions()
+        return {name: descriptions.get(name) for name in self["labels"]}
 
     def keep_labels(self, labels: LabelSet) -> None:
         if labels.names != self["labels"]:
             self["labels"] = labels.names
+        if labels.descriptions != self.descriptions():
+            self["descriptions"] = labels.descriptions

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from dreamlabel.project.kept_policy import KeptPolicy, PolicyStatus
 from dreamlabel.project.store import Store
 
 
@@ -14,11 +15,12 @@ class Status:
     skipped: int
     remaining: int  # texts with something left to ask
     labels: dict[str, int]  # how often each label is used
+    descriptions: dict[str, str]  # of the labels that have one
     no_model: str | None  # why the answers make no model yet
     encoder: str | None
     student: str
     strategy: str
-    dreams: int
+    policy: PolicyStatus | None  # None for a fixed rule
     quality: None = None  # no estimate is made yet: use `evaluate` with a labelled file
 
 
@@ -34,9 +36,10 @@ def read_status(store: Store) -> Status:
         skipped=totals.skipped,
         remaining=texts - totals.closed,
         labels={label: uses.get(label, 0) for label in settings["labels"]},
+        descriptions=settings.descriptions(),
         no_model=store.task.lacking(set(uses)),
         encoder=settings["encoder"],
         student=settings["student"],
         strategy=settings["strategy"],
-        dreams=(settings["dreams"] or {}).get("dreams", 0),
+        policy=KeptPolicy(store).status(totals.answers),
     )

@@ -13,6 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.loop.audit import AUDIT
+from dreamlabel.project.screen import Candidate
 from dreamlabel.project.store import Store
 from dreamlabel.project.working_set import Place, WorkingSet
 
@@ -58,11 +60,16 @@ class Trainer:
         pending = [] if showing is None else [working.index_of(showing)]
         learner = working.learner
         assert learner is not None
+        ranked_by = learner.ranked_by
+
+        def queue(indices: list[int], chosen_by: str) -> list[Candidate]:
+            return working.candidates(indices, dict.fromkeys(indices, chosen_by))
+
         ranking = {
-            "showing": working.candidates(pending),
-            "drawn": working.candidates(learner.draw(DRAWN_LENGTH, pending)),
-            "ranked": working.candidates(learner.rank(QUEUE_LENGTH, pending)),
-            "ranked_by": learner.ranked_by,
+            "showing": queue(pending, ranked_by),
+            "drawn": queue(learner.draw(DRAWN_LENGTH, pending), AUDIT),
+            "ranked": queue(learner.rank(QUEUE_LENGTH, pending), ranked_by),
+            "ranked_by": ranked_by,
         }
         self._report({"ranking": ranking})
         self._ranked_for = showing, len(learner)

@@ -1,6 +1,6 @@
 """The part of a project that is encoded and in memory, as a Learner that follows the store."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count, islice
 
@@ -12,10 +12,10 @@ from dreamlabel.core.progress import Progress, silent
 from dreamlabel.encoders import Encoder, load_encoder
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.learner import Learner
-from dreamlabel.policies.base import Record
-from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.project.encoder_choice import settle_encoder
 from dreamlabel.project.items import SHUFFLE_BITS
+from dreamlabel.project.kept_policy import KeptPolicy
+from dreamlabel.project.reasons import reason
 from dreamlabel.project.screen import Candidate
 from dreamlabel.project.standing import Standing
 from dreamlabel.project.store import Store
@@ -48,11 +48,12 @@ class WorkingSet:
     backlog: list[int]  # changed texts that the learner has yet to hear of, the latest news first
     _supply: Iterator[tuple[int, Passage]]
     _seq: int  # the last change that the learner knows of
-    _dreams_kept: int
+    _labels: dict[str, str | None]  # with their descriptions, as the learner has them
+    _policy_version: int
     _may_have_missed: bool
 
     def __init__(self, store: Store) -> None:
-        self._store, self._task = store, store.task
+        self._store, self._task, self._policy = store, store.task, KeptPolicy(store)
         self.sizes = WORD_SIZES if self._task.by_word else DOCUMENT_SIZES
         self._encoder: Encoder | None = None
         self._start_over()
@@ -104,9 +105,10 @@ class WorkingSet:
         return encoded
 
     def renew_if_outdated(self) -> None:
-        """Start afresh when items were added, or a full set is due to turn over. The vectors are cached."""
+        """Start afresh for new items or a new policy, or to turn a full set over. Vectors are cached."""
         has_turned = self.size >= self.sizes.most and self._turn != self._current_turn()
-        if has_turned or self._item_count != len(self._store.items):
+        has_new_policy = self._policy_version != self._policy.version
+        if has_turned or has_new_policy or self._item_count != len(self._store.items):
             self._start_over()
 
     def grow(self, size: int, progress: Progress = silent) -> bool:
@@ -131,7 +133,7 @@ class WorkingSet:
         texts, self.backlog = self.backlog[:limit], self.backlog[limit:] if limit else []
         self._load(self._answered(texts), progress)
         standings = [self._store.history.standing(original) for original in texts]
-        has_new_labels = self._add_new_labels()
+        has_new_labels = self._follow_labels()
         for original, standing in zip(texts, standings, strict=True):
             for passage in self._passages(original):
                 self._apply(standing, original, passage)
@@ -150,24 +152,22 @@ class WorkingSet:
             )
         return self._indices[place]
 
-    def candidates(self, indices: list[int]) -> list[Candidate]:
+    def candidates(self, indices: list[int], chosen_by: Mapping[int, str]) -> list[Candidate]:
         """The learner's picks, with offsets into the whole texts."""
         learner, found = self.learner, []
         assert learner is not None
         for index, guess in zip(indices, learner.suggest(indices), strict=True):
             passage = learner.pool.passages[index]
             ranges = [(start + passage.start, end + passage.start) for start, end in learner.ranges(index)]
+            why = learner.why(index) or reason(chosen_by[index], has_model=not learner.no_model)
             value = None if guess is None else self._task.gather([guess.value], [passage])
             confidence = None if guess is None else guess.confidence
-            found.append(Candidate(*self.places[index], ranges, value, confidence))
+            found.append(Candidate(*self.places[index], ranges, why, value, confidence))
         return found
 
     def keep_dreams(self) -> None:
-        if self.learner and (dreamer := self.learner.dreamer) and dreamer.record.dreams > self._dreams_kept:
-            with self._store.transaction():
-                self._store.settings.keep_weights("policy", dreamer.stored().to_bytes())
-                self._store.settings["dreams"] = dreamer.record._asdict()
-            self._dreams_kept = dreamer.record.dreams
+        if self.learner and self.learner.dreamer:
+            self._policy_version = self._policy.keep(self.learner.dreamer, self._policy_version)
 
     def _start_over(self) -> None:
         self.learner = None
@@ -176,7 +176,7 @@ class WorkingSet:
         self.is_exhausted = self._may_have_missed = False
         self.places: list[Place] = []  # by the learner's index
         self._indices: dict[Place, int] = {}
-        self._seq = self._dreams_kept = 0
+        self._seq, self._policy_version = 0, self._policy.version
         self._item_count, self._turn = len(self._store.items), self._current_turn()
         self._supply = self._open_passages(int(self._turn * _GOLDEN % 1 * 2**SHUFFLE_BITS))
 
@@ -230,41 +230,42 @@ class WorkingSet:
         fresh = [found for found in dict.fromkeys(wanted) if (found[0], found[1].start) not in self._indices]
         if not fresh:
             return
+        passages = [passage for _, passage in fresh]
         try:
-            encoded = Encoded.of([passage for _, passage in fresh], self.encoder, progress)
+            if self.learner is None:
+                self.learner = self._new_learner(passages, progress)
+            else:
+                self.learner.add(Encoded.of(passages, self.encoder, progress))
         except BaseException:
             self._start_over()  # the supply has moved past these, and they must not be lost
             raise
-        if self.learner is None:
-            self.learner = self._new_learner(encoded)
-        else:
-            self.learner.add(encoded)
         for row, passage in fresh:
             self._indices[row, passage.start] = len(self.places)
             self.places.append((row, passage.start))
         standings = {row: self._store.history.standing(row) for row in {row for row, _ in fresh}}
-        self._add_new_labels()
+        self._follow_labels()
         for row, passage in fresh:
             self._apply(standings[row], row, passage)
 
-    def _add_new_labels(self) -> bool:
+    def _follow_labels(self) -> bool:
         """Call this after reading answers, and the learner has every label that they use."""
-        if self.learner is None:
+        if self.learner is None or (labels := self._store.settings.described_labels()) == self._labels:
             return False
-        new_labels = self._store.settings["labels"][len(self.learner.labels) :]
-        for name in new_labels:
-            self.learner.add_label(name)
-        return bool(new_labels)
+        for name, description in labels.items():
+            if name not in self._labels:
+                self.learner.add_label(name, description)
+            elif description != self._labels[name]:
+                self.learner.describe(name, description)
+        self._labels = labels
+        return True
 
-    def _new_learner(self, first: Encoded) -> Learner:
-        settings = self._store.settings
+    def _new_learner(self, passages: list[Passage], progress: Progress) -> Learner:
+        settings, (policy, record) = self._store.settings, self._policy.load()
         options = {name: settings[name] for name in ("task", "strategy", "student", "audit", "seed")}
-        content = settings.weights("policy")
-        policy = None if content is None else StoredPolicy.from_bytes(content)
-        learner = Learner(first, settings["labels"], policy=policy, **options)
-        if learner.dreamer and (record := settings["dreams"]):
-            learner.dreamer.record = Record(**record)
-            self._dreams_kept = learner.dreamer.record.dreams
+        first, self._labels = Encoded.of(passages, self.encoder, progress), settings.described_labels()
+        learner = Learner(first, self._labels, policy=policy, **options)
+        if learner.dreamer:
+            learner.dreamer.record = record
         return learner
 
     def _apply(self, standing: Standing, original: int, passage: Passage) -> None:

@@ -31,7 +31,7 @@ export class LabelList {
     this.#onKeys(this.#newName, { Enter: async () => (await add(this.#newName.value)) && leave() });
   }
 
-  show(names, counts, editor) {
+  show(names, counts, descriptions, editor) {
     if (JSON.stringify(names) !== JSON.stringify(this.#names)) {
       this.#names = names;
       this.#buttons = names.map((name, index) => this.#button(name, index));
@@ -41,6 +41,7 @@ export class LabelList {
     this.#buttons.forEach((button, index) => {
       const name = names[index];
       button.lastChild.textContent = (Object.hasOwn(counts, name) ? counts[name] : 0).toLocaleString("en");
+      button.title = descriptions.get(name) ?? name;
       button.ariaPressed = editor?.isChosen(name) ?? false;
       button.disabled = !editor;
     });
@@ -74,7 +75,7 @@ export class LabelList {
     const key = index < NUMBER_KEYS ? String(index + 1) : "";
     const parts = [element("kbd", "", key), element("bdi", "name", name), element("span", "count")];
     const button = withData(element("button", "label", ...parts), { label: name });
-    button.ariaLabel = button.title = name;
+    button.ariaLabel = name;
     button.ariaKeyShortcuts = key || null;
     return onPress(tinted(button, index), () => {
       if (document.activeElement === this.#filter) this.leave();

@@ -26,10 +26,16 @@ const focusQuestion = () =>
   editor ? editor.element.focus({ preventScroll: true }) : document.activeElement.blur();
 const labelList = new LabelList({ choose, add: addLabel, leave: focusQuestion });
 
+/** In the labels' order: an object would put names that are numbers first. */
+function descriptions() {
+  const described = screen?.labels.filter((name) => Object.hasOwn(screen.descriptions, name)) ?? [];
+  return new Map(described.map((name) => [name, screen.descriptions[name]]));
+}
+
 function refresh() {
   showStatus(screen);
   showQuestion(editor);
-  labelList.show(screen.labels, screen.label_counts, editor);
+  labelList.show(screen.labels, screen.label_counts, descriptions(), editor);
   byId("undo").disabled = !screen.can_undo && !editor?.isEdited;
 }
 
@@ -130,7 +136,7 @@ async function poll() {
   if (actionsSent === before) absorb(reply);
 }
 
-const help = () => showHelp(EDITORS[screen?.task]?.keys ?? []);
+const help = () => showHelp(EDITORS[screen?.task]?.keys ?? [], [...descriptions()]);
 
 onPress(byId("accept"), accept);
 onPress(byId("skip"), skip);

@@ -1,0 +1,60 @@
+"""`dreamlabel policy DIR`: show, save or replace a project's policy."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+import dreamlabel
+from dreamlabel.cli import options
+from dreamlabel.cli.console import say, say_table
+from dreamlabel.cli.output import check_output
+from dreamlabel.core.errors import DreamlabelError
+
+if TYPE_CHECKING:
+    from dreamlabel.project.kept_policy import PolicyStatus
+
+
+def policy(
+    folder: options.Folder,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Save the policy as it is now.")
+    ] = None,
+    use: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Start again from this policy, or from 'shipped'. The answers stand."),
+    ] = None,
+) -> None:
+    """Show what a project's policy favours, save it, or replace it.
+
+    \b
+    Example:
+      dreamlabel policy tickets -o tickets.safetensors
+      dreamlabel init emails emails.csv --task classify --policy tickets.safetensors
+    """
+    if output is not None and use is not None:
+        raise DreamlabelError("give -o or --use, not both. To keep the present policy, save it first.")
+    check_output(output)
+    with dreamlabel.Project.open(folder) as project:
+        if output is not None:
+            project.save_policy(output)
+        if use is not None:
+            project.use_policy(use)
+        status = project.status()
+    if status.policy is None:
+        raise DreamlabelError(f"the strategy {status.strategy} is a fixed rule, so it has no policy.")
+    if status.policy.error:
+        raise DreamlabelError(status.policy.error)
+    say_table(policy_facts(status.policy).items(), left=2)
+    if output is not None:
+        say(f"Saved the policy to {output}.")
+
+
+def policy_facts(found: "PolicyStatus") -> dict[str, str]:
+    if found.error:
+        return {"Policy": "cannot be used"}
+    return {
+        "Policy": f"began as {found.source}",
+        "Favours": found.favours or "what it has learnt, which cannot be put in words",
+        "Dreams": f"{found.dreams:,}, of which {found.kept:,} changed the policy" if found.dreams else "none",
+    }
