@@ -1,6 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
+from dreamlabel.project import reasons
+
 pytestmark = pytest.mark.browser
 
 LABELS = ["spam", "ham"]
@@ -138,6 +140,50 @@ def test_a_failed_trainer_is_shown_and_a_late_suggestion_is_filled_in(open_tab):
     tab.page.unroute_all(behavior="wait")
     tab.send("Enter")
     assert tab.stored() == {"a": "ham"}
+
+
+def test_the_page_says_why_it_asks_and_what_the_policy_favours(open_tab):
+    tab = open_tab("classify", LABELS, TEXTS)
+    why, policy = tab.page.locator("#why"), tab.page.locator("#policy")
+    expect(why).to_contain_text(reasons.UNRANKED)
+    expect(policy).to_contain_text(tab.project.status().policy.favours)
+    tab.send("1"), tab.send("u")
+    expect(why).to_contain_text(reasons.TAKEN_BACK)
+
+    def places():
+        return [part.bounding_box() for part in (tab.question, tab.page.locator("#accept"))]
+
+    def change(screen):
+        screen["question"].update(why="<b>long</b> " * 60)
+        screen["policy"].update(favours="<i>long</i> " * 60, dreams=3, kept=2)
+
+    before = places()
+    alter_screen(tab, change)
+    expect(policy).to_contain_text("<i>long</i> . 3 dreams so far, of which 2 changed it.")
+    tab.page.reload()
+    expect(why).to_contain_text("<b>long</b>")
+    assert places() == before
+
+    alter_screen(tab, lambda screen: screen.update(policy=None))
+    tab.page.reload()
+    tab.question.wait_for()
+    expect(policy).to_be_hidden()
+    tab.page.unroute_all(behavior="wait")
+
+
+def test_descriptions_show_as_text_in_the_labels_order(open_tab):
+    tab = open_tab("classify", {"spam": "<b>unwanted</b>", "constructor": None, "7": "lucky"}, TEXTS[:1])
+    assert [tab.label(name).get_attribute("title") for name in ("spam", "constructor")] == [
+        "<b>unwanted</b>",
+        "constructor",
+    ]
+    tab.press("?")
+    assert tab.page.locator("#descriptions bdi").all_inner_texts() == [
+        "spam",
+        "<b>unwanted</b>",
+        "7",
+        "lucky",
+    ]
 
 
 def test_multilabel_toggles_and_ignores_a_late_suggestion(open_tab):

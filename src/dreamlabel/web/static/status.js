@@ -58,7 +58,7 @@ export function showQuestion(editor) {
   const { card } = editor;
   say(byId("prompt"), editor.constructor.prompt);
   say(byId("item"), `ID ${card.id}`);
-  sayInLine(byId("why"), card.why);
+  sayInLine(byId("why"), `Why this text? ${card.why}`);
   byId("audit").hidden = card.chosen_by !== "audit";
   byId("returned").hidden = card.chosen_by !== "undo";
   byId("accept").disabled = !editor.isComplete;
