@@ -128,7 +128,8 @@ def test_a_model_that_needs_its_own_code_is_refused(own_bert, passages):
     [
         ({"avx512_f"}, "cpu", torch.float32),
         ({"avx512_bf16"}, "cpu", torch.bfloat16),
-        ({"amx_bf16"}, "cpu", torch.bfloat16),
+        ({"intel", "avx512_bf16"}, "cpu", torch.float32),
+        ({"intel", "avx512_bf16", "amx_bf16"}, "cpu", torch.bfloat16),
         ({"bf16"}, "cpu", torch.bfloat16),
         ({"mps", "bf16"}, "mps", torch.float32),
         ({"cuda", "avx512_bf16"}, "cuda", torch.float32),
@@ -143,7 +144,8 @@ def test_bfloat16_only_where_it_is_native(present, device, dtype, monkeypatch):
         lambda including_emulation: including_emulation or "cuda_bf16" in present,
     )
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: "mps" in present)
-    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(present, True))
+    maker = {"cpu_name": "Intel Xeon" if "intel" in present else "AMD EPYC"}
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(present, True) | maker)
     assert transformer.choose_device() == (device, dtype)
 
 

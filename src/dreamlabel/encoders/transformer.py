@@ -33,7 +33,10 @@ def choose_device() -> tuple[str, Any]:
         device, native = "mps", False
     else:
         abilities = torch.cpu.get_capabilities()
-        device, native = "cpu", any(map(abilities.get, ("avx512_bf16", "amx_bf16", "bf16")))
+        # Intel's vector units multiply bfloat16 more slowly than float32; only its matrix units gain.
+        is_intel = "intel" in str(abilities.get("cpu_name")).lower()
+        units = ["amx_bf16"] if is_intel else ["avx512_bf16", "bf16"]
+        device, native = "cpu", any(map(abilities.get, units))
     return device, torch.bfloat16 if native else torch.float32
 
 
