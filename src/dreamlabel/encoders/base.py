@@ -15,8 +15,8 @@ CHUNK_CHARACTERS = 32_000
 
 
 class Encoder(Protocol):
-    name: str  # "offline", a hub name or an absolute folder
-    revision: str  # the recipe's version, the hub commit or a digest of the folder
+    name: str  # "offline", "word-vectors", a hub name or an absolute path
+    revision: str  # the recipe's version, the hub commit or a digest of the files
     by_word: bool
     flags: int  # how many of the last columns are 0/1 word-shape flags
 

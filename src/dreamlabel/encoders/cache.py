@@ -5,18 +5,22 @@ import json
 import os
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 import numpy as np
 from platformdirs import user_cache_path
+from safetensors.numpy import load, save
 
+from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.files import staged
 from dreamlabel.core.items import Passage
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.encoders.base import Encoder, encode_in_chunks
 from dreamlabel.encoders.offline import OfflineEncoder
+from dreamlabel.encoders.static import StaticEncoder
 
 FORMAT = 1  # raise it when the table changes, or the way a pretrained model's vectors are made
 LOCK_PATIENCE = 10  # seconds
@@ -27,8 +31,25 @@ _FAULTS = (OSError, sqlite3.Error, UnicodeDecodeError)
 
 
 def cached(encoder: Encoder) -> Encoder:
-    """The same encoder behind the cache. The offline one is quicker than the disk."""
-    return encoder if isinstance(encoder, OfflineEncoder | CachedEncoder) else CachedEncoder(encoder)
+    """The same encoder behind the cache. Hashing or looking up a word is quicker than the disk."""
+    is_quick = isinstance(encoder, OfflineEncoder | StaticEncoder | CachedEncoder)
+    return encoder if is_quick else CachedEncoder(encoder)
+
+
+def cached_arrays(key: object, make: Callable[[], dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
+    """What `make` returns, kept in a file of its own behind a checksum."""
+    path = _folder() / f"table-{_digest(FORMAT, key).hex()}"
+    with suppress(OSError), path.open("rb", buffering=0) as file:
+        checksum, content = file.read(4), file.read()
+        if content and checksum == zlib.crc32(content).to_bytes(4):
+            return load(content)
+    arrays = make()
+    content = save(arrays)
+    with suppress(OSError, DreamlabelError):
+        path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with staged(path) as draft, draft.open("wb") as file:
+            file.writelines([zlib.crc32(content).to_bytes(4), content])
+    return arrays
 
 
 class CachedEncoder:
@@ -41,8 +62,7 @@ class CachedEncoder:
         return encode_in_chunks(self._encode_chunk, passages, self.by_word, progress)
 
     def _encode_chunk(self, passages: list[Passage]) -> list[np.ndarray]:
-        folder = Path(os.environ.get("DREAMLABEL_CACHE") or user_cache_path("dreamlabel", appauthor=False))
-        path = folder / f"vectors-{_digest(FORMAT, self.name, self.revision, self.by_word).hex()}.sqlite"
+        path = _folder() / f"vectors-{_digest(FORMAT, self.name, self.revision, self.by_word).hex()}.sqlite"
         keys = [self._key(passage) for passage in passages]
         wanted = dict(zip(keys, passages, strict=True))
         found = {
@@ -59,6 +79,10 @@ class CachedEncoder:
     def _key(self, passage: Passage) -> bytes:
         words = passage.words if self.by_word else ()
         return _digest(self.name, self.revision, self.by_word, passage.text, words)
+
+
+def _folder() -> Path:
+    return Path(os.environ.get("DREAMLABEL_CACHE") or user_cache_path("dreamlabel", appauthor=False))
 
 
 def _digest(*parts: object) -> bytes:

@@ -10,6 +10,7 @@ from dreamlabel.encoders.base import utf8
 ENGLISH_DOCUMENTS = "sentence-transformers/all-MiniLM-L6-v2"
 OTHER_DOCUMENTS = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 WORDS = "google-bert/bert-base-multilingual-cased"
+WORD_VECTORS = "word-vectors"  # that model's table of pieces
 
 SAMPLE = 200
 CLEAR_LEAD = 10  # log-likelihood over English; slang, names and single words get small leads by chance

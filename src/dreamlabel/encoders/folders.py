@@ -50,7 +50,7 @@ def first_line(error: Exception) -> str:
 
 def check_folder(folder: Path, name: str) -> None:
     if not os.path.isdir(folder):  # noqa: PTH112 - Path's version raises for an unreadable path
-        raise unusable(name, "there is no folder of that name")
+        raise unusable(name, "there is no folder or file of that name")
     for patterns, cause in (
         (["config.json"], "it holds no model (no config.json)"),
         (WEIGHTS, "it has no model.safetensors, and weights in other formats can run code"),

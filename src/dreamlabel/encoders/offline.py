@@ -19,6 +19,7 @@ from dreamlabel.encoders.shapes import SHAPE_FLAGS, shape_flags
 OFFLINE = "offline"
 RECIPE = "1"  # saved models depend on every column: any change to the vectors needs a new number
 COLUMNS = 1024
+STATIC_COLUMNS = 40
 
 # Scripts without spaces are read as single characters and overlapping pairs.
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
@@ -42,6 +43,13 @@ class OfflineEncoder:
     def encode(self, passages: Sequence[Passage], progress: Progress = silent) -> Ragged:
         rows = _word_rows if self.by_word else _document_row
         return encode_in_chunks(lambda chunk: list(map(rows, chunk)), passages, self.by_word, progress)
+
+
+def static_word_vectors(words: list[str]) -> np.ndarray:
+    """Word vectors with no context, for a student that reads a document word by word. Each has length 1."""
+    tokens = (_token_vector(_fold(word)[:40]) for word in words)
+    rows = np.array([np.bincount(at % STATIC_COLUMNS, weights, STATIC_COLUMNS) for at, weights in tokens])
+    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(1e-12)
 
 
 def _document_row(passage: Passage) -> np.ndarray:

@@ -82,6 +82,7 @@ def simulate(
     seen = LabelSet(is_open=True)
     source = load_gold(train, "training", task, options, seen, notes)
     kind, metric = get_student(student, source.task, source.form), check_metric(source.task, metric)
+    encoder = kind.choose_encoder(encoder)
     for strategy in listed.values():
         choose_strategy(strategy, source.task, kind)
     truth = load_gold(test, "test", source.task.name, options, seen, notes)

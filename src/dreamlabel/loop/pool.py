@@ -11,6 +11,7 @@ from dreamlabel.core.items import Answer, Passage
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
 from dreamlabel.encoders import cached
+from dreamlabel.encoders.static import WORDS
 from dreamlabel.loop.arrays import describe_width
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.students.base import FEATURES, TIMES, Student, Syllabus
@@ -44,6 +45,10 @@ class Pool:
         self._untransformed: list[Any] = []  # dropped once the transform is final
         self._buffer = np.empty((0, self.dimension), np.float32)
         self.vectors = Ragged.from_rows(self._buffer)
+        if self.encoder is not None:
+            student.check_encoder(self.encoder.name)
+        if student.has_fixed_space:
+            self.transform, self._fitted_on = _unchanging(self.dimension), self._sample_size
         self.add(first)
         if student.instance is not None:
             from dreamlabel.students.estimators import try_out  # scikit-learn is slow to import
@@ -104,7 +109,7 @@ class Pool:
             names = self.transform(cached(self.encoder).encode(phrases).values)
             names[[_is_code(label) and label not in descriptions for label in labels]] = 0
             likeness = name_likeness(names, self._sample(self.vectors.values))
-        return Syllabus(self.task, tuple(labels), self.dimension, likeness, self._seed)
+        return Syllabus(self.task, tuple(labels), self.dimension, likeness, self._seed, self._word_width)
 
     def model(self, labels: Sequence[str], student: Student) -> Model:
         """A student of this pool, with all that it needs to read new texts."""
@@ -123,6 +128,10 @@ class Pool:
             student,
         )
         return Model(parts, encoder)
+
+    @property
+    def _word_width(self) -> int:
+        return int(self.vectors.extras[WORDS][0].table.shape[1]) if WORDS in self.vectors.extras else 0
 
     def _refit(self) -> None:
         given = _joined(self._untransformed)
@@ -155,6 +164,10 @@ class Pool:
                 f"these vectors have {describe_width(other.width)}, "
                 f"but the pool's have {describe_width(self._width)}."
             )
+
+
+def _unchanging(dimension: int) -> Transform:
+    return Transform(np.zeros(dimension, np.float32), np.ones(dimension, np.float32), 0.0)
 
 
 def _is_code(label: str) -> bool:

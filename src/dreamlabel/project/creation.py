@@ -10,7 +10,6 @@ from dreamlabel.core.files import staged
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.settings import share, whole_number
 from dreamlabel.core.tasks import get_task
-from dreamlabel.encoders import check_encoder_name
 from dreamlabel.loop.audit import DEFAULT_AUDIT
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
 from dreamlabel.loop.presets import get_preset
@@ -50,7 +49,7 @@ def drafted(
         "labels": known.names,
         "descriptions": known.descriptions,
         "labels_declared": bool(known.names),
-        "encoder": None if encoder is None else check_encoder_name(str(encoder)),
+        "encoder": get_student(student, get_task(task)).choose_encoder(encoder),
         "student": get_student(student, get_task(task)).name,
         "strategy": strategy,
         "audit": share("audit", audit),

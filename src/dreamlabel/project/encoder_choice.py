@@ -4,6 +4,7 @@ from itertools import islice
 
 from dreamlabel.encoders import check_encoder_name, default_encoder, load_encoder
 from dreamlabel.project.store import Store
+from dreamlabel.students.catalogue import get_student
 
 _SAMPLE = 200
 
@@ -21,6 +22,7 @@ def settle_encoder(store: Store) -> str:
 def change_encoder(store: Store, name: str) -> None:
     """A name that cannot be loaded changes nothing."""
     if (name := check_encoder_name(name)) != store.settings["encoder"]:
+        get_student(store.settings["student"], store.task).check_encoder(name)
         revision = load_encoder(name, by_word=store.task.by_word).revision
         with store.transaction():
             store.settings["encoder"], store.settings["revision"], store.settings["encoded"] = (

@@ -27,6 +27,7 @@ class Syllabus:
     # (dimension + 1, labels): a linear map, bias last, from a vector to its likeness to each label's name.
     name_likeness: np.ndarray | None = None
     seed: int = 0
+    word_width: int = 0  # of the word vectors, for a student that reads a document word by word
 
 
 class Student(Protocol):

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any
 
 from dreamlabel.core.errors import DreamlabelError, unknown
 from dreamlabel.core.tasks import Task
+from dreamlabel.encoders import check_encoder_name, has_word_vectors
+from dreamlabel.encoders.defaults import WORD_VECTORS
 
 if TYPE_CHECKING:
     from dreamlabel.students.base import Student, Syllabus
@@ -38,6 +40,8 @@ class StudentKind:
     reads: Sequence[Form] = (Form.TEXTS, Form.VECTORS, Form.SPARSE)
     is_storable: bool = True
     instance: Any = None  # the user's own scikit-learn classifier
+    encoder: str | None = None  # for a user who names none; None lets the texts decide
+    has_fixed_space: bool = False  # no transform, so that a vector means the same in every pool
 
     @property
     def is_estimator(self) -> bool:
@@ -47,6 +51,20 @@ class StudentKind:
         found = _resolve(self.location) if self.instance is None else self.instance
         return _resolve("adapters:adapt")(found, syllabus) if self.is_estimator else found.untrained(syllabus)
 
+    def choose_encoder(self, named: str | None) -> str | None:
+        """The name to store: the user's, if it suits, or else the student's own."""
+        if named is None:
+            return self.encoder
+        self.check_encoder(name := check_encoder_name(named))
+        return name
+
+    def check_encoder(self, name: str) -> None:
+        if self.name == "cnn" and not has_word_vectors(name):
+            raise DreamlabelError(
+                f"the student cnn reads word vectors, which the encoder {name} does not give. "
+                f"Use {WORD_VECTORS}, a word2vec or fastText text file, or offline."
+            )
+
     def check_storable(self, task: Task) -> None:
         if not self.is_storable:
             others = [kind.name for kind in _fitting(task, Form.TEXTS) if kind.is_storable]
@@ -54,6 +72,8 @@ class StudentKind:
                 f"the student {self.name} cannot be saved without pickle. These can: {', '.join(others)}."
             )
 
+
+_PAPER: dict[str, Any] = {"reads": (Form.TEXTS,), "encoder": WORD_VECTORS, "has_fixed_space": True}
 
 STUDENTS = {
     kind.name: kind
@@ -63,7 +83,9 @@ STUDENTS = {
         StudentKind("logistic", _DOCUMENTS, "estimators:LOGISTIC"),
         StudentKind("random-forest", _DOCUMENTS, "estimators:RANDOM_FOREST", is_storable=False),
         StudentKind("nearest-neighbours", _DOCUMENTS, "estimators:NEAREST_NEIGHBOURS", is_storable=False),
+        StudentKind("cnn", _DOCUMENTS, "cnn:CNN", **_PAPER),
         StudentKind("crf", _SEQUENCES, "crf:CRF", GRADIENTS, reads=tuple(Form)),
+        StudentKind("feature-crf", _SEQUENCES, "sparse_crf:SparseCRF", **_PAPER),
         StudentKind("hmm", _SEQUENCES, "hmms:DiscreteHMM", reads=(Form.TEXTS, Form.SYMBOLS)),
         StudentKind(
             "gaussian-hmm", _SEQUENCES, "hmms:GaussianHMM", reads=(Form.TEXTS, Form.VECTORS, Form.TIMED)

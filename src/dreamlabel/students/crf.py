@@ -22,6 +22,7 @@ class CRF:
     weights: np.ndarray  # (dimension + 2 + states, states)
     may_start: np.ndarray  # (states,) bool
     may_follow: np.ndarray  # (states, states) bool
+    prior: np.ndarray | float = 0.0  # the weights' mean before any answer
     penalty: ClassVar[float] = PENALTY
 
     @classmethod
@@ -38,7 +39,7 @@ class CRF:
         return replace(self, weights=found.reshape(self.weights.shape))
 
     def objective(self, vectors: Ragged, targets: Ragged) -> Objective:
-        """sum(log Z - log Z_allowed) + PENALTY / 2 * |weights|^2. Unknown words allow every state."""
+        """sum(log Z - log Z_allowed) + PENALTY / 2 * |weights - prior|^2. Unknown words allow any state."""
         allowed, firsts = targets.values, vectors.offsets[:-1]
         known_path = _only_path(targets)
 
@@ -61,10 +62,14 @@ class CRF:
                     free.transitions - pairs,
                 ]
             )
-            loss = free.log_z.sum() - score + PENALTY / 2 * parameters @ parameters
-            return float(loss), gradient.ravel() + PENALTY * parameters
+            moved = (weights - self.prior).ravel()
+            loss = free.log_z.sum() - score + PENALTY / 2 * moved @ moved
+            return float(loss), gradient.ravel() + PENALTY * moved
 
         return loss_and_gradient
+
+    def as_prior(self) -> Self:
+        return replace(self, prior=self.weights)
 
     def tensors(self) -> dict[str, np.ndarray]:
         return {"weights": self.weights}

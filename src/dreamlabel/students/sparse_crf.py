@@ -1,5 +1,6 @@
 """The CRF over sparse features."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -15,10 +16,11 @@ from dreamlabel.students.symbols import places_in
 
 @dataclass(frozen=True, eq=False)
 class SparseCRF:
-    """A CRF over the columns that the answers use. The best weight of any other column is zero."""
+    """A CRF over the columns that the answers use. The best weight of any other column is its prior's."""
 
     columns: np.ndarray
     crf: CRF
+    prior: "SparseCRF | None" = None  # without one, zero
 
     @classmethod
     def untrained(cls, syllabus: Syllabus) -> Self:
@@ -28,11 +30,29 @@ class SparseCRF:
         return self.crf.believe(_narrowed(vectors, self.columns))
 
     def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
-        columns = np.unique(vectors.extras[FEATURES].indices)
+        used = np.unique(vectors.extras[FEATURES].indices)
+        prior = 0.0 if self.prior is None else self.prior._weights_over(used)
+        start = replace(self.crf, weights=self._weights_over(used), prior=prior)
+        fitted = start.fit(_narrowed(vectors, used), targets, steps=steps)
+        if self.prior is None:
+            return type(self)(used, fitted)
+        columns = np.union1d(self.prior.columns, used)
+        weights = self.prior._weights_over(columns)
+        weights[places_in(columns, used)], weights[len(columns) :] = np.split(fitted.weights, [len(used)])
+        return replace(self, columns=columns, crf=replace(self.crf, weights=weights))
+
+    def as_prior(self) -> Self:
+        return replace(self, prior=self)
+
+    def tensors(self) -> dict[str, np.ndarray]:
+        return self.crf.tensors() | {"columns": self.columns}
+
+    def with_tensors(self, tensors: Mapping[str, np.ndarray]) -> Self:
+        return type(self)(tensors["columns"], self.crf.with_tensors(tensors))
+
+    def _weights_over(self, columns: np.ndarray) -> np.ndarray:
         features, rest = np.split(self.crf.weights, [len(self.columns)])
-        carried = np.pad(features, [(0, 1), (0, 0)])[places_in(self.columns, columns)]
-        start = replace(self.crf, weights=np.vstack([carried, rest]))
-        return type(self)(columns, start.fit(_narrowed(vectors, columns), targets, steps=steps))
+        return np.vstack([np.pad(features, [(0, 1), (0, 0)])[places_in(self.columns, columns)], rest])
 
 
 def _narrowed(vectors: Ragged, columns: np.ndarray) -> Ragged:
