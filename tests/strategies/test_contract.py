@@ -37,6 +37,7 @@ def answer(task, label):
 
 
 def start(name, task, data, classes, answered, labels=3, **options):
+    name += ":episodes=1:dream_length=2:dream_candidates=2:steps=1" * name.startswith("wake-dream")
     learner = Learner(data, range(labels), task=task, strategy=name, audit=0, **options)
     for index in range(answered):
         learner.tell(index, answer(task, classes[index]))

@@ -1,6 +1,7 @@
 """The pretrain command."""
 
 from pathlib import Path
+from shlex import quote
 from typing import Annotated
 
 from typer import Argument, Option
@@ -13,7 +14,12 @@ def pretrain(
     sources: Annotated[list[Path], Argument(metavar="SOURCE...", help="Labelled files to practise on.")],
     output: Annotated[Path, Option("--output", "-o", metavar="POLICY", help="The file to write.")],
     method: Annotated[
-        str | None, Option(metavar="NAME", help="search, alil, reinforce or pal.", show_default="search")
+        str | None,
+        Option(
+            metavar="NAME",
+            help="search, alil, reinforce or pal, with parameters as in alil:state=portable.",
+            show_default="search",
+        ),
     ] = None,
     task: Annotated[
         str | None,
@@ -63,4 +69,4 @@ def pretrain(
             options=ReadOptions(**options.reading(text, label, id, format, encoding, separator, header)),
             progress=progress,
         )
-    note(*result.notes, f"Wrote {output}. Use it with --strategy dream:policy={output}")
+    note(*result.notes, f"Wrote {output}. Use it with --strategy {quote(f'dream:policy={output}')}")

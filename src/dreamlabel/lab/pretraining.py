@@ -10,17 +10,15 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from dreamlabel.core.errors import DreamlabelError, located, unknown
+from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.settings import whole_number
 from dreamlabel.encoders import check_encoder_name, default_encoder
 from dreamlabel.formats import ReadOptions
 from dreamlabel.formats.base import DEFAULT_OPTIONS
+from dreamlabel.lab.methods import choose_method
 from dreamlabel.lab.sources import DEFAULT_POOL, FEWEST_PASSAGES, Source, read_source
-from dreamlabel.policies import search
 from dreamlabel.policies.policy_file import StoredPolicy, read_policy, write_policy
-
-METHODS = ("search",)
 
 
 @dataclass(frozen=True)
@@ -49,11 +47,9 @@ def pretrain(
     """Learn a policy on a list of labelled sources, and write it to `output` if that is given.
 
     Each source is a path, a pair (texts or vectors, answers), a list of dicts or a DataFrame.
-    `start` is a policy to go on from.
+    `method` is a name with parameters, as a strategy is. `start` is a policy to go on from.
     """
-    method = method or "search"
-    if method not in METHODS:
-        raise unknown("method", method, METHODS)
+    chosen = choose_method(method or "search")
     episodes = None if episodes is None else whole_number("episodes", episodes, 1)
     budget = None if budget is None else whole_number("budget", budget, 1)
     pool, seed = whole_number("pool", pool, FEWEST_PASSAGES), whole_number("seed", seed)
@@ -70,17 +66,14 @@ def pretrain(
     encoder = _shared_encoder(read, encoder)
     if earlier is not None:
         with located(str(start) if _is_path(start) else "start"):
-            earlier.check_fits(read[0].gold.task)
+            chosen.check_start(earlier, read[0].gold.task)
 
-    worlds = [source.world(encoder, progress) for source in read]
+    practices = [source.practice(encoder, progress) for source in read]
     with threadpool_limits(1):
-        rng = np.random.default_rng(seed)
-        policy = search.pretrain(
-            worlds, rng, episodes=episodes, budget=budget, start=earlier, progress=progress
-        )
+        policy = chosen.train(practices, np.random.default_rng(seed), episodes, budget, earlier, progress)
     if output is not None:
         write_policy(Path(output), policy)
-    return Pretrained(policy, method, [note for source in read for note in source.notes])
+    return Pretrained(policy, chosen.name, [note for source in read for note in source.notes])
 
 
 def _is_path(data: Any) -> bool:
@@ -122,4 +115,4 @@ def _shared_encoder(sources: Sequence[Source], name: str | None) -> str | None:
             raise DreamlabelError(f"{source.name}: with an encoder the items must be texts.")
     by_word = first.gold.task.by_word
     texts = [passage.text for source in sources if source.gold.given is None for passage in source.passages]
-    return name or (default_encoder(texts, by_word=by_word) if texts else None)
+    return name or first.student.encoder or (default_encoder(texts, by_word=by_word) if texts else None)

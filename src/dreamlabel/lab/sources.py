@@ -1,6 +1,6 @@
 """From a labelled source to a pool in which learning can be replayed."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from dreamlabel.formats.base import DEFAULT_OPTIONS
 from dreamlabel.lab.gold import Gold, draw_pool, load_gold
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.pool import Pool
+from dreamlabel.policies.paper.course import Practice
 from dreamlabel.policies.world import World
 from dreamlabel.strategies.view import View
 from dreamlabel.students.catalogue import StudentKind, get_student
@@ -39,16 +40,21 @@ class Source:
 
     def world(self, encoder: str | None = None, progress: Progress = silent) -> World:
         """The source as a learner would see it, with its true answers."""
+        return self.practice(encoder, progress).world
+
+    def practice(self, encoder: str | None = None, progress: Progress = silent) -> Practice:
         task, encoded = self.gold.task, self.gold.given
         if encoded is None:
             texts = [passage.text for passage in self.passages]
             found = load_encoder(
-                encoder or default_encoder(texts, by_word=task.by_word), by_word=task.by_word
+                encoder or self.student.encoder or default_encoder(texts, by_word=task.by_word),
+                by_word=task.by_word,
             )
             stage = f"Encoding {self.name}"
             encoded = Encoded.of(self.passages, found, lambda _, done, total: progress(stage, done, total))
         pool = Pool(encoded, task, self.student, self.seed)
-        untrained = self.student.untrained(pool.syllabus(self.labels))
+        syllabus = pool.syllabus(self.labels, {})
+        untrained = self.student.untrained(syllabus)
         pairs = zip(self.answers, self.passages, strict=True)
         answers = Ragged.stack([task.target(answer, passage, self.labels) for answer, passage in pairs])
         everything, nothing, rng = np.arange(len(pool)), np.empty(0, int), np.random.default_rng(self.seed)
@@ -63,7 +69,9 @@ class Source:
             untrained,
             rng,
         )
-        return World(start, answers)
+        return Practice(
+            World(start, answers), lambda seed: self.student.untrained(replace(syllabus, seed=seed))
+        )
 
 
 def read_source(

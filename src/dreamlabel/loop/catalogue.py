@@ -9,6 +9,7 @@ import numpy as np
 
 from dreamlabel.core.tasks import TASKS
 from dreamlabel.policies import strategies as learned
+from dreamlabel.policies.paper.candidates import shortlist
 from dreamlabel.strategies import (
     bald,
     baselines,
@@ -45,6 +46,11 @@ def information_density(
     return density.weigh(view, STRATEGIES[base].function(view, **base_parameters), similarity, beta)
 
 
+def keyword_parameters(function: Callable[..., Any]) -> dict[str, inspect.Parameter]:
+    found = inspect.signature(function).parameters
+    return {name: parameter for name, parameter in found.items() if parameter.kind is parameter.KEYWORD_ONLY}
+
+
 @dataclass(frozen=True)
 class Entry:
     function: Callable[..., Any]
@@ -67,10 +73,7 @@ class Entry:
 
     @property
     def parameters(self) -> dict[str, inspect.Parameter]:
-        found = inspect.signature(self.function).parameters
-        return {
-            name: parameter for name, parameter in found.items() if parameter.kind is parameter.KEYWORD_ONLY
-        }
+        return keyword_parameters(self.function)
 
 
 STRATEGIES: dict[str, Entry] = {
@@ -106,6 +109,10 @@ STRATEGIES: dict[str, Entry] = {
     "typiclust": Entry(diversity.typiclust, BySelector, waits_for_model=False),
     "bald": Entry(bald.bald, ByScore),
     "contrastive": Entry(contrastive.contrastive, ByScore),
+    "alil": Entry(learned.alil, None),
+    "pal": Entry(learned.pal, None),
+    "wake-dream": Entry(learned.wake_dream, None),
+    "shortlist": Entry(shortlist, BySelector),
     "fusal": Entry(
         uncertainty.normalised_confidence,
         ByScore,

@@ -1,7 +1,9 @@
 """From `name:key=value:key=value` to a strategy that is ready to use."""
 
+import re
 from dataclasses import dataclass, field
 from functools import partial
+from os import PathLike, fspath
 from typing import Any, Literal
 
 from pydantic import TypeAdapter, ValidationError
@@ -15,6 +17,9 @@ from dreamlabel.strategies.selection import ByScore, Score, Strategy
 from dreamlabel.students.catalogue import StudentKind
 
 _COST = Literal["items", "words", "asked"]
+_SETTING = re.compile(r"\s*[A-Za-z_-]+\s*=[^/\\]*")  # with a slash after it, it is part of a path
+
+PolicySource = StoredPolicy | str | PathLike[str]
 
 
 @dataclass(frozen=True)
@@ -27,15 +32,16 @@ class Choice:
 
 
 def choose_strategy(
-    wanted: str | Score, task: Task, student: StudentKind, policy: StoredPolicy | None = None
+    wanted: str | Score, task: Task, student: StudentKind, policy: PolicySource | None = None
 ) -> Choice:
     """`wanted` is a name with parameters, or the user's own score function.
 
     `policy` stands in for the file that a learned strategy names: a project keeps its own copy.
     """
     if callable(wanted):
+        _refuse_policy("a score function", policy)
         return Choice(getattr(wanted, "__name__", "custom"), ByScore(wanted), waits_for_model=False)
-    name, *settings = str(wanted).strip().split(":")
+    name, *settings = split_settings(str(wanted).strip())
     name = canonical(name)
     entry = _fitting_entry(name, task, student)
 
@@ -49,10 +55,7 @@ def choose_strategy(
     types["cost"] = _COST
     if task.by_word:
         types |= {key: known.rebuild_annotation() for key, known in WordRule.model_fields.items()}
-    typed = dict(_parameter(name, setting, types) for setting in settings)
-    given = dict(entry.presets) | typed | resolved
-    if len(typed) < len(settings):
-        raise DreamlabelError(f"the strategy {shorten(wanted)} sets a parameter twice.")
+    given = dict(entry.presets) | typed_settings(name, settings, types) | resolved
     if name == "fusal" and (given.get("threshold") == "auto" or given.get("threshold", 2) <= 1):
         raise DreamlabelError("fusal asks every word, so it takes no threshold. Use sesal.")
     if "threshold" not in given and (idle := given.keys() & WordRule.model_fields):
@@ -63,13 +66,58 @@ def choose_strategy(
     own = {key: value for key, value in given.items() if key in parameters}
     rule = WordRule(**{key: value for key, value in given.items() if key in WordRule.model_fields})
     function = partial(entry.function, **own)
-    strategy = function(task, policy) if entry.wrap is None else entry.wrap(function)
+    if entry.wrap is None:
+        strategy = _learned(function, task, policy, own)
+    else:
+        _refuse_policy(f"the strategy {name}", policy)
+        strategy = entry.wrap(function)
     return Choice(name, strategy, entry.waits_for_model, rule, given.get("cost"))
+
+
+def split_settings(wanted: str) -> list[str]:
+    """The name, then each key=value. The file after `policy=` may hold colons."""
+    parts: list[str] = []
+    for piece in wanted.split(":"):
+        if parts[1:] and _key(parts[-1]) == "policy" and not _is_setting(piece):
+            parts[-1] += f":{piece}"
+        else:
+            parts.append(piece)
+    return parts
+
+
+def typed_settings(name: str, settings: list[str], types: dict[str, Any]) -> dict[str, Any]:
+    typed = dict(_parameter(name, setting, types) for setting in settings)
+    if len(typed) < len(settings):
+        raise DreamlabelError(f"{shorten(':'.join([name, *settings]))} sets a parameter twice.")
+    return typed
 
 
 def canonical(name: str) -> str:
     name = name.strip().lower().replace("_", "-").replace("normalized", "normalised")
     return ALIASES.get(name, name)
+
+
+def _key(setting: str) -> str:
+    return setting.partition("=")[0].strip().replace("-", "_")
+
+
+def _is_setting(piece: str) -> bool:
+    return bool(_SETTING.fullmatch(piece)) or _key(piece) == "policy"
+
+
+def _learned(build: Any, task: Task, policy: PolicySource | None, own: dict[str, Any]) -> Strategy:
+    if policy is not None and "policy" in own:
+        raise DreamlabelError("the policy is named twice. Name it once.")
+    if isinstance(policy, str | PathLike):
+        return build(task, None, policy=fspath(policy))
+    if not isinstance(policy, StoredPolicy | None):
+        raise DreamlabelError(f"policy must be a file's name or a StoredPolicy, not {shorten(policy)}.")
+    return build(task, policy)
+
+
+def _refuse_policy(rule: str, policy: PolicySource | None) -> None:
+    if policy is not None:
+        raise DreamlabelError(f"{rule} is a fixed rule, so it takes no policy.")
 
 
 def _fits(entry: Entry, task: Task, student: StudentKind) -> bool:
@@ -110,7 +158,7 @@ def _fitting_entry(name: str, task: Task, student: StudentKind) -> Entry:
 
 
 def _parameter(name: str, setting: str, types: dict[str, Any]) -> tuple[str, Any]:
-    key, _, value = (part.strip() for part in setting.partition("="))
+    key, value = _key(setting), setting.partition("=")[2].strip()
     if key not in types:
         raise unknown(f"parameter of {name}", key, types)
     try:

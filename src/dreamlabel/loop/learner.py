@@ -15,7 +15,7 @@ from dreamlabel.core.settings import share, whole_number
 from dreamlabel.core.tasks import get_task
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, is_audit
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
-from dreamlabel.loop.choice import choose_strategy
+from dreamlabel.loop.choice import PolicySource, choose_strategy
 from dreamlabel.loop.costs import Cost, Prices, Work, count_words
 from dreamlabel.loop.inputs import Encoded, encode, recognise
 from dreamlabel.loop.picker import DREAM_STREAM, Picker
@@ -23,10 +23,10 @@ from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.teacher import Teacher
 from dreamlabel.loop.word_questions import ranges_of
 from dreamlabel.policies.base import Learned
-from dreamlabel.policies.policy_file import StoredPolicy, write_policy
+from dreamlabel.policies.policy_file import write_policy
 from dreamlabel.strategies.selection import Score
 from dreamlabel.students.base import Student
-from dreamlabel.students.catalogue import get_student
+from dreamlabel.students.catalogue import Form, get_student
 from dreamlabel.students.model import Model
 
 
@@ -47,7 +47,7 @@ class Learner:
         strategy: str | Score = DEFAULT_STRATEGY,
         student: Any = None,
         encoder: str | None = None,
-        policy: StoredPolicy | None = None,
+        policy: PolicySource | None = None,
         cost: Cost | None = None,
         audit: float = DEFAULT_AUDIT,
         seed: int = 0,
@@ -62,6 +62,7 @@ class Learner:
         data, form = recognise(data, self._task)
         kind = get_student(student, self._task, form)
         choose_strategy(strategy, self._task, kind, policy)  # again: the sparse CRF offers no gradients
+        encoder = kind.choose_encoder(encoder) if form is Form.TEXTS else encoder
         self.pool = Pool(encode(data, self._task, encoder), self._task, kind, seed)
         self._teacher = Teacher(self.pool, self._labels, kind, choice.word_rule, seed)
         self._picker = Picker(self.pool, self._teacher, choice, prices, seed)

@@ -10,7 +10,7 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
-from dreamlabel.core.errors import DreamlabelError, located
+from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.files import staged
 from dreamlabel.core.tasks import Task
 
@@ -31,6 +31,13 @@ class StoredPolicy:
         if self.by_word != task.by_word:
             serves = "spans and tags" if self.by_word else "classify and multilabel"
             raise DreamlabelError(f"this policy serves {serves}, not {task.name}. Pretrain one for the task.")
+
+    def check_kind(self, kind: str) -> None:
+        if self.kind != kind:
+            raise DreamlabelError(
+                f"this policy is of the kind {shorten(self.kind)}, not {kind!r}. The strategy dream takes "
+                "any kind, and pretraining goes on only by a method that makes the same kind."
+            )
 
     def to_bytes(self) -> bytes:
         tensors = {name: np.array(tensor, order="C") for name, tensor in self.tensors.items()}
@@ -65,7 +72,10 @@ class StoredPolicy:
             raise DreamlabelError("the policy is damaged: its checksum is wrong.")
         if not all(np.isfinite(tensor).all() for tensor in tensors.values()):
             raise DreamlabelError("the policy is damaged: it has weights that are not finite.")
-        return cls(header["kind"], header["by_word"], tensors, header["settings"])
+        match header:
+            case {"kind": str(kind), "by_word": bool(by_word), "settings": dict(settings)}:
+                return cls(kind, by_word, tensors, settings)
+        raise DreamlabelError("the policy is damaged: its header is not a policy's.")
 
 
 def write_policy(path: Path, policy: StoredPolicy) -> None:
@@ -78,8 +88,8 @@ def read_policy(path: Path) -> StoredPolicy:
         try:
             with path.open("rb") as file:
                 content = file.read(MOST_BYTES + 1)
-        except OSError as error:
-            raise DreamlabelError(f"cannot be read: {error.strerror or error}.") from None
+        except (OSError, ValueError) as error:  # the second for a name that no file can have
+            raise DreamlabelError(f"cannot be read: {getattr(error, 'strerror', error)}.") from None
         if len(content) > MOST_BYTES:
             raise DreamlabelError(f"this is not a policy file: it is over {MOST_BYTES // 2**20} MiB.")
         return StoredPolicy.from_bytes(content)

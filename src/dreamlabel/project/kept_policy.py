@@ -10,7 +10,7 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.loop.catalogue import STRATEGIES
-from dreamlabel.loop.choice import canonical, choose_strategy
+from dreamlabel.loop.choice import canonical, choose_strategy, split_settings
 from dreamlabel.policies.base import Learned, Record
 from dreamlabel.policies.dreaming import STARTS, favours
 from dreamlabel.policies.policy_file import StoredPolicy, read_policy
@@ -32,7 +32,7 @@ class PolicyStatus:
 
 def split_policy(strategy: str, policy: PolicySource | None) -> tuple[str, PolicySource | None]:
     """Take `policy=` out of a strategy, since the project will have a copy of its own."""
-    name, *settings = strategy.split(":")
+    name, *settings = split_settings(strategy)
     named = [setting for setting in settings if setting.partition("=")[0].strip() == "policy"]
     sources = [setting.partition("=")[2].strip() for setting in named]
     if len(sources) + (policy is not None) > 1:

@@ -1,0 +1,1 @@
+"""The published learned policies: ALIL, PAL, and wake and dream. Only `network` imports torch."""
