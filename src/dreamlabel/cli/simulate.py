@@ -34,6 +34,9 @@ def simulate(
     seed: Annotated[int, Option(metavar="N", help="Fixes the pool and every run.")] = 0,
     encoder: options.Encoder = None,
     student: Annotated[str | None, Option(metavar="NAME", help="By default, the task's.")] = None,
+    model: Annotated[
+        Path | None, Option(metavar="DIR", help="A saved model for the student to start from.")
+    ] = None,
     metric: Annotated[
         str | None, Option(metavar="NAME", help="accuracy, f1 or macro_f1. By default, the task's.")
     ] = None,
@@ -80,6 +83,7 @@ def simulate(
             seed=seed,
             encoder=encoder,
             student=student,
+            model=model,
             metric=metric,
             audit=audit,
             options=ReadOptions(**options.reading(text, label, id, format, encoding, separator, header)),

@@ -69,15 +69,17 @@ class LabelSet:
             self.descriptions.pop(name, None)
         return name
 
-    def resolve(self, value: object) -> str:
-        """The label that `value` means. Letter case counts only between labels that differ by it alone."""
-        name = label_name(value)
+    def find(self, name: str) -> str | None:
+        """The known label of this name. Letter case counts only between labels that differ by it alone."""
         alike = self._by_spelling.get(_spelling(name), [])
-        if name in alike:
-            return name
-        if len(alike) == 1:
-            self.respelt[name] = alike[0]
-            return alike[0]
+        return name if name in alike else alike[0] if len(alike) == 1 else None
+
+    def resolve(self, value: object) -> str:
+        """The label that `value` means."""
+        if (found := self.find(name := label_name(value))) is not None:
+            if found != name:
+                self.respelt[name] = found
+            return found
         if not self.is_open:
             error = unknown("label", name, self.names)
             raise DreamlabelError(f"{error} If it is meant to be new, add it to the labels first.")

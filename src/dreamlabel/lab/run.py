@@ -15,6 +15,7 @@ from dreamlabel.loop.costs import Cost
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.learner import Learner
 from dreamlabel.strategies.selection import Score
+from dreamlabel.students.model_folder import ModelParts
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,7 @@ class Experiment:
     student: Any
     audit: float
     descriptions: dict[str, str]
+    model: ModelParts | None = None  # for the student to start from
 
 
 class Start(NamedTuple):
@@ -66,6 +68,7 @@ class _Sitting:
             task=exam.task.name,
             strategy=job.strategy,
             student=experiment.student,
+            model=experiment.model,
             cost=job.cost,
             audit=experiment.audit,
             seed=job.start.seed,

@@ -31,6 +31,7 @@ from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.pool import Pool
 from dreamlabel.strategies.selection import Score
 from dreamlabel.students.catalogue import get_student
+from dreamlabel.students.warm import Earlier, WarmStart
 
 BASELINE = "random"
 DEFAULT_STRATEGIES = "random,margin,dream"
@@ -55,6 +56,7 @@ def simulate(
     seed: int = 0,
     encoder: str | None = None,
     student: Any = None,
+    model: Earlier | None = None,
     metric: str | None = None,
     audit: float = 0.0,
     cost: Cost | None = None,
@@ -67,6 +69,7 @@ def simulate(
 
     Each of the two is a path, a pair (texts or vectors, answers), a list of dicts or a DataFrame.
     `unit` is what the budget counts; `cost` is what every strategy but random ranks per.
+    `model` is an earlier Model or its folder, from which every run's student starts.
     """
     allowance, audit = Budget(budget, unit), share("audit", audit)
     initial, seed = whole_number("initial", initial), whole_number("seed", seed)
@@ -81,6 +84,8 @@ def simulate(
     notes: list[str] = []
     seen = LabelSet(is_open=True)
     source = load_gold(train, "training", task, options, seen, notes)
+    warm = None if model is None else WarmStart.of(model, source.task, student, encoder)
+    student = student if warm is None else warm.parts.kind.name
     kind, metric = get_student(student, source.task, source.form), check_metric(source.task, metric)
     encoder = kind.choose_encoder(encoder)
     for strategy in listed.values():
@@ -89,6 +94,10 @@ def simulate(
     # Sorted, since the order in which labels appear tells of answers that nobody has paid for.
     labels = sorted(seen.names)
     described = _described(labels, descriptions or {})
+    if warm is not None:
+        warm.check_labels(labels)
+        if new := [label for label in labels if label not in warm.shared(labels)]:
+            notes.append(f"Labels that the earlier model lacks, which start cold: {shorten(new, 200)}.")
     source = draw_pool(source, pool, np.random.default_rng([seed, _POOL_STREAM]), notes)
     _compare_sets(source, truth, notes)
 
@@ -104,15 +113,19 @@ def simulate(
         notes.append(f"The whole pool costs {whole_pool:,.10g}, so the curves are flat from there on.")
 
     test_passages = [passage for passages in tested for passage in passages]
-    encoded, test_encoded = _encode(source, truth, annotator.passages, test_passages, encoder, progress)
+    reader = warm.encoder() if warm is not None and source.given is None else encoder
+    encoded, test_encoded = _encode(source, truth, annotator.passages, test_passages, reader, progress)
     # A trial learner's view of the pool: it checks the widths, and encodes the label names for all runs.
-    trial = Pool(encoded.take(np.arange(min(len(asked), 50))), source.task, kind, seed)
+    trial = Pool(encoded.take(np.arange(min(len(asked), 50))), source.task, kind, seed, warm)
     trial.transformed(test_encoded.take(np.arange(1)))
     trial.syllabus(labels, described)
     answers = [answer for answer, passages in zip(truth.answers, tested, strict=True) if passages]
     passages_of = Ragged.from_lengths(np.arange(len(test_passages)), [len(own) for own in tested if own])
     exam = Exam(source.task, labels, metric, answers, passages_of, test_encoded)
-    experiment = Experiment(encoded, annotator, exam, allowance, grid, batch, student, audit, described)
+    parts = None if warm is None else warm.parts
+    experiment = Experiment(
+        encoded, annotator, exam, allowance, grid, batch, student, audit, described, parts
+    )
 
     others = {name: strategy for name, strategy in listed.items() if not _is_baseline(strategy)}
     plan = [Job(strategy, cost, start) for strategy in others.values() for start in starts]
@@ -139,6 +152,7 @@ def simulate(
         "audit": audit,
         "encoder": None if encoded.encoder is None else encoded.encoder.name,
         "student": kind.name,
+        "warm": warm is not None,
     }
     spendable = min(grid[-1].item(), whole_pool)
     return Simulation(source.task.name, metric, allowance.name, curves, baseline, spendable, settings, notes)
@@ -208,15 +222,20 @@ def _cost_of(indices: Iterable[int], annotator: Annotator, budget: Budget) -> fl
 
 
 def _encode(
-    source: Gold, truth: Gold, pool: list[Passage], test: list[Passage], name: str | None, progress: Progress
+    source: Gold,
+    truth: Gold,
+    pool: list[Passage],
+    test: list[Passage],
+    reader: Encoder | str | None,
+    progress: Progress,
 ) -> tuple[Encoded, Encoded]:
     """The pool and the test passages. Neither holds a model, so both are cheap to send to a worker."""
-    if source.given is not None and truth.given is not None and name is None:
+    if source.given is not None and truth.given is not None and reader is None:
         encoded, tested = source.given, truth.given
     elif source.given is None and truth.given is None:
         by_word = source.task.by_word
-        name = name or default_encoder([passage.text for passage in pool], by_word=by_word)
-        encoder: Encoder = load_encoder(name, by_word=by_word)
+        reader = reader or default_encoder([passage.text for passage in pool], by_word=by_word)
+        encoder = load_encoder(reader, by_word=by_word) if isinstance(reader, str) else reader
         encoded = Encoded.of(pool, encoder, lambda _, done, total: progress("Encoding the pool", done, total))
         tested = Encoded.of(test, encoder, lambda _, done, total: progress("Encoding the test", done, total))
     else:

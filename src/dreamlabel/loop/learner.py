@@ -13,6 +13,7 @@ from dreamlabel.core.items import Item, Passage, Prediction, Range
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.settings import share, whole_number
 from dreamlabel.core.tasks import get_task
+from dreamlabel.encoders import Encoder
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, is_audit
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
 from dreamlabel.loop.choice import PolicySource, choose_strategy
@@ -28,6 +29,7 @@ from dreamlabel.strategies.selection import Score
 from dreamlabel.students.base import Student
 from dreamlabel.students.catalogue import Form, get_student
 from dreamlabel.students.model import Model
+from dreamlabel.students.warm import Earlier, WarmStart
 
 
 class Learner:
@@ -35,6 +37,7 @@ class Learner:
 
     `data` is texts, or a matrix with a row for each item; for spans and tags, a matrix for each sequence.
     `labels` is their names, or a mapping from each name to its description.
+    `model` is an earlier Model or its folder, from which the student starts.
     Items are known by their index. The same seed and answers give the same questions.
     """
 
@@ -47,12 +50,17 @@ class Learner:
         strategy: str | Score = DEFAULT_STRATEGY,
         student: Any = None,
         encoder: str | None = None,
+        model: Earlier | None = None,
         policy: PolicySource | None = None,
         cost: Cost | None = None,
         audit: float = DEFAULT_AUDIT,
         seed: int = 0,
     ) -> None:
         self._task, self._labels = get_task(task), LabelSet(labels)
+        warm = None if model is None else WarmStart.of(model, self._task, student, encoder)
+        if warm is not None:
+            warm.check_labels(self._labels.names)
+            student, encoder = warm.parts.kind.name, None
         kind = get_student(student, self._task, form=None)
         choice = choose_strategy(strategy, self._task, kind, policy)
         cost = choice.cost if cost is None else cost
@@ -62,8 +70,10 @@ class Learner:
         data, form = recognise(data, self._task)
         kind = get_student(student, self._task, form)
         choose_strategy(strategy, self._task, kind, policy)  # again: the sparse CRF offers no gradients
-        encoder = kind.choose_encoder(encoder) if form is Form.TEXTS else encoder
-        self.pool = Pool(encode(data, self._task, encoder), self._task, kind, seed)
+        reader: Encoder | str | None = encoder
+        if form is Form.TEXTS and not isinstance(data, Encoded):
+            reader = kind.choose_encoder(encoder) if warm is None else warm.encoder()
+        self.pool = Pool(encode(data, self._task, reader), self._task, kind, seed, warm)
         self._teacher = Teacher(self.pool, self._labels, kind, choice.word_rule, seed)
         self._picker = Picker(self.pool, self._teacher, choice, prices, seed)
         self.dreamer = choice.strategy if isinstance(choice.strategy, Learned) else None
@@ -241,7 +251,7 @@ class Learner:
         return self.dreamer.dream(self._picker.view(DREAM_STREAM))
 
     def _ready_student(self) -> Student:
-        if not self._teacher.answers or not self._labels.names:
+        if (not self._teacher.answers and self.no_model) or not self._labels.names:
             raise DreamlabelError(f"there is no model yet: {self.no_model}.")
         return self.student
 

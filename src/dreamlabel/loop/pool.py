@@ -21,6 +21,7 @@ from dreamlabel.students.model import Model
 from dreamlabel.students.model_folder import ModelParts
 from dreamlabel.students.sparse import AXES, MainAxes
 from dreamlabel.students.transform import Transform, name_likeness
+from dreamlabel.students.warm import WarmStart
 
 DOCUMENT_SAMPLE, WORD_SAMPLE = 2000, 20_000  # rows that the transform is fitted on
 FEWEST_FOR_NAMES = 10  # a smaller pool cannot say what an ordinary likeness to a name is
@@ -32,8 +33,10 @@ class Pool:
     transform: Transform
     vectors: Ragged
 
-    def __init__(self, first: Encoded, task: Task, student: StudentKind, seed: int) -> None:
-        self.task, self.encoder, self._student = task, first.encoder, student
+    def __init__(
+        self, first: Encoded, task: Task, student: StudentKind, seed: int, warm: WarmStart | None = None
+    ) -> None:
+        self.task, self.encoder, self.warm, self._student = task, first.encoder, warm, student
         self._form, self._width = first.form, first.width
         self._needs_axes = not first.vectors.values.shape[1]  # sparse documents, too wide to be made dense
         self._axes: MainAxes | None = None
@@ -47,7 +50,10 @@ class Pool:
         self.vectors = Ragged.from_rows(self._buffer)
         if self.encoder is not None:
             student.check_encoder(self.encoder.name)
-        if student.has_fixed_space:
+        if warm is not None:
+            warm.check_encoder(self.encoder)
+            self.transform, self._fitted_on = warm.parts.transform, self._sample_size
+        elif student.has_fixed_space:
             self.transform, self._fitted_on = _unchanging(self.dimension), self._sample_size
         self.add(first)
         if student.instance is not None:

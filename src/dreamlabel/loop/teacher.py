@@ -35,7 +35,10 @@ class Teacher:
 
     @property
     def no_model(self) -> str | None:
-        return self._pool.task.lacking(set(+self._label_uses))
+        warm = self._pool.warm
+        return self._pool.task.lacking(
+            {*+self._label_uses, *(warm.shared(self.labels.names) if warm else ())}
+        )
 
     def keep(self, index: int, answer: Answer) -> None:
         self.drop(index)
@@ -60,7 +63,7 @@ class Teacher:
     def student(self) -> Student:
         if self._student is None:
             syllabus = self._pool.syllabus(self.labels.names, self.labels.descriptions)
-            self._student = self.untrained = self._kind.untrained(syllabus)
+            self._student = self.untrained = (self._pool.warm or self._kind).untrained(syllabus)
         if self._is_stale:
             if self._rule.threshold == "auto" or self._rule.unasked == "model":
                 self._review_new_answers()

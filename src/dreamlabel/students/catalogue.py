@@ -39,6 +39,7 @@ class StudentKind:
     offers: frozenset[str] = frozenset()
     reads: Sequence[Form] = (Form.TEXTS, Form.VECTORS, Form.SPARSE)
     is_storable: bool = True
+    can_start_warm: bool = False  # it has `as_prior`
     instance: Any = None  # the user's own scikit-learn classifier
     encoder: str | None = None  # for a user who names none; None lets the texts decide
     has_fixed_space: bool = False  # no transform, so that a vector means the same in every pool
@@ -73,18 +74,23 @@ class StudentKind:
             )
 
 
-_PAPER: dict[str, Any] = {"reads": (Form.TEXTS,), "encoder": WORD_VECTORS, "has_fixed_space": True}
+_PAPER: dict[str, Any] = {
+    "reads": (Form.TEXTS,),
+    "can_start_warm": True,
+    "encoder": WORD_VECTORS,
+    "has_fixed_space": True,
+}
 
 STUDENTS = {
     kind.name: kind
     for kind in [
-        StudentKind("softmax", ("classify",), "heads:Softmax", GRADIENTS),
-        StudentKind("sigmoid", ("multilabel",), "heads:Sigmoid", GRADIENTS),
+        StudentKind("softmax", ("classify",), "heads:Softmax", GRADIENTS, can_start_warm=True),
+        StudentKind("sigmoid", ("multilabel",), "heads:Sigmoid", GRADIENTS, can_start_warm=True),
         StudentKind("logistic", _DOCUMENTS, "estimators:LOGISTIC"),
         StudentKind("random-forest", _DOCUMENTS, "estimators:RANDOM_FOREST", is_storable=False),
         StudentKind("nearest-neighbours", _DOCUMENTS, "estimators:NEAREST_NEIGHBOURS", is_storable=False),
         StudentKind("cnn", _DOCUMENTS, "cnn:CNN", **_PAPER),
-        StudentKind("crf", _SEQUENCES, "crf:CRF", GRADIENTS, reads=tuple(Form)),
+        StudentKind("crf", _SEQUENCES, "crf:CRF", GRADIENTS, reads=tuple(Form), can_start_warm=True),
         StudentKind("feature-crf", _SEQUENCES, "sparse_crf:SparseCRF", **_PAPER),
         StudentKind("hmm", _SEQUENCES, "hmms:DiscreteHMM", reads=(Form.TEXTS, Form.SYMBOLS)),
         StudentKind(

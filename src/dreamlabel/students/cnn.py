@@ -69,7 +69,8 @@ class CNN:
         return self._stepped(vectors.extras[WORDS], truth, wanted)._levelled(vectors, truth)
 
     def as_prior(self) -> Self:
-        return replace(self, prior=self, squares=(WARM_SQUARE, WARM_SQUARE), answers=0)
+        by_label = np.where(self.weights.any(axis=0), WARM_SQUARE, FIRST_SQUARE).astype(np.float32)
+        return replace(self, prior=self, squares=(WARM_SQUARE, by_label), answers=0)
 
     def tensors(self) -> dict[str, np.ndarray]:
         return {"filters": self.filters, "weights": self.weights}

@@ -37,6 +37,10 @@ class Model:
         self._encoder = encoder
 
     @property
+    def parts(self) -> ModelParts:
+        return self._parts
+
+    @property
     def task(self) -> str:
         return self._parts.task
 
