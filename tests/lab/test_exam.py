@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 from seqeval.metrics import f1_score
+from sklearn.metrics import f1_score as flat_f1
 
 from dreamlabel.core.items import Answer, Passage, Span
 from dreamlabel.core.metrics import Tally
@@ -54,6 +55,18 @@ def test_entity_f1_is_that_of_seqeval(metric, average, rng):
     for truth, guess, score in drifting(TASKS["spans"], metric, rng):
         tags = ([names[states].tolist() for states in side] for side in (truth, guess))
         assert score == pytest.approx(f1_score(*tags, average=average))
+
+
+def test_token_f1_is_scikit_learns_over_the_tags_other_than_o(rng):
+    for truth, guess, score in drifting(TASKS["spans"], "token_f1", rng):
+        tags = np.concatenate(truth), np.concatenate(guess)
+        assert score == pytest.approx(flat_f1(*tags, labels=range(1, 7), average="micro"))
+
+
+@pytest.mark.parametrize(("metric", "expected"), [("f1", 0), ("token_f1", 2 / 3)])
+def test_half_an_entity_counts_only_by_token_and_an_unjudged_word_never(metric, expected):
+    running = marker(TASKS["spans"], metric, [Answer([Span(0, 3, "a")], ranges=((0, 5),))], [PASSAGE], [1])
+    assert running.score(Ragged.stack(np.array([[1, 0, 0, 3]]))) == pytest.approx(expected)
 
 
 def test_an_item_is_scored_whole_and_only_where_it_was_judged():

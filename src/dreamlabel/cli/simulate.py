@@ -14,7 +14,12 @@ def simulate(
     test: Annotated[Path, Option("--test", metavar="FILE", help="A labelled file to score on.")],
     task: Annotated[
         str | None,
-        Option("--task", metavar="TASK", help="classify, multilabel, spans or tags. By default, the file's."),
+        Option(
+            "--task",
+            metavar="TASK",
+            help="classify, multilabel, spans, spans:io or tags.",
+            show_default="the file's",
+        ),
     ] = None,
     describe: Annotated[
         list[str] | None, Option(metavar="LABEL=TEXT", help="What a label means. Repeat it for others.")
@@ -37,8 +42,11 @@ def simulate(
     model: Annotated[
         Path | None, Option(metavar="DIR", help="A saved model for the student to start from.")
     ] = None,
+    preset: Annotated[
+        str | None, Option(metavar="NAME", help="paper: the student and strategies of Vu et al. 2019.")
+    ] = None,
     metric: Annotated[
-        str | None, Option(metavar="NAME", help="accuracy, f1 or macro_f1. By default, the task's.")
+        str | None, Option(metavar="NAME", help="accuracy, f1, macro_f1 or token_f1. By default, the task's.")
     ] = None,
     audit: Annotated[float, Option(metavar="SHARE", help="The share of questions drawn at random.")] = 0.0,
     jobs: Annotated[
@@ -63,7 +71,6 @@ def simulate(
     from dreamlabel.formats import ReadOptions
     from dreamlabel.lab import summary
     from dreamlabel.lab.report import check_report_path, write_report
-    from dreamlabel.lab.simulation import DEFAULT_STRATEGIES
 
     if report is not None:
         check_report_path(report, inputs=[train, test])
@@ -71,7 +78,7 @@ def simulate(
         result = lab.simulate(
             train,
             test,
-            ",".join(strategy) if strategy else DEFAULT_STRATEGIES,
+            ",".join(strategy) if strategy else None,
             task=task,
             descriptions=dict(map(parse_description, describe or ())),
             budget=budget,
@@ -84,6 +91,7 @@ def simulate(
             encoder=encoder,
             student=student,
             model=model,
+            preset=preset,
             metric=metric,
             audit=audit,
             options=ReadOptions(**options.reading(text, label, id, format, encoding, separator, header)),

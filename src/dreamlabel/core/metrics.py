@@ -3,9 +3,13 @@
 from collections import Counter
 from dataclasses import dataclass
 
+import numpy as np
+
 from dreamlabel.core.errors import unknown
 from dreamlabel.core.items import Value
 from dreamlabel.core.tasks import Task
+
+TOKEN_F1 = "token_f1"  # it needs the words, which a `Tally` does not see
 
 
 @dataclass(frozen=True)
@@ -60,9 +64,16 @@ class Tally:
 def check_metric(task: Task, name: str | None) -> str:
     """The metric that `name` means; by default the task's first."""
     metric = task.metrics[0] if name is None else name.lower().replace("-", "_")
-    if metric not in task.metrics:
-        raise unknown(f"{task.name} metric", name, task.metrics)
+    if metric not in (known := (*task.metrics, TOKEN_F1) if task.name == "spans" else task.metrics):
+        raise unknown(f"{task.name} metric", name, known)
     return metric
+
+
+def token_f1(allowed: np.ndarray, states: np.ndarray) -> float:
+    """F1 over the tags other than O, which is state 0. A word that allows every state is not judged."""
+    true, predicted = ~allowed[:, 0], (states > 0) & ~allowed.all(axis=1)
+    right = true & allowed[np.arange(len(states)), states]
+    return _share(2 * int(right.sum()), int(true.sum() + predicted.sum()))
 
 
 def _label_score(right: int, predicted: int, true: int) -> LabelScore:

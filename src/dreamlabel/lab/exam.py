@@ -1,11 +1,12 @@
 """Scoring one student after another on the same test items."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from dreamlabel.core.items import Answer, Value
-from dreamlabel.core.metrics import Tally
+from dreamlabel.core.metrics import TOKEN_F1, Tally, token_f1
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
 from dreamlabel.core.tasks.base import Fact
@@ -22,6 +23,18 @@ class Exam:
     answers: list[Answer]
     passages_of: Ragged  # for each item, indices into `encoded`
     encoded: Encoded
+
+    def token_f1(self, best: Ragged) -> float:
+        return token_f1(self._allowed, best.values)
+
+    @cached_property
+    def _allowed(self) -> np.ndarray:
+        targets = []
+        for passage, item in zip(self.encoded.passages, self.passages_of.owners.tolist(), strict=True):
+            said = self.task.within(self.answers[item], passage)
+            assert said is not None
+            targets.append(self.task.target(said, passage, self.labels))
+        return np.concatenate(targets)
 
     def prediction(self, item: int, best: Ragged) -> Value:
         """What a student's states say of the judged part of an item."""
@@ -45,6 +58,8 @@ class Marker(Tally):
     def score(self, best: Ragged) -> float:
         """The metric for these states of the exam's passages."""
         exam = self._exam
+        if exam.metric == TOKEN_F1:
+            return exam.token_f1(best)
         if self._states is None:
             for item, answer in enumerate(exam.answers):
                 self.add(answer.value, prediction := exam.prediction(item, best))

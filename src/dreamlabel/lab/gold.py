@@ -11,7 +11,7 @@ import numpy as np
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.items import Answer, Item, Passage
 from dreamlabel.core.labels import LabelSet
-from dreamlabel.core.tasks import Task, get_task
+from dreamlabel.core.tasks import Task, get_task, get_task_with_scheme
 from dreamlabel.formats import ReadOptions, Record, read, read_objects
 from dreamlabel.loop.inputs import Encoded, encode, recognise
 from dreamlabel.students.catalogue import Form
@@ -53,6 +53,8 @@ def load_gold(
     """`data` is a path, a pair of texts or vectors and their answers, a list of dicts, or a DataFrame."""
     name, given, file_notes = f"the {role} data", None, []
     records: Iterable[Record]
+    named = None if task is None else get_task_with_scheme(task)
+    task = None if named is None else named.name
     if isinstance(data, str | PathLike):
         name = Path(data).name
         records = reading = read(Path(data), task, options, known_labels=tuple(labels.names))
@@ -67,6 +69,7 @@ def load_gold(
             records = [replace(record, place=f"{name}, {record.place}") for record in reading]
         found, file_notes = get_task(reading.task), reading.notes
 
+    found = named or found
     rows, items, answers, count = [], [], [], 0
     for count, record in enumerate(records, 1):
         if record.value is not None:

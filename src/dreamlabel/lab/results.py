@@ -1,7 +1,7 @@
 """What a simulation found."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -23,6 +23,8 @@ class Curves:
     asked: np.ndarray
     picks: list[list[int]]  # for each run, the pool's items in the order answered
     seconds_per_query: float | None  # the median run's, since a process's first run also loads code
+    lengths: list[list[int]] = field(default_factory=list)  # the words shown for each pick
+    token_f1: np.ndarray | None = None  # for spans, whatever the metric
 
     @classmethod
     def of(cls, cost: np.ndarray, runs: Sequence[Run]) -> Self:
@@ -30,7 +32,9 @@ class Curves:
         items, shown, asked = (count.astype(int) for count in counts)
         times = [run.seconds for run in runs if run.seconds is not None]
         seconds = float(np.median(times)) if times else None
-        return cls(cost, scores, spent, items, shown, asked, [run.picks for run in runs], seconds)
+        picks, lengths = [run.picks for run in runs], [run.lengths for run in runs]
+        token_f1 = np.array([run.token_f1 for run in runs]) if runs[0].token_f1 else None
+        return cls(cost, scores, spent, items, shown, asked, picks, seconds, lengths, token_f1)
 
     @property
     def mean(self) -> np.ndarray:
@@ -103,6 +107,8 @@ class Simulation:
         curves = self[name]
         arrays = ("cost", "mean", "runs", "items", "shown", "asked")
         return {key: getattr(curves, key).tolist() for key in arrays} | {
+            "lengths": curves.lengths,
+            "token_f1": None if curves.token_f1 is None else curves.token_f1.tolist(),
             "area": float(curves.areas.mean()),
             "final": float(curves.finals.mean()),
             "area_difference": self.difference(name)._asdict(),

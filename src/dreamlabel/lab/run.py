@@ -51,6 +51,8 @@ class Run(NamedTuple):
     points: np.ndarray  # (grid, 5): score, cost spent, items, words shown, words asked
     picks: list[int]  # the pool's items in the order answered
     seconds: float | None  # in `ask`, for each question after the initial ones
+    lengths: list[int]  # the words shown for each pick
+    token_f1: list[float]  # (grid,) for spans, whatever the metric
 
 
 def run(experiment: Experiment, job: Job) -> Run:
@@ -65,7 +67,7 @@ class _Sitting:
         self._learner = Learner(
             experiment.pool,
             {label: experiment.descriptions.get(label) for label in exam.labels},
-            task=exam.task.name,
+            task=exam.task.full_name,
             strategy=job.strategy,
             student=experiment.student,
             model=experiment.model,
@@ -76,6 +78,8 @@ class _Sitting:
         self._marker, self._test = Marker(exam), self._learner.pool.transformed(exam.encoded)
         self._points: list[tuple[float, ...]] = []
         self._picks: list[int] = []
+        self._lengths: list[int] = []
+        self._token_f1: list[float] = []
         self._spent, self._shown, self._asked = 0.0, 0, 0
         self._seconds, self._questions = 0.0, 0
 
@@ -96,7 +100,7 @@ class _Sitting:
                 break
         self._score_before(np.inf)
         seconds = self._seconds / self._questions if self._questions else None
-        return Run(np.array(self._points), self._picks, seconds)
+        return Run(np.array(self._points), self._picks, seconds, self._lengths, self._token_f1)
 
     def _next_batch(self) -> list[Reply]:
         """Empty once the learner stops asking."""
@@ -118,6 +122,7 @@ class _Sitting:
         for value, ranges, work in replies:
             self._learner.tell(work.index, value, ranges)
             self._picks.append(work.index)
+            self._lengths.append(work.shown)
             self._spent = self._experiment.budget.after(self._spent, [work])
             self._shown += work.shown
             self._asked += work.asked
@@ -125,5 +130,8 @@ class _Sitting:
     def _score_before(self, next_cost: float) -> None:
         """Give the present student every open grid point that the next one will be too dear for."""
         if count := int(np.searchsorted(self._experiment.grid, next_cost)) - len(self._points):
-            score = self._marker.score(self._learner.student.believe(self._test).best)
+            exam, best = self._experiment.exam, self._learner.student.believe(self._test).best
+            score = self._marker.score(best)
+            if exam.task.name == "spans":
+                self._token_f1 += [exam.token_f1(best)] * count
             self._points += [(score, self._spent, len(self._picks), self._shown, self._asked)] * count

@@ -29,6 +29,7 @@ from dreamlabel.loop.choice import canonical, choose_strategy
 from dreamlabel.loop.costs import Cost, Prices
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.pool import Pool
+from dreamlabel.loop.presets import get_preset
 from dreamlabel.strategies.selection import Score
 from dreamlabel.students.catalogue import get_student
 from dreamlabel.students.warm import Earlier, WarmStart
@@ -43,7 +44,7 @@ Strategies = str | Score | Iterable[str | Score] | Mapping[str, str | Score]
 def simulate(
     train: Any,
     test: Any,
-    strategies: Strategies = DEFAULT_STRATEGIES,
+    strategies: Strategies | None = None,
     *,
     task: str | None = None,
     descriptions: Mapping[Any, str | None] | None = None,
@@ -57,6 +58,7 @@ def simulate(
     encoder: str | None = None,
     student: Any = None,
     model: Earlier | None = None,
+    preset: str | None = None,
     metric: str | None = None,
     audit: float = 0.0,
     cost: Cost | None = None,
@@ -70,6 +72,7 @@ def simulate(
     Each of the two is a path, a pair (texts or vectors, answers), a list of dicts or a DataFrame.
     `unit` is what the budget counts; `cost` is what every strategy but random ranks per.
     `model` is an earlier Model or its folder, from which every run's student starts.
+    `preset` chooses whichever of the strategies, the student and the encoder are not named.
     """
     allowance, audit = Budget(budget, unit), share("audit", audit)
     initial, seed = whole_number("initial", initial), whole_number("seed", seed)
@@ -79,18 +82,22 @@ def simulate(
     encoder = None if encoder is None else check_encoder_name(encoder)
     if cost is not None:
         Prices(cost)
-    listed = _named(strategies)
+    listed = _named(DEFAULT_STRATEGIES if strategies is None else strategies)
 
     notes: list[str] = []
     seen = LabelSet(is_open=True)
     source = load_gold(train, "training", task, options, seen, notes)
     warm = None if model is None else WarmStart.of(model, source.task, student, encoder)
     student = student if warm is None else warm.parts.kind.name
+    if preset is not None:
+        chosen = get_preset(preset, source.task)
+        student, encoder = chosen.student if student is None else student, encoder or chosen.encoder
+        listed = _named([BASELINE, chosen.rival, chosen.strategy]) if strategies is None else listed
     kind, metric = get_student(student, source.task, source.form), check_metric(source.task, metric)
     encoder = kind.choose_encoder(encoder)
     for strategy in listed.values():
         choose_strategy(strategy, source.task, kind)
-    truth = load_gold(test, "test", source.task.name, options, seen, notes)
+    truth = load_gold(test, "test", source.task.full_name, options, seen, notes)
     # Sorted, since the order in which labels appear tells of answers that nobody has paid for.
     labels = sorted(seen.names)
     described = _described(labels, descriptions or {})
@@ -152,6 +159,7 @@ def simulate(
         "audit": audit,
         "encoder": None if encoded.encoder is None else encoded.encoder.name,
         "student": kind.name,
+        "task": source.task.full_name,
         "warm": warm is not None,
     }
     spendable = min(grid[-1].item(), whole_pool)

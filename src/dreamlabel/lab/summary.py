@@ -5,7 +5,7 @@ from dreamlabel.lab.budget import UNIT_NAMES
 from dreamlabel.lab.results import Simulation
 from dreamlabel.lab.statistics import Difference
 
-_METRIC_NAMES = {"f1": "F1", "macro_f1": "macro F1"}
+_METRIC_NAMES = {"f1": "F1", "macro_f1": "macro F1", "token_f1": "token F1"}
 
 
 def metric_name(result: Simulation) -> str:

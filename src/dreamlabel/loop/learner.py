@@ -12,7 +12,7 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Item, Passage, Prediction, Range
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.settings import share, whole_number
-from dreamlabel.core.tasks import get_task
+from dreamlabel.core.tasks import get_task_with_scheme
 from dreamlabel.encoders import Encoder
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, is_audit
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
@@ -56,7 +56,7 @@ class Learner:
         audit: float = DEFAULT_AUDIT,
         seed: int = 0,
     ) -> None:
-        self._task, self._labels = get_task(task), LabelSet(labels)
+        self._task, self._labels = get_task_with_scheme(task), LabelSet(labels)
         warm = None if model is None else WarmStart.of(model, self._task, student, encoder)
         if warm is not None:
             warm.check_labels(self._labels.names)

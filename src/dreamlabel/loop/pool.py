@@ -124,7 +124,7 @@ class Pool:
                 "a Model reads texts, but this learner has vectors. Use its predict method."
             )
         parts = ModelParts(
-            self.task.name,
+            self.task.full_name,
             tuple(labels),
             encoder.name,
             encoder.revision,

@@ -11,7 +11,7 @@ import numpy as np
 from dreamlabel.core.chunks import chunks
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Item, Passage, Prediction
-from dreamlabel.core.tasks import get_task
+from dreamlabel.core.tasks import get_task_with_scheme
 from dreamlabel.core.words import join_tokens
 from dreamlabel.encoders import Encoder, load_encoder
 from dreamlabel.students.catalogue import Form
@@ -33,7 +33,7 @@ class Model:
 
     def __init__(self, parts: ModelParts, encoder: Encoder) -> None:
         self._parts = parts
-        self._task = get_task(parts.task)
+        self._task = get_task_with_scheme(parts.task)
         self._encoder = encoder
 
     @property
@@ -42,7 +42,7 @@ class Model:
 
     @property
     def task(self) -> str:
-        return self._parts.task
+        return self._task.name
 
     @property
     def labels(self) -> list[str]:
@@ -51,7 +51,7 @@ class Model:
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Self:
         parts = read_model(Path(folder))
-        by_word = get_task(parts.task).by_word
+        by_word = get_task_with_scheme(parts.task).by_word
         return cls(parts, load_encoder(parts.encoder, by_word=by_word, revision=parts.revision))
 
     def save(self, folder: str | PathLike[str]) -> None:

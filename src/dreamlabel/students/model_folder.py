@@ -14,7 +14,7 @@ from safetensors.numpy import load, save
 from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.core.files import staged
 from dreamlabel.core.labels import LabelSet
-from dreamlabel.core.tasks import get_task
+from dreamlabel.core.tasks import get_task_with_scheme
 from dreamlabel.students.base import Storable, Student, Syllabus
 from dreamlabel.students.catalogue import StudentKind, get_student
 from dreamlabel.students.transform import Transform
@@ -25,7 +25,7 @@ SETTINGS_FILE, WEIGHTS_FILE = "model.json", "weights.safetensors"
 
 @dataclass(frozen=True)
 class ModelParts:
-    task: str
+    task: str  # its full name
     labels: tuple[str, ...]
     encoder: str
     revision: str
@@ -75,7 +75,7 @@ def model_from_bytes(content: bytes) -> ModelParts:
 
 
 def _packed(parts: ModelParts) -> tuple[dict[str, Any], bytes]:
-    parts.kind.check_storable(get_task(parts.task))
+    parts.kind.check_storable(get_task_with_scheme(parts.task))
     assert isinstance(parts.student, Storable)
     tensors = {f"student.{name}": tensor for name, tensor in parts.student.tensors().items()}
     tensors |= {"transform.centre": parts.transform.centre, "transform.weighting": parts.transform.weighting}
@@ -115,13 +115,13 @@ def _unpacked(settings_json: bytes, weights: bytes) -> ModelParts:
     if sha256(weights).hexdigest() != settings["weights_sha256"]:
         raise DreamlabelError(f"{WEIGHTS_FILE} is damaged, or belongs to another model. Train it again.")
     tensors = load(weights)
-    task, labels = get_task(settings["task"]), tuple(LabelSet(settings["labels"]).names)
+    task, labels = get_task_with_scheme(settings["task"]), tuple(LabelSet(settings["labels"]).names)
     kind = get_student(settings["student"], task)
     blank = kind.untrained(Syllabus(task, labels, settings["dimension"]))
     assert isinstance(blank, Storable)
     stored = {name: tensors[f"student.{name}"] for name in blank.tensors()}
     return ModelParts(
-        task.name,
+        task.full_name,
         labels,
         settings["encoder"],
         settings["revision"],

@@ -32,8 +32,8 @@ class WarmStart:
         """Refuses a model that does not go with the task, or with a student or an encoder that was named."""
         parts = _parts_of(model)
         name = parts.kind.name
-        if parts.task != task.name:
-            raise DreamlabelError(f"the earlier model is for the task {parts.task}, not {task.name}.")
+        if parts.task != task.full_name:
+            raise DreamlabelError(f"the earlier model is for the task {parts.task}, not {task.full_name}.")
         if not parts.kind.can_start_warm:
             able = [own.name for own in STUDENTS.values() if own.can_start_warm and task.name in own.tasks]
             raise DreamlabelError(

@@ -24,6 +24,11 @@ class Task(ABC):
     default_student: str
     metrics: tuple[str, ...]  # the default comes first
 
+    @property
+    def full_name(self) -> str:
+        """With its tag scheme, if that is not the usual one."""
+        return self.name
+
     @abstractmethod
     def check(self, value: Any, ranges: Iterable[Range] | None, item: Item, labels: LabelSet) -> Answer:
         """A user's answer in its one canonical form, or an error that says what is wrong with it."""

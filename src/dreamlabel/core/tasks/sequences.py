@@ -132,6 +132,31 @@ class Spans(SequenceTask):
         return None if seen else "no answer has an entity yet, and a model needs at least one"
 
 
+class IOSpans(Spans):
+    """Entities with no B tag, so neighbours with one label run together. Label k has state k + 1."""
+
+    @property
+    def full_name(self) -> str:
+        return "spans:io"
+
+    def states(self, labels: Sequence[str]) -> list[str]:
+        return ["O", *(f"I-{label}" for label in labels)]
+
+    def legal_steps(self, labels: Sequence[str]) -> tuple[np.ndarray, np.ndarray]:
+        return Task.legal_steps(self, labels)
+
+    def target(self, answer: Answer, passage: Passage, labels: Sequence[str]) -> np.ndarray:
+        bio = super().target(answer, passage, labels)
+        return np.column_stack([bio[:, 0], bio[:, 1::2] | bio[:, 2::2]])
+
+    def value(self, states: np.ndarray, passage: Passage, labels: Sequence[str]) -> list[Span]:
+        opens = (states > 0) & (np.diff(states, prepend=0) != 0)
+        return super().value(2 * states - opens, passage, labels)
+
+    def by_label(self, marginals: np.ndarray) -> np.ndarray:
+        return marginals[:, 1:]
+
+
 class Tags(SequenceTask):
     """A tag for each word. Users give a list of tags, with None for a word that was not judged."""
 
