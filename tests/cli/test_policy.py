@@ -79,3 +79,21 @@ def test_descriptions_are_given_changed_and_taken_back(init, run, refused, gold)
     status = run("status", "p", "--json").json
     assert status["descriptions"] == {"account": "signing in", "delivery": "parcels"}
     assert list(status["labels"]) == ["billing", "delivery", "account"]
+
+
+@pytest.mark.parametrize(("task", "student"), [("classify", "cnn"), ("spans", "feature-crf")])
+def test_the_papers_project_dreams_and_hands_on_its_policy_and_model(task, student, init, run, write, gold):
+    rows, small = gold(task), "wake-dream:episodes=1:dream_length=2:dream_candidates=2:steps=2"
+    unlabelled = [{"id": row["id"], "text": row["text"]} for row in rows[12:20]]
+    init(rows[:12] + unlabelled, "--preset", "paper", "--strategy", small, task=task)
+    run("ask", "p", "-n", 1)
+    status = run("status", "p", "--json").json
+    assert (status["student"], status["policy"]["source"], status["policy"]["kept"]) == (student, "random", 1)
+
+    run("policy", "p", "-o", "dreamt")
+    starts = "--preset", "paper", "--model", "p", "--policy", "dreamt"
+    run("init", "q", write("new.jsonl", unlabelled), "--task", task, *starts)
+    assert ["suggestion" in row for row in run("ask", "q", "-n", 2).rows] == [True, True]
+    assert f"{student}, started from p" in run("status", "q").out
+    run("policy", "q", "-o", "again")
+    assert Path("again").read_bytes() == Path("dreamt").read_bytes()

@@ -30,7 +30,7 @@ def init(
     task: Annotated[str, Option("--task", metavar="TASK", help="classify, multilabel, spans or tags.")],
     labels: Annotated[
         list[str] | None,
-        Option("--labels", metavar="A,B", help="The labels. By default, those that the files hold."),
+        Option("--labels", metavar="A,B", help="The labels. By default, those of the files and --model."),
     ] = None,
     describe: options.Describe = None,
     text: options.Text = None,
@@ -50,6 +50,12 @@ def init(
             metavar="NAME",
             help="How questions are picked: see `dreamlabel strategies`.",
             show_default="dream",
+        ),
+    ] = None,
+    model: Annotated[
+        Path | None,
+        Option(
+            metavar="MODEL_OR_DIR", help="Start from this model, or that project's. The project keeps a copy."
         ),
     ] = None,
     policy: Annotated[
@@ -80,8 +86,9 @@ def init(
             "Give at least two, joined by commas with no space: --labels spam,other."
         )
     reading = options.reading(text, label, id, format, encoding, separator, header)
-    parts = {"encoder": encoder, "student": student, "strategy": strategy, "policy": policy, "preset": preset}
-    say(*make_project(folder, files, reading, task, names, describe or (), **parts, audit=audit, seed=seed))
+    parts = {"encoder": encoder, "student": student, "strategy": strategy, "preset": preset}
+    choices = parts | {"model": model, "policy": policy, "audit": audit, "seed": seed}
+    say(*make_project(folder, files, reading, task, names, describe or (), **choices))
     note(f"Next: {command('label', folder)}")
 
 

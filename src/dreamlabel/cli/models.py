@@ -50,7 +50,8 @@ def train(
         _refuse_without_model(status)
         project.model().save(output)
     say(f"Saved a {status.task} model to {output}, trained on {counted(status.answered, 'answered item')}.")
-    if unused := [label for label, uses in status.labels.items() if not uses]:
+    unused = [label for label, uses in status.labels.items() if not uses]
+    if unused and not status.started_from:
         note(f"No answer uses these labels yet, so the model has no example of them: {', '.join(unused)}.")
     note(f"Next: {command('predict', output, 'FILE', '-o', 'predicted.csv')}")
 
@@ -61,7 +62,7 @@ def _refuse_without_model(status: "Status") -> None:
 
 
 def suggest_training(folder: Path, status: "Status") -> None:
-    if status.no_model is None:
+    if status.no_model is None and status.answered:
         note(f"Next: {command('train', folder, '-o', f'{folder.resolve().name}-model')}")
 
 

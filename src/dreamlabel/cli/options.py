@@ -54,7 +54,8 @@ Encoder = Annotated[
     Option(
         "--encoder",
         metavar="NAME",
-        help="A Hugging Face name or folder, or 'offline' for no download. By default it suits the texts.",
+        help="A Hugging Face name or folder, 'word-vectors' or a file of them, or 'offline' for no download. "
+        "By default it suits the texts.",
     ),
 ]
 Describe = Annotated[

@@ -30,7 +30,7 @@ def status(folder: options.Folder, as_json: options.Json = False) -> None:
         "Left to ask": f"{found.remaining:,}",
         "Model": "ready to train" if found.no_model is None else f"none yet: {found.no_model}",
         "Encoder": found.encoder or "not chosen yet",
-        "Student": found.student,
+        "Student": found.student + (f", started from {found.started_from}" if found.started_from else ""),
         "Strategy": found.strategy,
         **(policy_facts(found.policy) if found.policy else {}),
     }
@@ -45,7 +45,7 @@ def status(folder: options.Folder, as_json: options.Json = False) -> None:
     if found.policy and found.policy.error:
         note(f"Warning: {found.policy.error}")
         return
-    if found.no_model is not None and found.remaining:
+    if (found.no_model is not None or not found.answered) and found.remaining:
         note(f"Next: {command('label', folder)}")
     suggest_training(folder, found)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,12 @@ from dreamlabel.loop.audit import DEFAULT_AUDIT
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
 from dreamlabel.loop.presets import get_preset
 from dreamlabel.project.database import FILE_NAME
+from dreamlabel.project.kept_model import keep_model
 from dreamlabel.project.kept_policy import KeptPolicy, PolicySource, split_policy
+from dreamlabel.project.project import Project
 from dreamlabel.project.store import Store
 from dreamlabel.students.catalogue import get_student
+from dreamlabel.students.warm import Earlier, WarmStart
 
 
 @contextmanager
@@ -28,6 +32,7 @@ def drafted(
     encoder: str | None = None,
     student: str | None = None,
     strategy: str | None = None,
+    model: Earlier | Project | None = None,
     policy: PolicySource | None = None,
     preset: str | None = None,
     audit: float = DEFAULT_AUDIT,
@@ -38,25 +43,51 @@ def drafted(
         raise DreamlabelError(f"{folder} is a project already. Use `dreamlabel add`, or name a new folder.")
     if not isinstance(strategy, str | None) or not isinstance(student, str | None):
         raise DreamlabelError("a project takes its strategy and student by name. Use a Learner for your own.")
+    known = LabelSet(() if labels is None else labels)
+    is_declared, warm = bool(known.names), None
+    if model is not None:
+        warm = WarmStart.of(_trained(model), get_task(task), student, encoder)
+        warm.check_labels(known.names)
+        student, encoder = warm.parts.kind.name, warm.parts.encoder
+        known = known if is_declared else LabelSet(warm.parts.labels)
     if preset is not None:
         chosen = get_preset(preset, get_task(task))
         encoder, student = encoder or chosen.encoder, student or chosen.student
         strategy = strategy or chosen.strategy
     strategy, policy = split_policy(DEFAULT_STRATEGY if strategy is None else strategy, policy)
-    known = LabelSet(() if labels is None else labels)
+    kind = get_student(student, get_task(task))
     settings = {
         "task": task,
         "labels": known.names,
         "descriptions": known.descriptions,
-        "labels_declared": bool(known.names),
-        "encoder": get_student(student, get_task(task)).choose_encoder(encoder),
-        "student": get_student(student, get_task(task)).name,
+        "labels_declared": is_declared,
+        "encoder": encoder if warm else kind.choose_encoder(encoder),
+        "student": kind.name,
         "strategy": strategy,
         "audit": share("audit", audit),
         "seed": whole_number("seed", seed),
     }
     with staged(folder / FILE_NAME) as draft, closing(Store.create(draft, settings)) as store:
         KeptPolicy(store).begin(policy)
+        if warm is not None:
+            keep_model(store, warm.parts, _name_of(model))
         yield store
         # Only the main file is moved, so nothing may be left in the log beside it.
         store.database.run("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def _trained(model: Earlier | Project) -> Earlier:
+    """A project, or its folder, stands for the model that its answers make."""
+    if isinstance(model, str | PathLike) and (Path(model) / FILE_NAME).is_file():
+        with Project.open(model) as project:
+            return _trained(project)
+    if not isinstance(model, Project):
+        return model
+    if reason := model.store.no_model():
+        raise DreamlabelError(f"{model.folder} has no model to start from yet: {reason}.")
+    return model.model()
+
+
+def _name_of(model: Earlier | Project | None) -> str:
+    folder = model.folder if isinstance(model, Project) else model
+    return Path(folder).resolve().name if isinstance(folder, str | PathLike) else "an earlier model"

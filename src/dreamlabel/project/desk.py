@@ -102,7 +102,7 @@ class Desk:
         if self._text_counts[0] != len(store.items):
             self._text_counts = len(store.items), store.items.distinct()
         uses, labels = history.counts.label_uses(), store.settings["labels"]
-        no_model = store.task.lacking(set(uses))
+        no_model = store.no_model()
         return Screen(
             project=self._folder.name,
             task=store.task.name,

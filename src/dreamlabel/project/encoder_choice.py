@@ -2,6 +2,7 @@
 
 from itertools import islice
 
+from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.encoders import check_encoder_name, default_encoder, load_encoder
 from dreamlabel.project.store import Store
 from dreamlabel.students.catalogue import get_student
@@ -22,6 +23,11 @@ def settle_encoder(store: Store) -> str:
 def change_encoder(store: Store, name: str) -> None:
     """A name that cannot be loaded changes nothing."""
     if (name := check_encoder_name(name)) != store.settings["encoder"]:
+        if store.settings["model"]:
+            raise DreamlabelError(
+                f"the project started from a model that reads only the encoder {store.settings['encoder']}. "
+                "To use another, make a new project from `dreamlabel export --all`."
+            )
         get_student(store.settings["student"], store.task).check_encoder(name)
         revision = load_encoder(name, by_word=store.task.by_word).revision
         with store.transaction():

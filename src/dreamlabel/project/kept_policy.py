@@ -53,9 +53,12 @@ class KeptPolicy:
 
     def begin(self, source: PolicySource | None) -> None:
         """Start from this policy, or from the strategy's default, with no dreams."""
-        if source is None:
+        if source == "shipped":
+            self._refuse_fixed_rule()
+        if source is None or source == "shipped":
             if dreamer := self._build():
-                self._write(dreamer, "shipped")
+                # Not every learned strategy has a shipped policy.
+                self._write(dreamer, STRATEGIES[self._strategy_name].parameters["policy"].default)
             return
         if not isinstance(source, str | PathLike) or not source:
             raise DreamlabelError(f"a policy is a file's name, or 'shipped', not {shorten(source)}.")

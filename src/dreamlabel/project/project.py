@@ -52,6 +52,7 @@ class Project:
         encoder: str | None = None,
         student: str | None = None,
         strategy: str | None = None,
+        model: "Model | Project | FilePath | None" = None,
         policy: FilePath | None = None,
         preset: str | None = None,
         audit: float = DEFAULT_AUDIT,
@@ -59,7 +60,8 @@ class Project:
     ) -> Self:
         """With `labels`, any other label is refused until `add_label`. Without, answers bring their own.
 
-        `labels` may map each name to its description. The project keeps its own copy of `policy`.
+        `labels` may map each name to its description. `model` is an earlier model or project, or the folder
+        of either, for the student to start from. The project keeps its own copy of that and of `policy`.
         """
         from dreamlabel.project.creation import drafted  # loads the learning code, which `open` does not need
 
@@ -70,6 +72,7 @@ class Project:
             encoder=encoder,
             student=student,
             strategy=strategy,
+            model=model,
             policy=policy,
             preset=preset,
             audit=audit,
@@ -195,11 +198,12 @@ class Project:
 
     def model(self) -> "Model":
         """A model trained on every answer so far. While those hold one label, it may predict no other."""
-        if not self.store.history.counts.totals().answers or not self.labels:
-            raise DreamlabelError(f"there is no model yet: {self.status().no_model}.")
+        reason = self.store.no_model()
+        if reason and not (self.store.history.counts.totals().answers and self.labels):
+            raise DreamlabelError(f"there is no model yet: {reason}.")
         with self._learning:
-            learner = self._working_set.prepare(self.progress, questions=0)
-            assert learner is not None
+            if (learner := self._working_set.prepare(self.progress, questions=0)) is None:
+                raise DreamlabelError("there is no model yet: the project has no answered or open item.")
             return learner.model()
 
     @cached_property

@@ -19,6 +19,7 @@ class Status:
     no_model: str | None  # why the answers make no model yet
     encoder: str | None
     student: str
+    started_from: str | None  # the earlier model, if the student began as one
     strategy: str
     policy: PolicyStatus | None  # None for a fixed rule
     quality: None = None  # no estimate is made yet: use `evaluate` with a labelled file
@@ -37,9 +38,10 @@ def read_status(store: Store) -> Status:
         remaining=texts - totals.closed,
         labels={label: uses.get(label, 0) for label in settings["labels"]},
         descriptions=settings.descriptions(),
-        no_model=store.task.lacking(set(uses)),
+        no_model=store.no_model(),
         encoder=settings["encoder"],
         student=settings["student"],
+        started_from=(settings["model"] or {}).get("source"),
         strategy=settings["strategy"],
         policy=KeptPolicy(store).status(totals.answers),
     )

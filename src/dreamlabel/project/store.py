@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import get_task
 from dreamlabel.project.database import FILE_NAME, Database
 from dreamlabel.project.history import History
@@ -19,6 +20,13 @@ class Store:
         self.task = get_task(self.settings["task"])
         self.items = Items(database, self.settings["seed"])
         self.history = History(database, self.items, self.task)
+
+    def no_model(self) -> str | None:
+        """Why there is no useful model yet. A label that the earlier model knows counts as used."""
+        taught = set(self.history.counts.label_uses())
+        if earlier := self.settings["model"]:
+            taught.update(filter(LabelSet(earlier["labels"]).find, self.settings["labels"]))
+        return self.task.lacking(taught)
 
     @classmethod
     def create(cls, file: Path, settings: dict[str, Any]) -> Self:

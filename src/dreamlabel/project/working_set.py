@@ -14,6 +14,7 @@ from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.learner import Learner
 from dreamlabel.project.encoder_choice import settle_encoder
 from dreamlabel.project.items import SHUFFLE_BITS
+from dreamlabel.project.kept_model import kept_model
 from dreamlabel.project.kept_policy import KeptPolicy
 from dreamlabel.project.reasons import reason
 from dreamlabel.project.screen import Candidate
@@ -263,7 +264,7 @@ class WorkingSet:
         settings, (policy, record) = self._store.settings, self._policy.load()
         options = {name: settings[name] for name in ("task", "strategy", "student", "audit", "seed")}
         first, self._labels = Encoded.of(passages, self.encoder, progress), settings.described_labels()
-        learner = Learner(first, self._labels, policy=policy, **options)
+        learner = Learner(first, self._labels, model=kept_model(self._store), policy=policy, **options)
         if learner.dreamer:
             learner.dreamer.record = record
         return learner

@@ -1,0 +1,24 @@
+"""A project's own copy of the earlier model that its student starts from."""
+
+from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.project.store import Store
+from dreamlabel.students.model_folder import ModelParts, model_from_bytes, model_to_bytes
+
+
+def keep_model(store: Store, parts: ModelParts, source: str) -> None:
+    with store.transaction():
+        store.settings.keep_weights("model", model_to_bytes(parts))
+        store.settings["model"] = {"source": source, "labels": parts.labels}
+        store.settings["revision"] = parts.revision
+
+
+def kept_model(store: Store) -> ModelParts | None:
+    if store.settings["model"] is None:
+        return None
+    try:
+        return model_from_bytes(store.settings.weights("model") or b"")
+    except DreamlabelError as error:
+        raise DreamlabelError(
+            "the project's copy of the model that it started from cannot be read. The answers are safe: "
+            "write them out with `dreamlabel export --all`, and make a new project from that file."
+        ) from error
