@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from dreamlabel.core.metrics import token_f1
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.policies.world import World
 from dreamlabel.strategies.view import View
@@ -54,10 +55,9 @@ class Situation:
         """Held-out accuracy, or F1 by position where state 0 means that nothing is there."""
         judged = ~self.truth.values.all(axis=1)
         truth, best = self.truth.values[judged], self._beliefs.best.values[judged]
-        right = truth[np.arange(len(best)), best]
         if self.view.task.name in ("classify", "tags"):
-            return float(right.sum() / max(len(right), 1))
-        return float(2 * (right & (best > 0)).sum() / max((best > 0).sum() + (~truth[:, 0]).sum(), 1))
+            return float(truth[np.arange(len(best)), best].mean())
+        return token_f1(truth, best)
 
     @property
     def _beliefs(self) -> Beliefs:

@@ -19,4 +19,4 @@ Chance = Annotated[float, Field(ge=0, le=1)]
 SHORTLIST = 100
 RIVALS = 5  # the candidates of a simulated step
 BETA = 0.5
-STEPS = 10  # of the optimiser in a roll-out, which starts from the present student
+STEPS = 5  # of the optimiser in a roll-out, which starts from the present student
