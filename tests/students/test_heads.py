@@ -6,7 +6,8 @@ from sklearn.linear_model import LogisticRegression
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import get_task
 from dreamlabel.students.base import Syllabus
-from dreamlabel.students.heads import TRUST_IN_NAMES, Sigmoid, Softmax
+from dreamlabel.students.evidence import PENALTY
+from dreamlabel.students.heads import Sigmoid, Softmax
 
 
 def untrained(head, dimension, likeness=None):
@@ -37,7 +38,8 @@ def test_softmax_agrees_with_scikit_learn_from_any_start(answers, rng):
     )
     misled = untrained(Softmax, 40).fit(Ragged.from_rows(others), targets_for(Softmax, np.zeros(20)))
     ours = misled.fit(Ragged.from_rows(vectors), targets_for(Softmax, classes))
-    theirs = LogisticRegression(fit_intercept=False, tol=1e-8).fit(np.c_[vectors, np.ones(answers)], classes)
+    theirs = LogisticRegression(C=1 / ours.penalty, fit_intercept=False, tol=1e-8)
+    theirs.fit(np.c_[vectors, np.ones(answers)], classes)
     expected = theirs.predict_proba(np.c_[others, np.ones(20)])
     assert ours.believe(Ragged.from_rows(others)).probabilities == pytest.approx(expected, abs=5e-3)
 
@@ -49,5 +51,28 @@ def test_good_names_teach_before_any_answer_and_bad_ones_are_overruled(rng):
     assert (untrained(Softmax, 3, likeness).believe(vectors).best.values == classes).all()
 
     misnamed = untrained(Softmax, 3, np.roll(likeness, 1, axis=1)).fit(vectors, targets_for(Softmax, classes))
-    assert misnamed.trust < 0 < TRUST_IN_NAMES
+    assert misnamed.trust < 0
     assert (misnamed.believe(vectors).best.values == classes).all()
+
+
+@pytest.mark.parametrize("head", [Softmax, Sigmoid])
+def test_the_penalty_falls_for_clean_answers_and_rises_for_noise(head, rng):
+    vectors = Ragged.from_rows(rng.normal(scale=0.5, size=(300, 30)))
+    clean, noise = vectors.values[:, :3].argmax(axis=1), rng.integers(3, size=300)
+    penalties = [untrained(head, 30).fit(vectors, targets_for(head, each)).penalty for each in (clean, noise)]
+    assert 2 * penalties[0] < PENALTY < penalties[1] / 2
+    assert untrained(head, 30).fit(vectors, targets_for(head, clean), steps=5).penalty == PENALTY
+
+
+def test_names_that_say_nothing_are_soon_ignored(rng):
+    likeness, costs = np.eye(41, 3, k=-10) * 2, []
+    for _ in range(10):
+        classes = rng.integers(3, size=530)
+        vectors = 0.5 * (1.5 * np.eye(40)[classes] + rng.normal(size=(530, 40)))
+        taught, others = Ragged.from_rows(vectors[:30]), Ragged.from_rows(vectors[30:])
+        plain, named = (
+            untrained(Softmax, 40, each).fit(taught, targets_for(Softmax, classes[:30])).believe(others).best
+            for each in (None, likeness)
+        )
+        costs.append((plain.values == classes[30:]).mean() - (named.values == classes[30:]).mean())
+    assert np.mean(costs) < 0.01

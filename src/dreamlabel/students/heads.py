@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 from scipy.special import expit
@@ -11,63 +11,104 @@ from scipy.special import expit
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.students.base import Syllabus
 from dreamlabel.students.beliefs import Beliefs, ClassBeliefs, LabelBeliefs
+from dreamlabel.students.evidence import PENALTY, TRUST_SPREAD, Curvature, chance_of_use, likeliest_penalty
 from dreamlabel.students.optimise import Objective, descend, one_thread
 
-# The prior on how far label names can be trusted. It is wide enough for answers to overrule a bad name.
-TRUST_IN_NAMES, TRUST_SPREAD = 0.7, 0.5
+SETTLED, MOST_REFITS = 0.1, 6  # a change of less than this share is not worth a refit
 
 
 @dataclass(frozen=True, eq=False)
 class Head(ABC):
-    """logits = [x, 1] @ (learnt + trust * name_likeness), with a unit Gaussian prior on `learnt`."""
+    """logits = [x, 1] @ (learnt + trust * hint), with a Gaussian prior on `learnt` of precision `penalty`."""
 
     learnt: np.ndarray  # (dimension + 1, labels)
-    name_likeness: np.ndarray
-    trust: float = TRUST_IN_NAMES
-    penalty: ClassVar[float] = 1.0
+    hint: np.ndarray  # the weights that the label names suggest, or an earlier model's
+    trust: float = 1.0
+    penalty: float = PENALTY
 
     @classmethod
     def untrained(cls, syllabus: Syllabus) -> Self:
         zeros = np.zeros((syllabus.dimension + 1, len(syllabus.labels)))
-        return cls(zeros, zeros if syllabus.name_likeness is None else syllabus.name_likeness)
+        if syllabus.name_likeness is None:
+            return cls(zeros, zeros)
+        return cls(zeros, cls._name_weight(len(syllabus.labels)) * syllabus.name_likeness)
 
     @property
     def weights(self) -> np.ndarray:
-        return self.learnt + self.trust * self.name_likeness
+        return self.learnt + self.trust * self.hint
 
     def logits(self, vectors: Ragged) -> np.ndarray:
         weights = self.weights
         return vectors.values @ weights[:-1].astype(vectors.values.dtype) + weights[-1]
 
     def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
+        """A full fit also sets the penalty. One of a few `steps` keeps it."""
         inputs = np.column_stack([vectors.values, np.ones(len(vectors))])
         with one_thread():
-            likeness = inputs @ self.name_likeness
+            hinted = inputs @ self.hint
             # The best weights lie in the span of the inputs: a smaller space while answers are few.
             basis = np.linalg.qr(inputs.T)[0] if 2 * len(inputs) < inputs.shape[1] else None
-            start = self.learnt if basis is None else basis.T @ self.learnt
-            objective = self.objective(inputs if basis is None else inputs @ basis, likeness, targets)
-            found = descend(objective, np.append(start, self.trust), steps)
-            learnt = found[:-1].reshape(start.shape)
-            return replace(self, learnt=learnt if basis is None else basis @ learnt, trust=float(found[-1]))
+            head = self
+            if basis is not None:
+                inputs, head = inputs @ basis, replace(self, learnt=basis.T @ self.learnt)
+            head = head._descend(inputs, hinted, targets, steps)
+            if not steps:
+                head = head._weigh_evidence(inputs, hinted, targets)
+            return head if basis is None else replace(head, learnt=basis @ head.learnt)
 
-    def objective(self, inputs: np.ndarray, likeness: np.ndarray, targets: Ragged) -> Objective:
+    def objective(self, inputs: np.ndarray, hinted: np.ndarray, targets: Ragged) -> Objective:
         """The negative log posterior, as a function of `learnt` (flattened) followed by `trust`."""
         truth = self._truth(targets)
 
         def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
             learnt, trust = parameters[:-1].reshape(inputs.shape[1], -1), parameters[-1]
-            logits = inputs @ learnt + trust * likeness
+            logits = inputs @ learnt + trust * hinted
             log_partition, expected = self._normalise(logits)
-            error, surprise = expected - truth, (trust - TRUST_IN_NAMES) / TRUST_SPREAD
-            loss = log_partition - np.vdot(logits, truth) + (np.vdot(learnt, learnt) + surprise**2) / 2
-            trust_gradient = np.vdot(error, likeness) + surprise / TRUST_SPREAD
-            return float(loss), np.append(inputs.T @ error + learnt, trust_gradient)
+            error, surprise = expected - truth, (trust - 1) / TRUST_SPREAD
+            prior = (self.penalty * np.vdot(learnt, learnt) + surprise**2) / 2
+            trust_gradient = np.vdot(error, hinted) + surprise / TRUST_SPREAD
+            gradient = np.append(inputs.T @ error + self.penalty * learnt, trust_gradient)
+            return float(log_partition - np.vdot(logits, truth) + prior), gradient
 
         return loss_and_gradient
 
     def as_prior(self) -> Self:
-        return type(self)(np.zeros_like(self.learnt), self.weights / TRUST_IN_NAMES)
+        return type(self)(np.zeros_like(self.learnt), self.weights)
+
+    def _descend(self, inputs: np.ndarray, hinted: np.ndarray, targets: Ragged, steps: int | None) -> Self:
+        found = descend(self.objective(inputs, hinted, targets), np.append(self.learnt, self.trust), steps)
+        return replace(self, learnt=found[:-1].reshape(self.learnt.shape), trust=float(found[-1]))
+
+    def _weigh_evidence(self, inputs: np.ndarray, hinted: np.ndarray, targets: Ragged) -> Self:
+        """Refit with the penalty that the answers suggest, and trust the hint as far as it seems of use."""
+        head = self
+        for _ in range(MOST_REFITS):
+            penalty = likeliest_penalty(head._curvature(inputs, hinted), head.learnt, head.penalty)
+            if abs(np.log(penalty / head.penalty)) < SETTLED:
+                break
+            head = replace(head, penalty=penalty)._descend(inputs, hinted, targets, None)
+        if not hinted.any():
+            return head
+        chance = chance_of_use(head._curvature(inputs, hinted), hinted, head.trust, head.penalty)
+        if chance > 1 - SETTLED:
+            return head
+        free = head.objective(inputs, hinted, targets)
+
+        def with_trust_held(learnt: np.ndarray) -> tuple[float, np.ndarray]:
+            loss, gradient = free(np.append(learnt, chance * head.trust))
+            return loss, gradient[:-1]
+
+        learnt = descend(with_trust_held, head.learnt.ravel(), None).reshape(head.learnt.shape)
+        return replace(head, learnt=learnt, trust=chance * head.trust)
+
+    def _curvature(self, inputs: np.ndarray, hinted: np.ndarray) -> Curvature:
+        expected = self._normalise(inputs @ self.learnt + self.trust * hinted)[1]
+        return Curvature(inputs, expected, is_softmax=isinstance(self, Softmax))
+
+    @staticmethod
+    def _name_weight(labels: int) -> float:
+        """Logits for a standard deviation of likeness. The right name must stand out more among many."""
+        return float(0.5 * np.log2(max(labels, 2)) ** 0.7)
 
     def tensors(self) -> dict[str, np.ndarray]:
         return {"weights": self.weights}

@@ -5,8 +5,11 @@ from typing import Self
 
 import numpy as np
 
-DOCUMENT_LENGTH, WORD_LENGTH = 6.0, 3.0  # with the students' fixed priors, these set the regularisation
+DOCUMENT_LENGTH, WORD_LENGTH = 3.6, 3.0  # the students' priors are stated for rows of these lengths
 FEWEST_TO_NORMALISE = 32  # in fewer dimensions a vector's length is information, not noise
+AXIS_POWER = 0.06
+NEIGHBOURS, PULL, RIDGE = 16, 0.5, 0.1
+FEWEST_TO_SMOOTH = 10 * NEIGHBOURS  # in a smaller pool the nearest texts are not near
 _BLOCK = 4096
 
 
@@ -30,6 +33,8 @@ class Transform:
             return cls(centre.astype(np.float32), spread.astype(np.float32), 0.0)
         if not by_word:
             weighting = _favour_main_axes(centred)
+            if len(centred) >= FEWEST_TO_SMOOTH:
+                weighting = weighting @ _pull_to_neighbours(centred @ weighting)
         elif 2 * np.count_nonzero(sample) < sample.size:
             weighting = np.ones(len(centre))  # standardising counts of features would inflate the rare ones
         else:
@@ -54,7 +59,13 @@ class Transform:
 
 
 def name_likeness(names: np.ndarray, sample: np.ndarray) -> np.ndarray:
-    """The linear map, bias last, from a vector to its similarity to each name, standardised over the pool."""
+    """The linear map, bias last, from a vector to its similarity to each name, standardised over the pool.
+
+    A row of zeros stands for a name that says nothing.
+    """
+    if (says := names.any(axis=1)).sum() > 1:
+        # What the names share, such as being one short word, tells no label from another.
+        names = names - names[says].mean(axis=0) * says[:, None]
     similarities = sample @ names.T
     spread = similarities.std(axis=0, dtype=np.float64)
     scale = np.divide(1, spread, out=np.zeros_like(spread), where=spread > 1e-3)
@@ -69,11 +80,28 @@ def _standardise(centred: np.ndarray, floor: float) -> np.ndarray:
 
 
 def _favour_main_axes(centred: np.ndarray) -> np.ndarray:
-    """Weigh each principal axis by the root of its singular value: the topic tends to vary most."""
+    """Weigh each principal axis by a power of its variance: the topic tends to vary most."""
     count, dimension = centred.shape
     variances, axes = np.linalg.eigh(centred.T @ centred / count)
     if variances[-1] <= 0:
-        return np.ones(dimension)
+        return np.eye(dimension)
     # A small sample says little about the axes that it misses, so they keep some weight.
     variances = np.maximum(variances, 0) + variances.mean() * dimension / (4 * count)
-    return (axes * (variances / variances[-1]) ** 0.25) @ axes.T
+    return (axes * (variances / variances[-1]) ** AXIS_POWER) @ axes.T
+
+
+def _pull_to_neighbours(rows: np.ndarray) -> np.ndarray:
+    """The matrix that best moves each row toward its nearest ones, which tend to share its label.
+
+    As a matrix it serves new texts too, and a saved model need not hold the pool.
+    """
+    rows, same = _unit(rows).astype(np.float32), np.eye(rows.shape[1])
+    likeness = rows @ rows.T
+    np.fill_diagonal(likeness, -np.inf)
+    nearest = np.argpartition(likeness, -NEIGHBOURS, axis=1)[:, -NEIGHBOURS:]
+    pulls = _unit(sum((rows[column] for column in nearest.T), np.zeros_like(rows)))
+    return same + PULL * np.linalg.solve(rows.T @ rows + RIDGE * len(rows) / len(same) * same, rows.T @ pulls)
+
+
+def _unit(rows: np.ndarray) -> np.ndarray:
+    return rows / np.sqrt(np.square(rows).sum(axis=1, keepdims=True) + 1e-20)
