@@ -1,11 +1,9 @@
-import json
-
 import numpy as np
 import pytest
 
 from dreamlabel import Learner
 from dreamlabel.policies.dreaming import FIRST_DREAM, Dreamer
-from dreamlabel.policies.episode import World
+from dreamlabel.policies.imagination import Imagination
 from dreamlabel.policies.policy import Policy
 
 LABELS = np.array(list("abcdef"))
@@ -19,7 +17,7 @@ def clusters(rng):
 
 @pytest.fixture
 def sentences(rng):
-    marks = [rng.random(rng.integers(3, 9)) < 0.3 for _ in range(90)]
+    marks = [rng.random(rng.integers(3, 9)) < 0.3 for _ in range(100)]
     vectors = [3 * np.eye(4)[mark.astype(int)] + rng.normal(size=(len(mark), 4)) for mark in marks]
     return vectors, [[(at, at + 1, "a") for at in np.flatnonzero(mark)] for mark in marks]
 
@@ -34,9 +32,9 @@ def run(data, truth, strategy, rounds=5, **options):
 
 
 @pytest.mark.parametrize(("task", "data"), [("classify", "clusters"), ("spans", "sentences")])
-def test_the_policy_starts_as_coverage(task, data, request):
+def test_the_coverage_policy_asks_as_that_rule_does(task, data, request):
     data = request.getfixturevalue(data)
-    assert run(*data, "dream-frozen", task=task)[1] == run(*data, "coverage", task=task)[1]
+    assert run(*data, "dream-frozen:policy=coverage", task=task)[1] == run(*data, "coverage", task=task)[1]
 
 
 @pytest.mark.parametrize(
@@ -44,11 +42,11 @@ def test_the_policy_starts_as_coverage(task, data, request):
 )
 def test_a_dream_reads_no_unpaid_label(task, data, wrong, request):
     vectors, truth = request.getfixturevalue(data)
-    learner, asked = run(vectors, truth, "dream", rounds=4, task=task)
+    learner, asked = run(vectors, truth, "dream:policy=random", rounds=3, task=task)
     scrambled = [value if index in asked else wrong for index, value in enumerate(truth)]
-    again, asked_again = run(vectors, scrambled, "dream", rounds=4, task=task)
-    assert learner.dreamer.dreams == 1
-    assert (again.dreamer.memory(), asked_again) == (learner.dreamer.memory(), asked)
+    again, asked_again = run(vectors, scrambled, "dream:policy=random", rounds=3, task=task)
+    assert learner.dreamer.record.dreams == 1
+    assert (again.dreamer.stored().to_bytes(), asked_again) == (learner.dreamer.stored().to_bytes(), asked)
 
 
 def test_a_dream_changes_neither_the_student_nor_the_answers(clusters):
@@ -61,18 +59,44 @@ def test_a_dream_changes_neither_the_student_nor_the_answers(clusters):
 
 def test_dreams_mend_a_bad_policy(clusters, rng):
     view = run(*clusters, "coverage", rounds=8)[0]._picker.view(0)
-    dreamer = Dreamer()
-    dreamer.policy = bad = Policy(-Policy().weights)
-    for _ in range(6):
+    bad = Policy(-Policy.coverage().weights)
+    dreamer = Dreamer(False, bad.stored(False), Imagination())
+    for _ in range(3):
         list(dreamer.dream(view))
-    world = World.imagine(view, rng)
-    gains = [world.replay(dreamer.policy, seed) - world.replay(bad, seed) for seed in range(8)]
+    gains = [Imagination().episode(view, rng).advantage(dreamer.policy, bad) for _ in range(8)]
     assert np.mean(gains) > 3 * np.std(gains) / np.sqrt(8)
 
 
-def test_what_was_dreamt_survives_json(rng):
-    dreamer, revived = Dreamer(), Dreamer()
-    dreamer.policy, dreamer.dreamt_at = Policy(rng.normal(size=len(Policy().weights))), 40
-    revived.recall(json.loads(json.dumps(dreamer.memory())))
-    assert (revived.policy.weights == dreamer.policy.weights).all()
-    assert not revived.is_due(answers=41, pool_size=1000)
+def test_a_proposal_that_does_not_win_is_dropped(clusters, monkeypatch):
+    view = run(*clusters, "coverage", rounds=3)[0]._picker.view(0)
+    advantages = iter([0.1] * Policy.coverage().weights.shape[1] + [0.1, -0.1] * 10)
+    monkeypatch.setattr("dreamlabel.policies.episode.Episode.advantage", lambda *_: next(advantages))
+    dreamer = Dreamer(False, "coverage", Imagination())
+    list(dreamer.dream(view))
+    assert dreamer.record == (15, 1, 0)
+    assert (dreamer.policy.weights == Policy.coverage().weights).all()
+
+
+@pytest.mark.parametrize("annotator", ["likeliest", "sampled", "drawn"])
+@pytest.mark.parametrize("origin", ["scratch", "now"])
+@pytest.mark.parametrize(("task", "data"), [("classify", "clusters"), ("spans", "sentences")])
+def test_an_episode_is_repeatable_and_keeps_its_exam_unasked(annotator, origin, task, data, request, rng):
+    view = run(*request.getfixturevalue(data), "coverage", rounds=3, task=task)[0]._picker.view(0)
+    before = view.targets.values.copy()
+    episode = Imagination(annotator, origin, length=10).episode(view, rng)
+    start = episode.start
+    assert len(start.open) + len(start.labelled) < 0.7 * len(episode.world)
+    assert len(start.labelled) == (15 if origin == "now" else 5)
+    if origin == "now":
+        assert start.targets.values.sum(axis=0).tolist() == before.sum(axis=0).tolist()
+    assert 0 < episode.reward(Policy.coverage()) == episode.reward(Policy.coverage()) <= 1
+    assert (view.targets.values == before).all()
+
+
+def test_a_random_policy_follows_the_seed(clusters):
+    first, again, other = (
+        run(*clusters, "dream-frozen:policy=random", rounds=2, seed=seed)[0].dreamer.policy.weights
+        for seed in (1, 1, 2)
+    )
+    assert (first == again).all()
+    assert (first != other).any()

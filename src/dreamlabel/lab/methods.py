@@ -13,11 +13,11 @@ from dreamlabel.core.tasks import Task
 from dreamlabel.loop.catalogue import keyword_parameters
 from dreamlabel.loop.choice import typed_settings
 from dreamlabel.policies import search
-from dreamlabel.policies.dreaming import Dreamer
 from dreamlabel.policies.paper import alil, pal, reinforce
 from dreamlabel.policies.paper.course import EPISODES, Course, Practice
 from dreamlabel.policies.paper.layout import Design
 from dreamlabel.policies.paper.weights import RANKS, STREAMS, Weights
+from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.policy_file import StoredPolicy
 
 _PUBLISHED: dict[str, tuple[Callable[..., Weights], str]] = {
@@ -32,8 +32,7 @@ class Search:
 
     def check_start(self, start: StoredPolicy, task: Task) -> None:
         start.check_fits(task)
-        start.check_kind(Dreamer.KIND)
-        Dreamer(task.by_word, start, dreams=False)
+        Policy.restored(start)
 
     def train(
         self,

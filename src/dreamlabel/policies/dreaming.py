@@ -9,53 +9,63 @@ from collections.abc import Iterator
 import numpy as np
 
 from dreamlabel.policies.base import Learned, Record
-from dreamlabel.policies.episode import World
-from dreamlabel.policies.policy import Policy
+from dreamlabel.policies.imagination import Imagination
+from dreamlabel.policies.policy import KIND, Policy
 from dreamlabel.policies.policy_file import StoredPolicy
+from dreamlabel.policies.search import nudges
+from dreamlabel.policies.signals import SIGNALS
 from dreamlabel.strategies.view import View
 
-FIRST_DREAM = 15  # answers; before that the student is too poor an annotator
-WAKE_GROWTH = 1.5  # the next dream comes when the answers have grown by this factor
-SMALLEST_POOL = 60
-PAIRS, SPREAD, STEP = 8, 0.35, 0.35
-TRIALS = 5
+FIRST_DREAM = 10  # answers; before that the student is too poor an annotator
+WAKE_GROWTH = 1.6  # the next dream comes when the answers have grown by this factor
+SMALLEST_POOL = 60  # of items not yet answered
+SPREAD, STEP = 0.9, 0.9  # in lengths of the policy's weights
+TRIALS, LEAD = 6, 1.5  # a proposal must win these paired episodes by so many standard errors
 STARTS = ("shipped", "coverage", "random")
 
 
 class Dreamer(Learned):
     """The `dream` strategy: a policy that is adapted between answers."""
 
-    KIND = "signals"
+    KIND = KIND
 
-    def __init__(self, by_word: bool, start: StoredPolicy | str, *, dreams: bool) -> None:
-        """`start` is a policy, or one of STARTS."""
-        self.policy, self._by_word, self._dreams = Policy(), by_word, dreams
+    def __init__(self, by_word: bool, start: StoredPolicy | str, imagination: Imagination | None) -> None:
+        """`start` is a policy, or one of STARTS. Without imagination it never dreams."""
+        self._by_word, self._imagination = by_word, imagination
+        # A random policy is drawn at first use, so that it follows the learner's seed.
+        self._is_undrawn = start == "random"
         if isinstance(start, StoredPolicy):
-            self.restore(start)
+            self.policy = Policy.restored(start)
+        elif self._is_undrawn:
+            self.policy = Policy.random(np.random.default_rng(0))
+        else:
+            self.policy = Policy.shipped(by_word) if start == "shipped" else Policy.coverage()
 
     def select(self, view: View, count: int) -> np.ndarray:
-        return self.policy.select(view, count)
+        return self._policy_for(view).select(view, count)
 
     def is_due(self, answers: int, pool_size: int) -> bool:
         due = max(FIRST_DREAM, WAKE_GROWTH * self.record.dreamt_at)
-        return self._dreams and pool_size >= SMALLEST_POOL and answers >= due
+        return self._imagination is not None and pool_size - answers >= SMALLEST_POOL and answers >= due
 
     def dream(self, view: View) -> Iterator[None]:
-        """One dream. It yields after each pair of episodes, so that the caller can see to real answers."""
-        rng, weights = view.rng, self.policy.weights
-        world, fresh_world = World.imagine(view, rng), World.imagine(view, rng)
+        """It yields after each pair of episodes, so that the caller can see to real answers."""
+        assert self._imagination is not None
+        rng, policy, imagine = view.rng, self._policy_for(view).normalised(), self._imagination.episode
 
-        nudges, advantages = rng.normal(scale=SPREAD, size=(PAIRS, len(weights))), []
-        for nudge in nudges:
-            advantages.append(_advantage(world, Policy(weights + nudge), Policy(weights - nudge), rng))
+        # A short episode cannot tell how the weights should shift later, so only the midway ones move.
+        slope = np.zeros(len(SIGNALS))
+        for direction in nudges(len(SIGNALS), rng):
+            nudge = Policy.of(SPREAD * direction).weights
+            slope += direction * imagine(view, rng).advantage(policy.moved(nudge), policy.moved(-nudge))
             yield
-        proposal = Policy(_unit(weights + STEP * _unit(np.array(advantages) @ nudges)))
+        proposal = policy.moved(STEP * Policy.of(slope).normalised().weights)
 
-        trials = []
+        leads = []
         for _ in range(TRIALS):
-            trials.append(_advantage(fresh_world, proposal, self.policy, rng))
+            leads.append(imagine(view, rng).advantage(proposal, policy))
             yield
-        if is_kept := bool(np.mean(trials) > np.std(trials, ddof=1) / np.sqrt(TRIALS)):
+        if is_kept := bool(np.mean(leads) > LEAD * np.std(leads, ddof=1) / np.sqrt(TRIALS)):
             self.policy = proposal
         self.record = Record(len(view.labelled), self.record.dreams + 1, self.record.kept + is_kept)
 
@@ -63,18 +73,14 @@ class Dreamer(Learned):
         return self.policy.stored(self._by_word)
 
     def restore(self, policy: StoredPolicy) -> None:
-        self.policy = Policy(policy.tensors["weights"])
+        self.policy, self._is_undrawn = Policy.restored(policy), False
+
+    def _policy_for(self, view: View) -> Policy:
+        if self._is_undrawn:
+            self.policy, self._is_undrawn = Policy.random(view.rng), False
+        return self.policy
 
 
-def favours(policy: StoredPolicy | None, by_word: bool, answers: int) -> str | None:
-    """In plain words, what a policy looks for after so many answers. None stands for the shipped one."""
-    return "texts that are like many that the model is unsure of"
-
-
-def _advantage(world: World, policy: Policy, rival: Policy, rng: np.random.Generator) -> float:
-    seed = int(rng.integers(2**32))
-    return world.replay(policy, seed) - world.replay(rival, seed)
-
-
-def _unit(vector: np.ndarray) -> np.ndarray:
-    return vector / (np.linalg.norm(vector) or 1)
+def favours(policy: StoredPolicy, answers: int) -> str | None:
+    """In plain words, what a policy looks for after so many answers. None if it is a network."""
+    return Policy.restored(policy).favours(answers) if policy.kind == KIND else None

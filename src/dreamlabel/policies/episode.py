@@ -1,77 +1,71 @@
-"""Active learning replayed on the user's own texts, with the student as the annotator."""
+"""One replay of active learning, and what a policy earns in it."""
 
 from dataclasses import dataclass, replace
-from typing import Self
 
 import numpy as np
 
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.policies.policy import Policy
+from dreamlabel.policies.world import World
 from dreamlabel.strategies.coverage import passage_costs
 from dreamlabel.strategies.view import View
 from dreamlabel.students.optimise import one_thread
 
-MOST_ITEMS, MOST_ROWS = 800, 4000  # the size of a dream's pool
-FIRST_ANSWERS, BATCH, LENGTH = 5, 4, 40  # an episode may spend what LENGTH average items cost
-FIT_STEPS = 12
-EFFORT = 0.3
+FIRST_ANSWERS = 5
+FIT_STEPS = 10
+EFFORT = 0.4  # the share of the usual candidates and references that a round draws
+_CURVE_POINTS = 40
 
 
 @dataclass(frozen=True, eq=False)
-class World:
-    """A small pool whose every answer is known, because the student made them up."""
+class Episode:
+    """All that two policies share when they are compared, so that their difference has little noise."""
 
-    start: View  # nothing is answered yet
-    answers: Ragged  # (positions, states) of bool
+    world: World
+    start: View  # the items that are neither open nor answered in it are the exam
+    truth: Ragged  # the right states of the world's items; its answers may be noisy
+    length: int  # it may spend what so many average items cost
+    batch: int
+    seed: int
+    scores_end: bool = False  # the last student alone is scored, not the whole curve
 
-    @classmethod
-    def imagine(cls, view: View, rng: np.random.Generator) -> Self:
-        items = rng.permutation(len(view.vectors))[:MOST_ITEMS]
-        fitting = int((np.cumsum(view.vectors.lengths[items]) <= MOST_ROWS).sum())
-        items = items[: max(fitting, 2 * LENGTH)]
-        vectors = view.vectors.take(items)
-        best = view.student.believe(vectors).best
-        answers = best.like(best.values[:, None] == np.arange(view.targets.values.shape[1]))
-        nothing = np.empty(0, int)
-        start = View(
-            view.task,
-            [view.passages[item] for item in items],
-            vectors,
-            open=np.arange(len(items)),
-            labelled=nothing,
-            targets=answers.take(nothing),
-            student=view.untrained,
-            untrained=view.untrained,
-            rng=rng,
-        )
-        return cls(start, answers)
-
-    def replay(self, policy: Policy, seed: int) -> float:
-        """The area under the learning curve of a new student that `policy` teaches.
-
-        The curve is agreement with the imagined annotator, against cost. One seed gives two policies the
-        same first answers and the same random draws, so their difference has little noise.
-        """
-        view = replace(self.start, rng=np.random.default_rng(seed))
-        costs = passage_costs(view)
-        budget = min(LENGTH, len(costs) // 2) * costs.mean()
-        spent: list[float] = []
-        agreement: list[float] = []
-        batch = view.sample(FIRST_ANSWERS)
+    def reward(self, policy: Policy) -> float:
+        """The mean height of the learning curve against cost, from 0 to 1."""
+        view, costs = replace(self.start, reasons={}), passage_costs(self.start)
+        exam = np.setdiff1d(np.arange(len(costs)), np.append(view.open, view.labelled))
+        rows = self.truth.rows(exam)
+        budget = min(self.length, len(view.open) // 2) * costs.mean()
+        spent, scores = [0.0], [self._score(view, rows)]
         with one_thread():
-            while True:
-                view = self._learn(view, batch)
-                best = view.beliefs.best.values
-                spent.append(costs[view.labelled].sum())
-                agreement.append(self.answers.values[np.arange(len(best)), best].mean())
-                if spent[-1] >= budget or len(view.open) < BATCH:
-                    return float(np.interp(np.linspace(spent[0], budget, 20), spent, agreement).mean())
-                batch = policy.select(view, BATCH, EFFORT)
+            while spent[-1] < budget and len(view.open) >= self.batch:
+                view = replace(view, rng=np.random.default_rng([self.seed, len(spent)]))
+                picks = policy.select(view, self.batch, EFFORT)
+                view = self.world.learn(view, picks, FIT_STEPS)
+                spent.append(spent[-1] + costs[picks].sum())
+                scores.append(self._score(view, rows))
+        grid = [budget] if self.scores_end else np.linspace(0, budget, _CURVE_POINTS)
+        return float(np.interp(grid, spent, scores).mean())
 
-    def _learn(self, view: View, batch: np.ndarray) -> View:
-        labelled = np.concatenate([view.labelled, batch])
-        targets = self.answers.take(labelled)
-        student = view.student.fit(view.vectors.take(labelled), targets, steps=FIT_STEPS)
-        return replace(
-            view, open=np.setdiff1d(view.open, batch), labelled=labelled, targets=targets, student=student
-        )
+    def advantage(self, policy: Policy, rival: Policy) -> float:
+        return self.reward(policy) - self.reward(rival)
+
+    def _score(self, view: View, rows: np.ndarray) -> float:
+        """Accuracy, or F1 over the other states where state 0 stands for nothing."""
+        said, true = view.beliefs.best.values[rows], self.truth.values[rows]
+        if not view.task.has_background:
+            return float((said == true).mean())
+        return float(2 * ((said == true) & (true > 0)).sum() / max(1, (said > 0).sum() + (true > 0).sum()))
+
+
+def from_scratch(world: World, pool: np.ndarray, rng: np.random.Generator) -> View:
+    """A new student after a few random answers from `pool`."""
+    first = rng.choice(pool, FIRST_ANSWERS, replace=False)
+    return world.learn(replace(world.begin(rng), open=pool), first, 2 * FIT_STEPS)
+
+
+def sample_items(
+    vectors: Ragged, items: np.ndarray, most: int, most_rows: int, rng: np.random.Generator
+) -> np.ndarray:
+    """At random, within both limits, though never so few that no episode could be played."""
+    items = rng.permutation(items)[:most]
+    return items[: max(8 * FIRST_ANSWERS, (np.cumsum(vectors.lengths[items]) <= most_rows).sum())]

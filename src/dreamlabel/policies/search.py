@@ -1,13 +1,27 @@
-"""Policy search: whole episodes are compared, and the weights move toward the better ones."""
+"""Policy search: whole episodes are compared in pairs, and the weights move toward the better ones."""
 
 from collections.abc import Sequence
+from itertools import chain, count, islice
 
 import numpy as np
 
 from dreamlabel.core.progress import Progress, silent
+from dreamlabel.policies.episode import FIRST_ANSWERS, Episode, from_scratch, sample_items
 from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.policies.world import World
+
+EPISODES = 1200
+BUDGET, BATCHES = 100, 16
+MOST_ITEMS, MOST_ROWS = 1600, 12_000  # of an episode's pool and exam together
+SPREAD = 0.9  # of a nudge, in lengths of the policy's weights
+RATE = 3.0  # how far the weights move, in their own length, for an advantage of 1
+MOST_ADVANTAGE = 0.04  # one lucky episode may not count for more
+
+
+def nudges(size: int, rng: np.random.Generator) -> np.ndarray:
+    """Random unit rows at right angles, which together probe every direction once."""
+    return np.linalg.qr(rng.normal(size=(size, size)))[0]
 
 
 def pretrain(
@@ -19,4 +33,29 @@ def pretrain(
     start: StoredPolicy | None = None,
     progress: Progress = silent,
 ) -> StoredPolicy:
-    return Policy().stored(sources[0].start.task.by_word)
+    """Climb the area under the learning curve, on each source in turn.
+
+    Single steps are mostly noise, so the result is the mean of the later half of the path.
+    """
+    policy = Policy.coverage() if start is None else Policy.restored(start).normalised()
+    shape, pairs, path = policy.weights.shape, max(1, (episodes or EPISODES) // 2), []
+    directions = chain.from_iterable(nudges(policy.weights.size, rng) for _ in count())
+    for pair, direction in enumerate(islice(directions, pairs)):
+        episode, nudge = (
+            _episode(sources[pair % len(sources)], budget or BUDGET, rng),
+            direction.reshape(shape),
+        )
+        lead = episode.advantage(policy.moved(SPREAD * nudge), policy.moved(-SPREAD * nudge))
+        policy = policy.moved(RATE * np.clip(lead, -MOST_ADVANTAGE, MOST_ADVANTAGE) * nudge)
+        path.append(policy.weights)
+        progress("Playing episodes", 2 * (pair + 1), 2 * pairs)
+    return Policy(np.mean(path[pairs // 2 :], axis=0)).normalised().stored(sources[0].start.task.by_word)
+
+
+def _episode(source: World, budget: int, rng: np.random.Generator) -> Episode:
+    world = source.part(
+        sample_items(source.start.vectors, np.arange(len(source)), MOST_ITEMS, MOST_ROWS, rng)
+    )
+    start = from_scratch(world, np.arange(max(FIRST_ANSWERS, len(world) * 3 // 5)), rng)
+    truth = world.answers.like(world.answers.values.argmax(axis=1))
+    return Episode(world, start, truth, budget, max(1, budget // BATCHES), int(rng.integers(2**32)))

@@ -1,12 +1,30 @@
 """What a policy knows of a candidate. Each signal means the same on any task and any label set."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from dreamlabel.strategies.coverage import Coverage
 from dreamlabel.strategies.view import View
 
+
+class Wording(NamedTuple):
+    """What is true of texts for which the signal is high, or low. Each follows "texts that"."""
+
+    high: str
+    low: str
+
+
 # Coverage comes first: it alone changes as a batch fills.
-SIGNALS = ("coverage", "doubt", "entropy", "density", "novelty", "rarity", "length")
+SIGNALS = {
+    "coverage": Wording("resemble many that the model is unsure of", "add little to those answered"),
+    "doubt": Wording("the model is unsure of", "the model is sure of"),
+    "entropy": Wording("could have many labels", "could have few labels"),
+    "density": Wording("are typical of the pool", "are unusual"),
+    "novelty": Wording("are unlike those answered", "are like those answered"),
+    "rarity": Wording("seem to have a label with few answers", "seem to have a common label"),
+    "length": Wording("take longer to answer", "are quick to answer"),
+}
 
 
 def steady_signals(view: View, found: Coverage) -> np.ndarray:
@@ -29,4 +47,4 @@ def steady_signals(view: View, found: Coverage) -> np.ndarray:
 
 def standardise(values: np.ndarray) -> np.ndarray:
     values = values.astype(np.float64)
-    return (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-9)
+    return (values - values.mean(axis=0)) / (values.std(axis=0) + 1e-6 * (1 + np.abs(values).mean(axis=0)))

@@ -12,6 +12,7 @@ from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.tasks import Task
 from dreamlabel.policies.base import Learned
 from dreamlabel.policies.dreaming import STARTS, Dreamer
+from dreamlabel.policies.imagination import Annotator, Imagination, Length, Origin, Reward
 from dreamlabel.policies.paper.askers import Ranker, Streamer, WakeDreamer, Waking
 from dreamlabel.policies.paper.candidates import per_pick
 from dreamlabel.policies.paper.dreams import Dreams
@@ -37,14 +38,23 @@ from dreamlabel.policies.policy_file import StoredPolicy, read_policy
 _COLD = ("random", "shipped")
 
 
-def dream(task: Task, given: StoredPolicy | None, *, policy: str = "shipped") -> Learned:
+def dream(
+    task: Task,
+    given: StoredPolicy | None,
+    *,
+    policy: str = "shipped",
+    annotator: Annotator = Imagination.annotator,
+    origin: Origin = Imagination.origin,
+    reward: Reward = Imagination.reward,
+    length: Length = Imagination.length,
+) -> Learned:
     """A pretrained policy that adapts to your texts between answers."""
-    return _by_kind(task, given, policy, dreams=True)
+    return _by_kind(task, given, policy, Imagination(annotator, origin, reward, length))
 
 
 def dream_frozen(task: Task, given: StoredPolicy | None, *, policy: str = "shipped") -> Learned:
     """The policy that dream starts from, with dreams off."""
-    return _by_kind(task, given, policy, dreams=False)
+    return _by_kind(task, given, policy, None)
 
 
 def alil(
@@ -115,12 +125,12 @@ def wake_dream(
     return WakeDreamer(weights, Waking(wake, per_pick(candidates, task.by_word), shortlist), dreams)
 
 
-def _by_kind(task: Task, given: StoredPolicy | None, name: str, *, dreams: bool) -> Learned:
+def _by_kind(task: Task, given: StoredPolicy | None, name: str, imagination: Imagination | None) -> Learned:
     with _opened(task, given, name, STARTS) as start:
         if start is None or start.kind == Dreamer.KIND:
-            return Dreamer(task.by_word, start or name, dreams=dreams)
+            return Dreamer(task.by_word, start or name, imagination)
         if start.kind == RANKS:
-            return (wake_dream if dreams else alil)(task, start)
+            return (wake_dream if imagination else alil)(task, start)
         if start.kind == STREAMS:
             return pal(task, start)
         raise DreamlabelError(f"the policy is of an unknown kind, {shorten(start.kind)}. Upgrade dreamlabel.")

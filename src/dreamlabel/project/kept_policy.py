@@ -108,7 +108,7 @@ class KeptPolicy:
         try:
             policy = self.read()
             with self._advised():
-                phrase = favours(policy, self._store.task.by_word, answers)
+                phrase = favours(policy, answers)
         except DreamlabelError as error:
             problem = str(error)
         return PolicyStatus(state["source"], phrase, record.dreams, record.kept, problem)

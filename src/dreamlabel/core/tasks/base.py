@@ -21,6 +21,7 @@ class Task(ABC):
 
     name: str
     by_word: bool  # whether a passage has a row for each word, or one for the whole document
+    has_background = False  # whether state 0 stands for no label
     default_student: str
     metrics: tuple[str, ...]  # the default comes first
 

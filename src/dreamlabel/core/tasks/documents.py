@@ -54,6 +54,7 @@ class Multilabel(DocumentTask):
     """Any number of labels a text. Each label is a row with two states, absent and present."""
 
     name = "multilabel"
+    has_background = True
     default_student = "sigmoid"
     metrics = ("f1", "macro_f1", "accuracy")
 

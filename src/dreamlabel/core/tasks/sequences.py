@@ -84,6 +84,7 @@ class Spans(SequenceTask):
     """Entities. State 0 is O; label k has B at 2k + 1 and I at 2k + 2."""
 
     name = "spans"
+    has_background = True
     metrics = ("f1", "macro_f1")
 
     def check(self, value: Any, ranges: Iterable[Range] | None, item: Item, labels: LabelSet) -> Answer:

@@ -1,0 +1,90 @@
+import numpy as np
+import pytest
+
+from dreamlabel import DreamlabelError, Learner, lab
+from dreamlabel.policies.policy import EARLY, KIND, LATE, Policy
+from dreamlabel.policies.policy_file import StoredPolicy
+from dreamlabel.policies.signals import SIGNALS
+
+NAMES = list(SIGNALS)
+
+
+def only(signal, weight=1.0):
+    return Policy.of(weight * np.eye(len(NAMES))[NAMES.index(signal)])
+
+
+@pytest.fixture
+def clusters(rng):
+    classes = rng.integers(4, size=240)
+    return 3 * np.eye(40)[classes] + rng.normal(size=(240, 40)), [f"c{each}" for each in classes]
+
+
+def taught(clusters, policy):
+    learner = Learner(clusters[0], sorted(set(clusters[1])), strategy="dream-frozen", policy=policy, audit=0)
+    for index in range(20):
+        learner.tell(index, clusters[1][index])
+    return learner
+
+
+def test_all_weight_on_doubt_asks_the_smallest_margin_and_says_so(clusters):
+    learner = taught(clusters, only("doubt").stored(False))
+    ranked = np.sort(learner.predict_proba(clusters[0][20:]), axis=1)
+    (asked,) = learner.ask()
+    assert asked == 20 + (ranked[:, -1] - ranked[:, -2]).argmin()
+    assert learner.why(asked) == "It is one of the texts that the model is unsure of."
+
+
+def test_the_weights_shift_between_early_and_late():
+    policy = Policy(np.stack([only("doubt").weights[0], only("novelty", -3).weights[0]]))
+    novelty = [policy.at(answers)[NAMES.index("novelty")] for answers in (0, EARLY, 32, LATE, 10**6)]
+    assert novelty == pytest.approx([3, 3, 0, -3, -3])
+    assert policy.favours(1) == "texts that are unlike those answered"
+    assert policy.favours(32) == "texts that the model is unsure of"
+    assert policy.favours(LATE) == "texts that are like those answered"
+
+
+def test_a_file_names_its_signals_and_may_lack_some():
+    stored = StoredPolicy(
+        KIND, False, {"weights": np.array([[2.0, 1], [0, 0]])}, {"signals": ["rarity", "doubt"]}
+    )
+    restored = Policy.restored(StoredPolicy.from_bytes(stored.to_bytes()))
+    assert (restored.weights == only("rarity", 2).weights + only("doubt").weights).all()
+
+
+@pytest.mark.parametrize(
+    ("tensors", "signals", "message"),
+    [
+        ({"weights": np.ones((2, 1))}, ["luck"], "unknown signals"),
+        ({"weights": np.ones((2, 1))}, [["doubt"]], "unknown signals"),
+        ({"weights": np.ones((2, 2))}, ["doubt"], "damaged"),
+        ({"weights": np.ones((2, 1))}, None, "damaged"),
+        ({}, ["doubt"], "damaged"),
+    ],
+)
+def test_weights_that_do_not_fit_the_signals_are_refused(tensors, signals, message):
+    with pytest.raises(DreamlabelError, match=message):
+        Policy.restored(StoredPolicy(KIND, False, tensors, {"signals": signals}))
+
+
+@pytest.mark.parametrize("by_word", [False, True])
+def test_a_trained_policy_is_shipped(by_word):
+    assert np.count_nonzero(Policy.shipped(by_word).weights) > len(NAMES)
+
+
+def test_pretraining_turns_a_bad_policy_around(clusters):
+    bad = only("coverage", -1).stored(False)
+    better = lab.pretrain([clusters], start=bad, episodes=120, budget=12).policy
+    assert Policy.restored(better).weights[0, 0] > -0.9
+    areas = []
+    for policy in bad, better:
+        scores = []
+        for seed in range(6):
+            learner = Learner(
+                clusters[0], sorted(set(clusters[1])), strategy="dream-frozen", policy=policy, seed=seed
+            )
+            for _ in range(4):
+                for index in learner.ask(4):
+                    learner.tell(index, clusters[1][index])
+            scores.append(np.mean(np.array(learner.predict(clusters[0])) == clusters[1]))
+        areas.append(np.mean(scores))
+    assert areas[1] > areas[0] + 0.02
