@@ -11,7 +11,7 @@ from dreamlabel.policies.policy_file import read_policy
 def test_a_policy_is_shown_saved_and_started_from(init, run, gold, write):
     init(gold("classify")[:4], "--policy", "random")
     run("policy", "p", "-o", "mine")
-    phrase = favours(read_policy(Path("mine")), False, 4)
+    phrase = favours(read_policy(Path("mine")), 4)
     assert phrase in run("policy", "p").out and phrase in run("status", "p").out
     run("init", "q", "in.jsonl", "--task", "classify", "--encoder", "offline", "--policy", "mine")
     expected = {"source": "mine", "favours": phrase, "dreams": 0, "kept": 0, "error": None}

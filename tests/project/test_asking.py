@@ -105,9 +105,11 @@ def test_a_small_working_set_still_reaches_every_text(make, tickets, monkeypatch
 def test_a_dream_is_not_dreamt_again_after_a_restart(make, tickets):
     project = make(tickets[0][:100], labels=None, strategy="dream")
     label(project, tickets[1], 4)
+    project.ask()
+    dreams = project.status().policy.dreams
     with Project.open(project.folder) as reopened:
         reopened.ask()
-        assert reopened.status().policy.dreams == project.status().policy.dreams == 1
+        assert reopened.status().policy.dreams == dreams > 0
         assert reopened._working_set.learner.dreamer.record == project._working_set.learner.dreamer.record
 
 
