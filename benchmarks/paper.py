@@ -11,7 +11,7 @@ from comparison import parser_for
 from paper_figures import EXPERIMENTS
 from paper_report import markdown, plots, verdicts
 from paper_runs import Bench
-from paper_scales import SCALES, departures
+from paper_scales import SCALES, WHOLE, departures
 
 from dreamlabel import DreamlabelError
 
@@ -37,6 +37,8 @@ def report(name, efforts, options):
     experiment = EXPERIMENTS[name](*efforts)
     is_tagging = experiment.panels[0].target.is_tagging
     effort, folder = efforts[is_tagging], options.output / options.scale
+    if experiment.shows_lengths:
+        effort = replace(effort, pool=WHOLE)  # a smaller pool has fewer long sentences to find
     scale = f"Scale: {options.scale}. {departures(effort, is_tagging)}"
     scale += f" Word vectors: {options.encoder}." if options.encoder else ""
     print(f"{experiment.title}\n{scale}", flush=True)

@@ -8,9 +8,11 @@ from dreamlabel import lab
 from dreamlabel.lab.statistics import half_width
 
 BLOCK = 10  # queries to a point of the length plot
+BARS = 4
 # Okabe and Ito's colours, solid and then dotted.
 _COLOURS = ["#D55E00", "#0072B2", "#009E73", "#CC79A7", "#E69F00"]
 _MARKERS = "os^Dv"
+_RANDOM = {"color": "#555555", "linestyle": "--"}
 
 
 def verdicts(experiment, results):
@@ -36,6 +38,7 @@ def markdown(experiment, results, judged, scale):
     parts.append(
         "## Scores\n\nIn points, with 95% intervals. Differences are paired, and in the curve's area."
     )
+    parts += [_finals(results)] if len(results) > 1 else []
     for title, arms in results.items():
         parts += [f"### {title}", _lengths(arms) if experiment.shows_lengths else _scores(arms)]
     rows = [
@@ -79,17 +82,19 @@ def _figure(experiment, results, curve, across, up):
     rows = -(-len(results) // columns)
     figure = Figure((max(8, 4.2 * columns), 1.4 + 3.6 * rows), layout="constrained")
     for place, (title, arms) in enumerate(results.items(), 1):
-        axes = figure.add_subplot(rows, columns, place, xlabel=across, ylabel=up)
+        axes, means = figure.add_subplot(rows, columns, place, xlabel=across, ylabel=up), []
         for at, (name, runs) in enumerate(arms.items(), -1):
             cost, values = curve(runs)
-            look = {"color": "#555555", "linestyle": "--"} if name == "random" else _look(at, len(cost))
+            look = _RANDOM if name == "random" else _look(at)
+            # Ten bands would hide each other, so each arm has a few bars, at points of its own.
+            step = max(len(cost) // BARS, 1)
+            marks = slice(step * (at + 1) // len(arms), None, step)
             mean, half = values.mean(axis=0), half_width(values)
-            axes.fill_between(cost, mean - half, mean + half, color=look["color"], alpha=0.07, linewidth=0)
-            axes.plot(cost, mean, label=name, linewidth=1.4, markersize=4, **look)
-        # Wide bands must not flatten the means.
-        means = np.concatenate([line.get_ydata() for line in axes.lines])
-        margin = 0.15 * np.ptp(means) + 0.5
-        axes.set_ylim(max(means.min() - margin, 0), means.max() + margin)
+            axes.errorbar(cost[marks], mean[marks], half[marks], fmt="none", color=look["color"], alpha=0.35)
+            axes.plot(cost, mean, label=name, linewidth=1.4, markersize=4, markevery=marks, **look)
+            means += mean.tolist()
+        margin = 0.15 * np.ptp(means) + 0.5  # long bars must not flatten the means
+        axes.set_ylim(max(min(means) - margin, 0), max(means) + margin)
         axes.set_title(title, fontsize=10, loc="left")
         axes.spines[["top", "right"]].set_visible(False)
         axes.grid(color="#e6e6e6", linewidth=0.6)
@@ -97,14 +102,19 @@ def _figure(experiment, results, curve, across, up):
     figure.legend(
         *handles, loc="outside lower center", ncols=3 + (columns > 2), frameon=False, handlelength=3
     )
-    figure.suptitle(experiment.title)
+    figure.suptitle(f"{experiment.title} (means and 95% intervals)")
     return figure
 
 
-def _look(at, points):
-    step, own = max(points // 6, 1), at % len(_COLOURS)
-    look = {"color": _COLOURS[own], "marker": _MARKERS[own], "markevery": (step * at // 10, step)}
+def _look(at):
+    look = {"color": _COLOURS[at % len(_COLOURS)], "marker": _MARKERS[at % len(_MARKERS)]}
     return look | ({} if at < len(_COLOURS) else {"linestyle": ":", "markerfacecolor": "white"})
+
+
+def _finals(results):
+    names = next(iter(results.values()))
+    rows = [[title, *(_spread(final(runs)) for runs in arms.values())] for title, arms in results.items()]
+    return _table(["final score", *names], rows)
 
 
 def _scores(arms):

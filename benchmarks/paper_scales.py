@@ -43,12 +43,12 @@ TAGGING = replace(DOCUMENTS, budget=200, words=WHOLE, source_budget=200)
 SCALES = {
     "paper": (DOCUMENTS, TAGGING),
     "reduced": (
-        Effort(8, 100, 1, 600, 400, 300, 3, 5, 1000, 20, 100),
-        Effort(5, 200, 5, 1500, 800, WHOLE, 2, 5, 2000, 15, 100),
+        Effort(12, 100, 1, 600, 400, 300, 3, 5, 1000, 40, 100),
+        Effort(7, 200, 5, 1500, 800, WHOLE, 2, 5, 2000, 30, 100),
     ),
     "small": (
-        Effort(4, 50, 1, 300, 300, 150, 1, 5, 500, 5, 50),
-        Effort(3, 60, 5, 500, 300, WHOLE, 1, 5, 600, 4, 50),
+        Effort(6, 50, 1, 300, 300, 150, 1, 5, 500, 5, 50),
+        Effort(5, 80, 5, 500, 300, WHOLE, 1, 5, 600, 4, 50),
     ),
     "smoke": (
         Effort(2, 6, 3, 30, 20, 20, 1, 1, 30, 1, 2),

@@ -34,8 +34,7 @@ from dreamlabel.policies.paper.parameters import (
 from dreamlabel.policies.paper.weights import RANKS, STREAMS, Weights
 from dreamlabel.policies.policy_file import StoredPolicy, read_policy
 
-# None of the published policies is shipped, so the default that "shipped" stands for is a cold one.
-_COLD = ("random", "shipped")
+_COLD = ("random",)  # none of the published policies is shipped
 
 
 def dream(

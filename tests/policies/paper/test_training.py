@@ -19,26 +19,33 @@ def five(view):
     return view.sample(5)
 
 
-def refitted_loss(world, items, held_out):
-    student = world.start.untrained.fit(world.start.vectors.take(items), world.answers.take(items))
+def held_out_loss(world, student):
+    held_out = np.arange(8, 18)
     believed = student.believe(world.start.vectors.take(held_out)).marginals.values
     return -np.log(believed[world.answers.take(held_out).values]).mean()
 
 
+def taught_too(world, student, items):
+    return student.fit(world.start.vectors.take(items), world.answers.take(items), steps=5)
+
+
 @pytest.mark.parametrize("task", ["classify", "multilabel", "tags"])
-def test_rewards_add_up_to_the_first_loss_less_the_last(task, make_situation, cold):
-    first = replace(make_situation(task, items=22), steps=100)
+def test_rewards_add_up_to_the_first_loss_less_the_last(task, make_situation, cold, monkeypatch):
+    first, after, picks = make_situation(task, items=22), Situation.after, []
+    monkeypatch.setattr(Situation, "after", lambda self, item: picks.append(item) or after(self, item))
     play = reinforce.play(first, cold(first.view).network(), candidates=3, budget=50)
-    held_out = np.arange(8, 18)
-    before, after = (refitted_loss(first.world, np.r_[:8, 18:end], held_out) for end in (18, 22))
-    assert len(play.rewards) == 4
-    assert play.rewards.sum() == pytest.approx(before - after, abs=2e-3)
-    assert play.returns[[0, -1]] == pytest.approx([play.rewards.sum(), play.rewards[-1]])
+    assert sorted(picks) == [18, 19, 20, 21]
+    world, last = first.world, first.view.student
+    for count in range(1, 5):
+        last = taught_too(world, last, np.r_[:8, picks[:count]])
+    fall = held_out_loss(world, first.view.student) - held_out_loss(world, last)
+    assert play.rewards.sum() == pytest.approx(fall)
+    assert play.returns[[0, -1]] == pytest.approx([fall, play.rewards[-1]])
 
 
 @pytest.mark.parametrize("beta", [0, 0.5, 1])
 def test_the_experts_action_is_stored_whoever_is_followed(beta, make_situation, cold):
-    before = replace(make_situation(), steps=100)
+    before = make_situation()
     network, drawn, followed = cold(before.view).network(), [], []
 
     def draw(view):
@@ -47,8 +54,8 @@ def test_the_experts_action_is_stored_whoever_is_followed(beta, make_situation, 
 
     for lesson, after in trajectory(before, network, draw, 12, beta):
         taught = [np.append(before.view.labelled, item) for item in drawn[-1]]
-        losses = [refitted_loss(before.world, items, np.arange(8, 18)) for items in taught]
-        assert losses[lesson.action] == pytest.approx(min(losses), abs=1e-3)
+        students = [taught_too(before.world, before.view.student, items) for items in taught]
+        assert lesson.action == np.argmin([held_out_loss(before.world, student) for student in students])
         experts, own = drawn[-1][[lesson.action, network.scores(lesson.state).argmax()]]
         if experts != own:
             followed.append({experts: "expert", own: "policy"}[after.view.labelled[-1]])

@@ -169,6 +169,12 @@ def test_a_stream_policy_asks_in_the_order_of_arrival_and_then_the_nearest_misse
     assert np.argsort(-built("pal", make_world().start).merits(values)).tolist() == [1, 3, 2, 0]
 
 
+def test_a_stream_over_the_shortlist_stays_within_it_for_a_batch(make_situation):
+    view = make_situation(items=200).view
+    picks = built("pal:wake=uncertainty:shortlist=10:candidates=10", view).select(view, 5)
+    assert set(picks) < set(view.open[np.argsort(view.beliefs.entropy[view.open])[-10:]])
+
+
 def test_a_saved_policy_goes_on_under_any_path(rng, tmp_path):
     data, truth = labelled_pool("classify", rng)
     dreamt, path = run(QUICK, data, truth, 9)[0], tmp_path / "12:30" / "t:seed=1" / "a:b.safetensors"

@@ -22,7 +22,7 @@ from dreamlabel.strategies.view import View
 @dataclass(frozen=True)
 class Waking:
     mode: WakeMode
-    candidates: int  # for each pick of a batch
+    candidates: int  # for a batch of one
     shortlist: int
 
 
@@ -32,9 +32,13 @@ class Asker(Learned):
 
     def select(self, view: View, count: int) -> np.ndarray:
         self.weights, waking = self.weights.suited(view), self._waking
-        candidates = wake_candidates(view, waking.mode, count * waking.candidates, waking.shortlist)
+        candidates = wake_candidates(view, waking.mode, self.draws(count), waking.shortlist)
         values = self.weights.network().values(describe(view, candidates, self.weights.layout))
         return best_of(view, candidates, self.merits(values), count)
+
+    @abstractmethod
+    def draws(self, count: int) -> int:
+        """How many candidates a batch is picked from."""
 
     @abstractmethod
     def merits(self, values: np.ndarray) -> np.ndarray:
@@ -52,6 +56,9 @@ class Ranker(Asker):
 
     KIND = RANKS
 
+    def draws(self, count: int) -> int:
+        return count * self._waking.candidates
+
     def merits(self, values: np.ndarray) -> np.ndarray:
         return softmax(values[:, 0])
 
@@ -60,6 +67,10 @@ class Streamer(Asker):
     """Asks the first candidate that is worth more asked than skipped; failing that, the nearest to it."""
 
     KIND = STREAMS
+
+    def draws(self, count: int) -> int:
+        """One stream serves the batch, so that a shortlist stays short."""
+        return max(self._waking.candidates, 2 * count - 1)
 
     def merits(self, values: np.ndarray) -> np.ndarray:
         shortfall = np.maximum(values[:, SKIP] - values[:, ASK], 0)
