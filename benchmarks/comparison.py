@@ -21,20 +21,33 @@ def parser_for(description):
     parser.add_argument(
         "-o", "--output", type=Path, required=True, help="keeps the runs, so a restart resumes"
     )
+    parser.add_argument("--jobs", type=int, help="processes; by default one for each core")
     return parser
 
 
-def simulated(options, name, strategies, **settings):
-    """{strategy: its entry in the JSON of `simulate`}. Runs of one seed are paired across calls too."""
+def split(options, name, part):
+    return next((options.data / name).glob(f"{part}.*"))
+
+
+def simulated(options, name, strategies, *, misnamed=None, peers=None, **settings):
+    """{strategy: its entry in the JSON of `simulate`}. Runs of one seed are paired across calls too.
+
+    `misnamed` replaces the label names: see `renamed`. `peers` is the executor that plays other libraries.
+    """
     tag = "-".join(f"{key}={value}" for key, value in sorted(settings.items()))
+    tag += f"-{misnamed}" if misnamed else ""
     file = options.output / f"{name}-{tag}.json"
     found = json.loads(file.read_text()) if file.exists() else {}
     if missing := [strategy for strategy in strategies if strategy not in found]:
         print(f"{name}: {', '.join(missing)}", file=sys.stderr, flush=True)
-        train, test = (next((options.data / name).glob(f"{split}.*")) for split in ("train", "test"))
+        train, test = split(options, name, "train"), split(options, name, "test")
         if settings["task"] == "multilabel":
             train, test = entity_types(train), entity_types(test)
-        found |= lab.simulate(train, test, missing, **settings).as_json()["strategies"]
+        if misnamed:
+            train, test = renamed([train, test], misnamed)
+        listed = missing if peers is None else {strategy: peers.strategies[strategy] for strategy in missing}
+        result = lab.simulate(train, test, listed, jobs=options.jobs, executor=peers, **settings)
+        found |= result.as_json()["strategies"]
         options.output.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(found))
     return {strategy: found[strategy] for strategy in strategies}
@@ -45,6 +58,17 @@ def entity_types(path):
     return [
         {"text": record.item.text, "labels": sorted({label for _, _, label in record.value})}
         for record in read(path, "spans")
+    ]
+
+
+def renamed(paths, how):
+    """Each label takes the next one's name ("swapped"), or a number that says nothing ("coded")."""
+    parts = [list(read(path, "classify")) for path in paths]
+    labels = sorted({record.value for records in parts for record in records})
+    names = labels[1:] + labels[:1] if how == "swapped" else [f"{at:03}" for at in range(len(labels))]
+    name_of = dict(zip(labels, names, strict=True))
+    return [
+        ([each.item.text for each in records], [name_of[each.value] for each in records]) for records in parts
     ]
 
 

@@ -9,6 +9,7 @@ from comparison import areas, parser_for, print_table, simulated, with_interval
 
 from dreamlabel.loop.catalogue import STRATEGIES
 
+NEED_A_FILE = ("alil", "pal", "wake-dream")  # paper.py pretrains and compares these
 PLANS = {
     "classify": (
         ["ag_news", "trec", "subj", "tweeteval_emotion"],
@@ -20,7 +21,7 @@ PLANS = {
     ),
     "spans": (
         ["conll2003_en", "jnlpba", "mit_restaurant"],
-        {"unit": "words", "budget": 2000, "batch": 10, "pool": 2000, "repeats": 4},
+        {"unit": "words", "budget": 2000, "batch": 10, "pool": 3000, "repeats": 4},
     ),
 }
 
@@ -35,7 +36,9 @@ def main():
     sets, settings = PLANS[options.task]
     sets, settings = options.sets or sets, settings | {"repeats": options.repeats or settings["repeats"]}
     names = options.strategies or [name for name, entry in STRATEGIES.items() if options.task in entry.tasks]
-    names = list(dict.fromkeys(["random", *names]))
+    names = list(
+        dict.fromkeys(["random", *(name for name in names if options.strategies or name not in NEED_A_FILE)])
+    )
 
     results = [simulated(options, name, names, task=options.task, **settings) for name in sets]
     area = {name: np.array([areas(result[name]) for result in results]) for name in names}  # (sets, runs)

@@ -31,7 +31,7 @@ def test_all_weight_on_doubt_asks_the_smallest_margin_and_says_so(clusters):
     ranked = np.sort(learner.predict_proba(clusters[0][20:]), axis=1)
     (asked,) = learner.ask()
     assert asked == 20 + (ranked[:, -1] - ranked[:, -2]).argmin()
-    assert learner.why(asked) == "It is one of the texts that the model is unsure of."
+    assert learner.why(asked) == "It is hard for the model."
 
 
 def test_the_weights_shift_between_early_and_late():
@@ -39,7 +39,7 @@ def test_the_weights_shift_between_early_and_late():
     novelty = [policy.at(answers)[NAMES.index("novelty")] for answers in (0, EARLY, 32, LATE, 10**6)]
     assert novelty == pytest.approx([3, 3, 0, -3, -3])
     assert policy.favours(1) == "texts that are unlike those answered"
-    assert policy.favours(32) == "texts that the model is unsure of"
+    assert policy.favours(32) == "texts that are hard for the model"
     assert policy.favours(LATE) == "texts that are like those answered"
 
 

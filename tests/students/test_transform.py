@@ -23,3 +23,22 @@ def test_word_flags_pass_unchanged_and_the_rest_gets_one_length(rng):
 def test_a_few_columns_keep_their_distance_from_the_centre():
     line = np.arange(5.0)[:, None]
     assert (np.diff(Transform.fit(line, by_word=False)(line)[:, 0]) > 0).all()
+
+
+@pytest.mark.parametrize("by_word", [False, True])
+def test_new_rows_are_pulled_toward_their_own_cluster(by_word, rng, monkeypatch):
+    clusters = rng.integers(8, size=1000)
+    rows = rng.normal(size=(8, 64))[clusters] + 2 * rng.normal(size=(1000, 64))
+
+    def likeness_within_clusters():
+        new = Transform.fit(rows[:800], by_word=by_word)(rows[800:])
+        return (new @ new.T)[clusters[800:, None] == clusters[800:]].mean()
+
+    pulled = likeness_within_clusters()
+    monkeypatch.setattr("dreamlabel.students.transform.FEWEST_TO_PULL", 10**9)
+    assert pulled > 1.2 * likeness_within_clusters()
+
+
+def test_what_all_names_share_is_ignored(rng):
+    names, sample = rng.normal(size=(3, 8)), rng.normal(size=(50, 8))
+    assert name_likeness(names + rng.normal(size=8), sample) == pytest.approx(name_likeness(names, sample))

@@ -73,14 +73,14 @@ class Policy:
         picks = found.pick(count, lambda: weights[0] * standardise(found.gains()) + steady, view.rng)
         for pick in picks.tolist():
             strongest = (signals[found.candidates == pick][0] * weights).argmax()
-            view.reasons[pick] = f"It is one of the texts that {_phrase(weights, strongest)}."
+            view.reasons[pick] = f"It is {_phrase(weights, strongest)}."
         return picks
 
     def favours(self, answers: int) -> str:
         weights = self.at(answers)
         sizes = np.abs(weights)
         notable = [signal for signal in np.argsort(-sizes)[:2] if sizes[signal] >= NOTABLE * sizes.max()]
-        return "texts that " + ", and those that ".join(_phrase(weights, signal) for signal in notable)
+        return "texts that are " + ", or ".join(_phrase(weights, signal) for signal in notable)
 
 
 def _phrase(weights: np.ndarray, signal: int | np.integer) -> str:

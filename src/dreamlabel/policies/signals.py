@@ -9,7 +9,7 @@ from dreamlabel.strategies.view import View
 
 
 class Wording(NamedTuple):
-    """What is true of texts for which the signal is high, or low. Each follows "texts that"."""
+    """What a text is when the signal is high, or low. Each follows both "It is" and "texts that are"."""
 
     high: str
     low: str
@@ -17,13 +17,13 @@ class Wording(NamedTuple):
 
 # Coverage comes first: it alone changes as a batch fills.
 SIGNALS = {
-    "coverage": Wording("resemble many that the model is unsure of", "add little to those answered"),
-    "doubt": Wording("the model is unsure of", "the model is sure of"),
-    "entropy": Wording("could have many labels", "could have few labels"),
-    "density": Wording("are typical of the pool", "are unusual"),
-    "novelty": Wording("are unlike those answered", "are like those answered"),
-    "rarity": Wording("seem to have a label with few answers", "seem to have a common label"),
-    "length": Wording("take longer to answer", "are quick to answer"),
+    "coverage": Wording("like many that the model is unsure of", "close to what is already known"),
+    "doubt": Wording("hard for the model", "easy for the model"),
+    "entropy": Wording("open to many labels", "open to few labels"),
+    "density": Wording("typical of your texts", "unusual"),
+    "novelty": Wording("unlike those answered", "like those answered"),
+    "rarity": Wording("likely to have a label with few answers", "likely to have a common label"),
+    "length": Wording("long", "quick to answer"),
 }
 
 

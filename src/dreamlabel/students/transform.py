@@ -8,8 +8,10 @@ import numpy as np
 DOCUMENT_LENGTH, WORD_LENGTH = 3.6, 3.0  # the students' priors are stated for rows of these lengths
 FEWEST_TO_NORMALISE = 32  # in fewer dimensions a vector's length is information, not noise
 AXIS_POWER = 0.06
-NEIGHBOURS, PULL, RIDGE = 16, 0.5, 0.1
-FEWEST_TO_SMOOTH = 10 * NEIGHBOURS  # in a smaller pool the nearest texts are not near
+NEIGHBOURS, RIDGE = 16, 0.1
+DOCUMENT_PULL, WORD_PULL = 0.5, 1.0
+FEWEST_TO_PULL = 10 * NEIGHBOURS  # among fewer rows the nearest are not near
+MOST_TO_PULL = 5000  # every pair of them is compared
 _BLOCK = 4096
 
 
@@ -33,12 +35,16 @@ class Transform:
             return cls(centre.astype(np.float32), spread.astype(np.float32), 0.0)
         if not by_word:
             weighting = _favour_main_axes(centred)
-            if len(centred) >= FEWEST_TO_SMOOTH:
-                weighting = weighting @ _pull_to_neighbours(centred @ weighting)
+            if len(centred) >= FEWEST_TO_PULL:
+                weighting = weighting @ _pull_to_neighbours(centred[:MOST_TO_PULL] @ weighting, DOCUMENT_PULL)
         elif 2 * np.count_nonzero(sample) < sample.size:
             weighting = np.ones(len(centre))  # standardising counts of features would inflate the rare ones
         else:
             weighting = _standardise(centred, floor=0.05)
+            if len(centred) >= FEWEST_TO_PULL:
+                weighting = weighting[:, None] * _pull_to_neighbours(
+                    centred[:MOST_TO_PULL] * weighting, WORD_PULL
+                )
         return cls(centre.astype(np.float32), weighting.astype(np.float32), length)
 
     def __call__(self, vectors: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
@@ -63,7 +69,8 @@ def name_likeness(names: np.ndarray, sample: np.ndarray) -> np.ndarray:
 
     A row of zeros stands for a name that says nothing.
     """
-    if (says := names.any(axis=1)).sum() > 1:
+    says = np.count_nonzero(names, axis=1) > 0
+    if says.sum() > 1:
         # What the names share, such as being one short word, tells no label from another.
         names = names - names[says].mean(axis=0) * says[:, None]
     similarities = sample @ names.T
@@ -90,7 +97,7 @@ def _favour_main_axes(centred: np.ndarray) -> np.ndarray:
     return (axes * (variances / variances[-1]) ** AXIS_POWER) @ axes.T
 
 
-def _pull_to_neighbours(rows: np.ndarray) -> np.ndarray:
+def _pull_to_neighbours(rows: np.ndarray, pull: float) -> np.ndarray:
     """The matrix that best moves each row toward its nearest ones, which tend to share its label.
 
     As a matrix it serves new texts too, and a saved model need not hold the pool.
@@ -100,7 +107,7 @@ def _pull_to_neighbours(rows: np.ndarray) -> np.ndarray:
     np.fill_diagonal(likeness, -np.inf)
     nearest = np.argpartition(likeness, -NEIGHBOURS, axis=1)[:, -NEIGHBOURS:]
     pulls = _unit(sum((rows[column] for column in nearest.T), np.zeros_like(rows)))
-    return same + PULL * np.linalg.solve(rows.T @ rows + RIDGE * len(rows) / len(same) * same, rows.T @ pulls)
+    return same + pull * np.linalg.solve(rows.T @ rows + RIDGE * len(rows) / len(same) * same, rows.T @ pulls)
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:
