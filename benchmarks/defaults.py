@@ -16,7 +16,7 @@ DOCUMENT_SETS = [
 ]
 ENTITY_SETS = ["conll2003_en", "conll2002_es", "jnlpba", "wnut17", "mit_restaurant"]
 DOCUMENTS = {"task": "classify", "unit": "items", "budget": 100, "batch": 5, "pool": 2000, "repeats": 20}
-ENTITIES = {"task": "spans", "unit": "words", "budget": 4000, "batch": 5, "pool": 3000, "repeats": 5}
+ENTITIES = {"task": "spans", "unit": "words", "budget": 4000, "batch": 10, "pool": 3000, "repeats": 5}
 SCREENING, ABLATION = {"repeats": 2}, {"repeats": 6}
 TRIES = [
     "annotator=likeliest:origin=scratch",

@@ -21,7 +21,7 @@ PLANS = {
     ),
     "spans": (
         ["conll2003_en", "jnlpba", "mit_restaurant"],
-        {"unit": "words", "budget": 2000, "batch": 10, "pool": 3000, "repeats": 4},
+        {"unit": "words", "budget": 2000, "batch": 10, "pool": 1500, "repeats": 4},
     ),
 }
 

@@ -1,7 +1,7 @@
 """Find a hidden plane in five dimensions, by asking on which side made-up points lie."""
 
 import numpy as np
-from comparison import compare
+from against_random import compare
 from sklearn.svm import SVC
 
 from dreamlabel.scenarios import Bisection

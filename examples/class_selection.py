@@ -1,7 +1,7 @@
 """Someone will write any digit that is asked for. Which ones should they write?"""
 
 import numpy as np
-from comparison import compare
+from against_random import compare
 from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 

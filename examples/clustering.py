@@ -1,7 +1,7 @@
 """Cluster irises, with a botanist who will say whether two are of the same species."""
 
 import numpy as np
-from comparison import compare
+from against_random import compare
 from sklearn.datasets import load_iris
 from sklearn.metrics import adjusted_rand_score
 

@@ -1,7 +1,7 @@
 """Every wine's grower is known, but nine in ten of its measurements have yet to be bought."""
 
 import numpy as np
-from comparison import compare
+from against_random import compare
 from sklearn.datasets import load_wine
 from sklearn.model_selection import train_test_split
 

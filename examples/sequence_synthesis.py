@@ -1,7 +1,7 @@
 """Learn to tag the output of a hidden HMM. The annotator knows that HMM, and decodes what it is shown."""
 
 import numpy as np
-from comparison import compare
+from against_random import compare
 
 from dreamlabel.chain.lattice import Lattice
 from dreamlabel.scenarios import SequenceSynthesis

@@ -1,7 +1,7 @@
 """Handwritten digits pass by one at a time, and about one in ten may be asked."""
 
 import numpy as np
-from comparison import compare
+from against_random import compare
 from sklearn.datasets import load_digits
 from sklearn.model_selection import train_test_split
 

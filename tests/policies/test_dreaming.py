@@ -5,6 +5,7 @@ from dreamlabel import Learner
 from dreamlabel.policies.dreaming import FIRST_DREAM, Dreamer
 from dreamlabel.policies.imagination import Imagination
 from dreamlabel.policies.policy import Policy
+from dreamlabel.policies.signals import telling
 
 LABELS = np.array(list("abcdef"))
 
@@ -69,7 +70,7 @@ def test_dreams_mend_a_bad_policy(clusters, rng):
 
 def test_a_proposal_that_does_not_win_is_dropped(clusters, monkeypatch):
     view = run(*clusters, "coverage", rounds=3)[0]._picker.view(0)
-    advantages = iter([0.1] * Policy.coverage().weights.shape[1] + [0.1, -0.1] * 10)
+    advantages = iter([0.1] * telling(view).sum() + [0.1, -0.1] * 10)
     monkeypatch.setattr("dreamlabel.policies.episode.Episode.advantage", lambda *_: next(advantages))
     dreamer = Dreamer(False, "coverage", Imagination())
     list(dreamer.dream(view))

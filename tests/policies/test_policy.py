@@ -74,7 +74,7 @@ def test_a_trained_policy_is_shipped(by_word):
 def test_pretraining_turns_a_bad_policy_around(clusters):
     bad = only("coverage", -1).stored(False)
     better = lab.pretrain([clusters], start=bad, episodes=120, budget=12).policy
-    assert Policy.restored(better).weights[0, 0] > -0.9
+    assert not Policy.restored(better).weights[:, NAMES.index("length")].any()
     areas = []
     for policy in bad, better:
         scores = []

@@ -36,7 +36,7 @@ def test_both_sides_of_an_example_learn(name, capsys):
     [((0.1, 0.101), "a win"), ((-0.1, -0.101), "a loss"), ((0.2, 0.1), "no clear difference")],
 )
 def test_the_verdict_follows_the_interval(gaps, verdict, capsys):
-    compare = runpy.run_path(str(ROOT / "examples" / "comparison.py"))["compare"]
+    compare = runpy.run_path(str(ROOT / "examples" / "against_random.py"))["compare"]
     compare("Score", lambda seed, is_active: 0.5 + is_active * gaps[seed], repeats=2)
     assert capsys.readouterr().out.endswith(f": {verdict}\n")
 

@@ -40,7 +40,7 @@ def test_it_learns_from_nothing_and_asks_near_the_border(rng):
         if learner.ask(vector):
             learner.tell(vector, side(vector))
             asked.append(vector)
-    assert len(asked) == pytest.approx(80, abs=25)
+    assert 40 < len(asked) < 100  # under the rate of 80, since scores fall as the student grows sure
     assert np.abs(asked)[20:, 0].mean() < 0.3 < np.abs(stream)[:, 0].mean()
     assert np.mean(np.equal(learner.predict(stream), list(map(side, stream)))) > 0.97
 

@@ -12,6 +12,7 @@ def test_bald_is_the_mutual_information_under_the_laplace_posterior(taught, task
     inputs, weights = np.c_[view.vectors.values, np.ones(30)], view.student.weights
     # Two softmax columns are one logistic regression on their difference, whose prior is twice as wide.
     weights, precision = (np.diff(weights), 0.5) if task == "classify" else (weights, 1)
+    precision *= view.student.penalty
     nodes, masses = np.polynomial.hermite_e.hermegauss(80)
     each = []
     for logits in (inputs @ weights).T:

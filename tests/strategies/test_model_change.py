@@ -34,7 +34,8 @@ def test_worked_gradient_length_and_information_of_a_chain(toy):
 def test_worked_variance_reduction(make_view, monkeypatch):
     """K = diag(4, 1) and I_U = identity, at p = 0.5 and without a bias."""
     rows = [(12**0.5, 0), (8**0.5, 0), (0, 8**0.5), (2, 0), (0, 2)]
-    view = make_view(rows, head(Sigmoid, np.zeros((3, 1))), task="multilabel", labelled=[0])
+    student = replace(head(Sigmoid, np.zeros((3, 1))), penalty=1)
+    view = make_view(rows, student, task="multilabel", labelled=[0])
     monkeypatch.setattr(laplace, "inputs", lambda view, items: view.vectors.values[items])
     view.sample = lambda count: np.array([1, 2])
     assert m.variance_reduction(view)[3:] == pytest.approx([0.05, 0.5])
@@ -77,7 +78,10 @@ def full_informations(view):
 
 def exact_variance_drops(view):
     each = full_informations(view)
-    pool, known = each[view.open].mean(axis=0), np.eye(each.shape[1]) + each[view.labelled].sum(axis=0)
+    pool, known = (
+        each[view.open].mean(axis=0),
+        view.student.penalty * np.eye(each.shape[1]) + each[view.labelled].sum(axis=0),
+    )
     return [np.trace(pool @ (np.linalg.inv(known) - np.linalg.inv(known + own))) for own in each[view.open]]
 
 
@@ -101,7 +105,10 @@ def test_fisher_ratio_of_a_softmax_uses_the_diagonal(taught):
 @pytest.mark.parametrize("score", [m.gradient_length, m.fisher, m.variance_reduction])
 def test_multilabel_averages_the_score_of_each_label(taught, score):
     view = taught("multilabel")
-    each = [score(replace(view, student=head(Sigmoid, view.student.weights[:, [k]]))) for k in range(3)]
+    alone = [
+        replace(head(Sigmoid, view.student.weights[:, [k]]), penalty=view.student.penalty) for k in range(3)
+    ]
+    each = [score(replace(view, student=student)) for student in alone]
     assert score(view) == pytest.approx(np.mean(each, axis=0))
 
 

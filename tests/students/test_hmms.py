@@ -95,7 +95,7 @@ def test_two_tags_at_one_time_are_refused_when_told():
 
 def test_the_continuous_hmm_is_refused_on_texts_before_any_work(tmp_path, monkeypatch):
     monkeypatch.delattr(inputs, "_encode_texts")
-    message = r"cannot read texts.*\(vectors, times\).*These can: crf, hmm, gaussian-hmm\."
+    message = r"cannot read texts.*\(vectors, times\).*These can: crf, feature-crf, hmm, gaussian-hmm\."
     with pytest.raises(DreamlabelError, match=message):
         Learner(["a b"], ["a", "b"], task="tags", student="continuous-hmm")
     with pytest.raises(DreamlabelError, match=message):

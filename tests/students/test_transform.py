@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dreamlabel.students.transform import WORD_LENGTH, Transform
+from dreamlabel.students.transform import WORD_LENGTH, Transform, name_likeness
 
 
 @pytest.mark.parametrize("by_word", [False, True])

@@ -13,7 +13,7 @@ from dreamlabel.policies.imagination import Imagination
 from dreamlabel.policies.policy import KIND, Policy
 from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.policies.search import nudges
-from dreamlabel.policies.signals import SIGNALS
+from dreamlabel.policies.signals import SIGNALS, telling
 from dreamlabel.strategies.view import View
 
 FIRST_DREAM = 10  # answers; before that the student is too poor an annotator
@@ -54,8 +54,8 @@ class Dreamer(Learned):
         rng, policy, imagine = view.rng, self._policy_for(view).normalised(), self._imagination.episode
 
         # A short episode cannot tell how the weights should shift later, so only the midway ones move.
-        slope = np.zeros(len(SIGNALS))
-        for direction in nudges(len(SIGNALS), rng):
+        slope, axes = np.zeros(len(SIGNALS)), np.eye(len(SIGNALS))[telling(view)]
+        for direction in nudges(len(axes), rng) @ axes:
             nudge = Policy.of(SPREAD * direction).weights
             slope += direction * imagine(view, rng).advantage(policy.moved(nudge), policy.moved(-nudge))
             yield
@@ -77,7 +77,8 @@ class Dreamer(Learned):
 
     def _policy_for(self, view: View) -> Policy:
         if self._is_undrawn:
-            self.policy, self._is_undrawn = Policy.random(view.rng), False
+            self.policy = Policy(Policy.random(view.rng).weights * telling(view)).normalised()
+            self._is_undrawn = False
         return self.policy
 
 

@@ -9,9 +9,10 @@ from dreamlabel.core.progress import Progress, silent
 from dreamlabel.policies.episode import FIRST_ANSWERS, Episode, from_scratch, sample_items
 from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.policy_file import StoredPolicy
+from dreamlabel.policies.signals import telling
 from dreamlabel.policies.world import World
 
-EPISODES = 1200
+EPISODES = 1600
 BUDGET, BATCHES = 100, 16
 MOST_ITEMS, MOST_ROWS = 1600, 12_000  # of an episode's pool and exam together
 SPREAD = 0.9  # of a nudge, in lengths of the policy's weights
@@ -49,7 +50,10 @@ def pretrain(
         policy = policy.moved(RATE * np.clip(lead, -MOST_ADVANTAGE, MOST_ADVANTAGE) * nudge)
         path.append(policy.weights)
         progress("Playing episodes", 2 * (pair + 1), 2 * pairs)
-    return Policy(np.mean(path[pairs // 2 :], axis=0)).normalised().stored(sources[0].start.task.by_word)
+    tried = np.any([telling(source.start) for source in sources], axis=0)
+    return (
+        Policy(np.mean(path[pairs // 2 :], axis=0) * tried).normalised().stored(sources[0].start.task.by_word)
+    )
 
 
 def _episode(source: World, budget: int, rng: np.random.Generator) -> Episode:

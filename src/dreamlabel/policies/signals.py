@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dreamlabel.strategies.coverage import Coverage
+from dreamlabel.strategies.coverage import Coverage, passage_costs
 from dreamlabel.strategies.view import View
 
 
@@ -43,6 +43,11 @@ def steady_signals(view: View, found: Coverage) -> np.ndarray:
         np.log(found.costs),
     ]
     return standardise(np.column_stack(signals))
+
+
+def telling(view: View) -> np.ndarray:
+    """Which signals can tell these items apart. Length cannot where all cost the same."""
+    return np.array([name != "length" or np.ptp(passage_costs(view)) > 0 for name in SIGNALS])
 
 
 def standardise(values: np.ndarray) -> np.ndarray:
