@@ -14,10 +14,11 @@ DOCUMENT_SETS = [
     *("ag_news", "trec", "subj", "banking77", "sms_spam", "tweeteval_emotion"),
     *("amazon_electronics", "amazon_instruments", "umsab_es", "umsab_pt"),
 ]
+ABLATION_SETS = ["ag_news", "trec", "sms_spam", "tweeteval_emotion"]
 ENTITY_SETS = ["conll2003_en", "conll2002_es", "jnlpba", "wnut17", "mit_restaurant"]
 DOCUMENTS = {"task": "classify", "unit": "items", "budget": 100, "batch": 5, "pool": 2000, "repeats": 20}
 ENTITIES = {"task": "spans", "unit": "words", "budget": 4000, "batch": 10, "pool": 3000, "repeats": 5}
-SCREENING, ABLATION = {"repeats": 2}, {"repeats": 6}
+SCREENING, ABLATION = {"repeats": 2}, {"repeats": 12}
 TRIES = [
     "annotator=likeliest:origin=scratch",
     "annotator=sampled:origin=scratch:reward=end",
@@ -28,9 +29,9 @@ TRIES = [
 class Results:
     """Each strategy's entries, one for each set."""
 
-    def __init__(self, options, strategies, settings, **more):
+    def __init__(self, options, strategies, settings, sets=None, **more):
         kind = "documents" if settings["task"] == "classify" else "sequences"
-        self.sets = options.sets or (DOCUMENT_SETS if kind == "documents" else ENTITY_SETS)
+        self.sets = options.sets or sets or (DOCUMENT_SETS if kind == "documents" else ENTITY_SETS)
         self.entries = {strategy: [] for strategy in strategies}
         for name in self.sets:
             full = [
@@ -153,6 +154,7 @@ def dreams(options):
         options,
         ["dream-frozen", cold, *(name for pair in pairs.values() for name in pair)],
         DOCUMENTS | ABLATION,
+        ABLATION_SETS,
     )
     gap = results.areas("dream-frozen").mean() - results.areas(cold).mean()
     for each, (warm, dreamt) in pairs.items():

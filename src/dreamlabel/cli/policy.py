@@ -29,8 +29,8 @@ def policy(
 
     \b
     Example:
-      dreamlabel policy tickets -o tickets.safetensors
-      dreamlabel init emails emails.csv --task classify --policy tickets.safetensors
+      dreamlabel policy tickets -o tickets.policy
+      dreamlabel init emails emails.csv --task classify --policy tickets.policy
     """
     if output is not None and use is not None:
         raise DreamlabelError("give -o or --use, not both. To keep the present policy, save it first.")

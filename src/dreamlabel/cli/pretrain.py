@@ -48,7 +48,7 @@ def pretrain(
 ) -> None:
     """Learn a policy for asking, on tasks that are already labelled.
 
-    Example: dreamlabel pretrain reviews.csv tickets.jsonl -o mine.safetensors
+    Example: dreamlabel pretrain reviews.csv tickets.jsonl -o mine.policy
     """
     from dreamlabel import lab
     from dreamlabel.formats import ReadOptions

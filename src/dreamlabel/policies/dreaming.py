@@ -4,7 +4,7 @@ The paper imitates an expert that looks one answer ahead. Here a policy is judge
 the best next answer is a noisy target and not always on the best path.
 """
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 
 import numpy as np
 
@@ -21,6 +21,7 @@ WAKE_GROWTH = 1.6  # the next dream comes when the answers have grown by this fa
 SMALLEST_POOL = 60  # of items not yet answered
 SPREAD, STEP = 0.9, 0.9  # in lengths of the policy's weights
 TRIALS, LEAD = 6, 1.5  # a proposal must win these paired episodes by so many standard errors
+MOST_STEPS = 3  # in one dream, which goes on only while its steps win
 STARTS = ("shipped", "coverage", "random")
 
 
@@ -50,8 +51,24 @@ class Dreamer(Learned):
 
     def dream(self, view: View) -> Iterator[None]:
         """It yields after each pair of episodes, so that the caller can see to real answers."""
+        before = self._policy_for(view)
+        for _ in range(MOST_STEPS):
+            if (better := (yield from self._improve(view))) is None:
+                break
+            self.policy = better
+        is_kept = self.policy is not before
+        self.record = Record(len(view.labelled), self.record.dreams + 1, self.record.kept + is_kept)
+
+    def stored(self) -> StoredPolicy:
+        return self.policy.stored(self._by_word)
+
+    def restore(self, policy: StoredPolicy) -> None:
+        self.policy, self._is_undrawn = Policy.restored(policy), False
+
+    def _improve(self, view: View) -> Generator[None, None, Policy | None]:
+        """A step from the present policy, if it wins in episodes that played no part in finding it."""
         assert self._imagination is not None
-        rng, policy, imagine = view.rng, self._policy_for(view).normalised(), self._imagination.episode
+        rng, policy, imagine = view.rng, self.policy.normalised(), self._imagination.episode
 
         # A short episode cannot tell how the weights should shift later, so only the midway ones move.
         slope, axes = np.zeros(len(SIGNALS)), np.eye(len(SIGNALS))[telling(view)]
@@ -65,15 +82,7 @@ class Dreamer(Learned):
         for _ in range(TRIALS):
             leads.append(imagine(view, rng).advantage(proposal, policy))
             yield
-        if is_kept := bool(np.mean(leads) > LEAD * np.std(leads, ddof=1) / np.sqrt(TRIALS)):
-            self.policy = proposal
-        self.record = Record(len(view.labelled), self.record.dreams + 1, self.record.kept + is_kept)
-
-    def stored(self) -> StoredPolicy:
-        return self.policy.stored(self._by_word)
-
-    def restore(self, policy: StoredPolicy) -> None:
-        self.policy, self._is_undrawn = Policy.restored(policy), False
+        return proposal if np.mean(leads) > LEAD * np.std(leads, ddof=1) / np.sqrt(TRIALS) else None
 
     def _policy_for(self, view: View) -> Policy:
         if self._is_undrawn:
