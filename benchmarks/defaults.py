@@ -174,7 +174,7 @@ def dreams(options):
 
 
 def entities(options):
-    ours = ["normalised-confidence", "coverage", "dream-frozen", "dream"]
+    ours = ["coverage", "dream-frozen", "dream"]
     results = Results(options, ["random", *ours], ENTITIES)
     results.print_by_set(ours)
     results.print_summary(["random"])

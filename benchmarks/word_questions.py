@@ -9,7 +9,7 @@ from comparison import parser_for, print_table, simulated, with_interval
 from dreamlabel import lab
 
 SETS = ["conll2003_en", "conll2002_es", "jnlpba", "mit_restaurant"]
-STRATEGIES = ["doubted-words", "doubted-words:unasked=model", "doubted-words:threshold=0.9", "sesal"]
+STRATEGIES = ["doubted-words", "doubted-words:unasked=model", "sesal"]
 RANDOM_WORDS, MOST_ASKED, COMPARED_AT = 4000, 1600, 1300
 GRID = np.arange(300, MOST_ASKED + 1, 25)
 

@@ -22,7 +22,9 @@ function sayInLine(target, text) {
 function policyLine({ favours, dreams, kept, error }) {
   if (error) return "The policy cannot be used.";
   const dreamt = dreams > 0 && `${counted(dreams, "dream")} so far, of which ${kept || "none"} changed it.`;
-  return [favours ? `The policy favours ${favours}.` : "The policy is learned.", dreamt].filter(Boolean).join(" ");
+  return [favours ? `The policy favours ${favours}.` : "The policy is learned.", dreamt]
+    .filter(Boolean)
+    .join(" ");
 }
 
 export function showStatus(screen) {
