@@ -1,7 +1,11 @@
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder
 
 from dreamlabel import Learner
+from dreamlabel.loop.picker import DREAM_STREAM
 from dreamlabel.policies.dreaming import FIRST_DREAM, Dreamer
 from dreamlabel.policies.imagination import Imagination
 from dreamlabel.policies.policy import Policy
@@ -70,7 +74,7 @@ def test_dreams_mend_a_bad_policy(clusters, rng):
 
 def test_a_proposal_that_does_not_win_is_dropped(clusters, monkeypatch):
     view = run(*clusters, "coverage", rounds=3)[0]._picker.view(0)
-    advantages = iter([0.1] * telling(view).sum() + [0.1, -0.1] * 10)
+    advantages = iter([0.1] * telling(costs_vary=False).sum() + [0.1, -0.1] * 10)
     monkeypatch.setattr("dreamlabel.policies.episode.Episode.advantage", lambda *_: next(advantages))
     dreamer = Dreamer(False, "coverage", Imagination())
     list(dreamer.dream(view))
@@ -101,3 +105,36 @@ def test_a_random_policy_follows_the_seed(clusters):
     )
     assert (first == again).all()
     assert (first != other).any()
+
+
+def test_a_learner_rebuilt_from_the_answers_asks_the_same(clusters):
+    kept, asked = Learner(clusters[0], LABELS, strategy="dream-frozen"), []
+    for _ in range(15):
+        rebuilt = Learner(clusters[0], LABELS, strategy="dream-frozen")
+        for index in asked:
+            rebuilt.tell(index, clusters[1][index])
+        batch = kept.ask(3)
+        assert rebuilt.ask(3) == batch
+        for index in batch:
+            kept.tell(index, clusters[1][index])
+        asked += batch
+
+
+def test_a_dream_survives_a_classifier_that_needs_every_category(rng):
+    rows = rng.integers(4, size=(200, 6)) ** 2
+    learner = Learner(
+        rows,
+        ["a", "b"],
+        student=make_pipeline(OneHotEncoder(), LogisticRegression()),
+        strategy="dream:length=1",
+    )
+    for index in range(60):
+        learner.tell(index, "ab"[int(rows[index, 0] > 1)])
+    assert len(learner.ask(2)) == 2
+    assert learner.dreamer.record.dreams == 1
+
+
+def test_dreams_pay_the_users_costs(clusters, rng):
+    learner, _ = run(*clusters, "coverage", rounds=2, cost=lambda work: 1 + work.index % 2)
+    episode = Imagination().episode(learner._picker.view(DREAM_STREAM), rng)
+    assert set(episode.start.costs) == {1, 2}

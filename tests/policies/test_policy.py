@@ -88,3 +88,22 @@ def test_pretraining_turns_a_bad_policy_around(clusters):
             scores.append(np.mean(np.array(learner.predict(clusters[0])) == clusters[1]))
         areas.append(np.mean(scores))
     assert areas[1] > areas[0] + 0.02
+
+
+def test_no_reason_is_given_where_no_signal_speaks_for_a_text(clusters):
+    learner = taught(clusters, only("doubt").stored(False))
+    reasons = [learner.why(index) for index in learner.ask(220)]
+    assert (reasons[0], reasons[-1]) == ("It is hard for the model.", None)
+    assert len(set(reasons)) == 2
+
+
+def test_rarity_seeks_the_rare_one_of_several_labels(rng):
+    is_rare = np.arange(200) % 5 == 0
+    vectors = 4 * np.eye(8)[is_rare.astype(int)] + rng.normal(size=(200, 8))
+    policy = only("rarity").stored(False)
+    learner = Learner(
+        vectors, ["common", "rare"], task="multilabel", strategy="dream-frozen", policy=policy, audit=0
+    )
+    for index in range(40):
+        learner.tell(index, ["rare" if is_rare[index] else "common"])
+    assert is_rare[learner.ask(5)].all()

@@ -76,3 +76,9 @@ def test_names_that_say_nothing_are_soon_ignored(rng):
         )
         costs.append((plain.values == classes[30:]).mean() - (named.values == classes[30:]).mean())
     assert np.mean(costs) < 0.01
+
+
+def test_an_agreeing_answer_does_not_weaken_an_earlier_model(rng):
+    vectors = Ragged.from_rows(np.eye(3))
+    earlier = untrained(Softmax, 3).with_tensors({"weights": 4 * np.eye(4, 3)}).as_prior()
+    assert earlier.fit(vectors.take(np.arange(1)), targets_for(Softmax, np.arange(1))).trust >= 1

@@ -88,6 +88,7 @@ class Picker:
             self._rng(stream),
             np.array(pending, int),
             self.memory,
+            costs=self._price(None) if stream == DREAM_STREAM and self._prices else None,
         )
 
     def _words_to_ask(self, view: View, threshold: float, count: int) -> Ragged:

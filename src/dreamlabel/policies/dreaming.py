@@ -13,7 +13,7 @@ from dreamlabel.policies.imagination import Imagination
 from dreamlabel.policies.policy import KIND, Policy
 from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.policies.search import nudges
-from dreamlabel.policies.signals import SIGNALS, telling
+from dreamlabel.policies.signals import SIGNALS, costs_vary, telling
 from dreamlabel.strategies.view import View
 
 FIRST_DREAM = 10  # answers; before that the student is too poor an annotator
@@ -65,13 +65,18 @@ class Dreamer(Learned):
     def restore(self, policy: StoredPolicy) -> None:
         self.policy, self._is_undrawn = Policy.restored(policy), False
 
+    def draw(self, rng: np.random.Generator, costs_vary: bool) -> None:
+        """Take up random weights."""
+        self.policy = Policy(Policy.random(rng).weights * telling(costs_vary)).normalised()
+        self._is_undrawn = False
+
     def _improve(self, view: View) -> Generator[None, None, Policy | None]:
         """A step from the present policy, if it wins in episodes that played no part in finding it."""
         assert self._imagination is not None
         rng, policy, imagine = view.rng, self.policy.normalised(), self._imagination.episode
 
         # A short episode cannot tell how the weights should shift later, so only the midway ones move.
-        slope, axes = np.zeros(len(SIGNALS)), np.eye(len(SIGNALS))[telling(view)]
+        slope, axes = np.zeros(len(SIGNALS)), np.eye(len(SIGNALS))[telling(costs_vary(view))]
         for direction in nudges(len(axes), rng) @ axes:
             nudge = Policy.of(SPREAD * direction).weights
             slope += direction * imagine(view, rng).advantage(policy.moved(nudge), policy.moved(-nudge))
@@ -86,8 +91,7 @@ class Dreamer(Learned):
 
     def _policy_for(self, view: View) -> Policy:
         if self._is_undrawn:
-            self.policy = Policy(Policy.random(view.rng).weights * telling(view)).normalised()
-            self._is_undrawn = False
+            self.draw(view.rng, costs_vary(view))
         return self.policy
 
 

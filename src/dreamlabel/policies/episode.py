@@ -14,6 +14,7 @@ from dreamlabel.students.optimise import one_thread
 FIRST_ANSWERS = 5
 FIT_STEPS = 10
 EFFORT = 0.4  # the share of the usual candidates and references that a round draws
+UNKNOWN = -1  # the true state of a word that nobody judged
 _CURVE_POINTS = 40
 
 
@@ -34,6 +35,7 @@ class Episode:
         view, costs = replace(self.start, reasons={}), passage_costs(self.start)
         exam = np.setdiff1d(np.arange(len(costs)), np.append(view.open, view.labelled))
         rows = self.truth.rows(exam)
+        rows = rows[self.truth.values[rows] != UNKNOWN]
         budget = min(self.length, len(view.open) // 2) * costs.mean()
         spent, scores = [0.0], [self._score(view, rows)]
         with one_thread():
@@ -53,7 +55,7 @@ class Episode:
         """Accuracy, or F1 over the other states where state 0 stands for nothing."""
         said, true = view.beliefs.best.values[rows], self.truth.values[rows]
         if not view.task.has_background:
-            return float((said == true).mean())
+            return float((said == true).sum() / max(1, len(rows)))
         return float(2 * ((said == true) & (true > 0)).sum() / max(1, (said > 0).sum() + (true > 0).sum()))
 
 

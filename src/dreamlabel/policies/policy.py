@@ -72,8 +72,9 @@ class Policy:
         steady = signals[:, 1:] @ weights[1:]
         picks = found.pick(count, lambda: weights[0] * standardise(found.gains()) + steady, view.rng)
         for pick in picks.tolist():
-            strongest = (signals[found.candidates == pick][0] * weights).argmax()
-            view.reasons[pick] = f"It is {_phrase(weights, strongest)}."
+            shares = signals[found.candidates == pick][0] * weights
+            if shares.max() > 0:
+                view.reasons[pick] = f"It is {_phrase(weights, shares.argmax())}."
         return picks
 
     def favours(self, answers: int) -> str:

@@ -6,10 +6,10 @@ from itertools import chain, count, islice
 import numpy as np
 
 from dreamlabel.core.progress import Progress, silent
-from dreamlabel.policies.episode import FIRST_ANSWERS, Episode, from_scratch, sample_items
+from dreamlabel.policies.episode import FIRST_ANSWERS, UNKNOWN, Episode, from_scratch, sample_items
 from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.policy_file import StoredPolicy
-from dreamlabel.policies.signals import telling
+from dreamlabel.policies.signals import costs_vary, telling
 from dreamlabel.policies.world import World
 
 EPISODES = 1600
@@ -50,7 +50,7 @@ def pretrain(
         policy = policy.moved(RATE * np.clip(lead, -MOST_ADVANTAGE, MOST_ADVANTAGE) * nudge)
         path.append(policy.weights)
         progress("Playing episodes", 2 * (pair + 1), 2 * pairs)
-    tried = np.any([telling(source.start) for source in sources], axis=0)
+    tried = telling(any(costs_vary(source.start) for source in sources))
     return (
         Policy(np.mean(path[pairs // 2 :], axis=0) * tried).normalised().stored(sources[0].start.task.by_word)
     )
@@ -61,5 +61,6 @@ def _episode(source: World, budget: int, rng: np.random.Generator) -> Episode:
         sample_items(source.start.vectors, np.arange(len(source)), MOST_ITEMS, MOST_ROWS, rng)
     )
     start = from_scratch(world, np.arange(max(FIRST_ANSWERS, len(world) * 3 // 5)), rng)
-    truth = world.answers.like(world.answers.values.argmax(axis=1))
+    allowed = world.answers.values
+    truth = world.answers.like(np.where(allowed.sum(axis=1) == 1, allowed.argmax(axis=1), UNKNOWN))
     return Episode(world, start, truth, budget, max(1, budget // BATCHES), int(rng.integers(2**32)))

@@ -5,7 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from dreamlabel.strategies.coverage import Coverage, passage_costs
+from dreamlabel.strategies.scoring import slices
 from dreamlabel.strategies.view import View
+from dreamlabel.students.beliefs import LabelBeliefs
 
 
 class Wording(NamedTuple):
@@ -30,24 +32,42 @@ SIGNALS = {
 def steady_signals(view: View, found: Coverage) -> np.ndarray:
     """(candidates, signals after the first), each standardised over the candidates."""
     beliefs, candidates = view.beliefs, found.candidates
-    nearest_answer = (found.probes.values @ found.answered.T).max(axis=1, initial=-1)
-    known = view.targets.values[view.targets.values.sum(axis=1) == 1]
-    rarity_of_state = -np.log((known.sum(axis=0) + 1) / (len(known) + known.shape[1]))
-    marginals = beliefs.marginals.take(candidates)
+    probes, answered = found.probes.values, found.answered
+    nearest_answer = np.concatenate(
+        [
+            (probes[part] @ answered.T).max(axis=1, initial=-1)
+            for part in slices(len(probes), max(1, len(answered)))
+        ]
+    )
     signals = [
         view.vectors.like(beliefs.doubts).take(candidates).sum() / found.costs,
         beliefs.position_entropies.take(candidates).sum() / found.costs,
         found.reach.mean(axis=1),
         -found.probes.like(nearest_answer).mean(),
-        marginals.like(marginals.values @ rarity_of_state).mean(),
+        _rarity(view, candidates),
         np.log(found.costs),
     ]
     return standardise(np.column_stack(signals))
 
 
-def telling(view: View) -> np.ndarray:
-    """Which signals can tell these items apart. Length cannot where all cost the same."""
-    return np.array([name != "length" or np.ptp(passage_costs(view)) > 0 for name in SIGNALS])
+def _rarity(view: View, candidates: np.ndarray) -> np.ndarray:
+    """The expected surprise of a candidate's labels, given how often the answers use each."""
+    if isinstance(view.beliefs, LabelBeliefs):
+        present = view.beliefs.present[candidates]
+        uses = view.targets.values[:, 1].reshape(-1, present.shape[1]).sum(axis=0) + 1
+        return present @ -np.log(uses / uses.sum()) / np.maximum(present.sum(axis=1), 1e-9)
+    uses = view.targets.values[view.targets.values.sum(axis=1) == 1].sum(axis=0) + 1
+    marginals = view.beliefs.marginals.take(candidates)
+    return marginals.like(marginals.values @ -np.log(uses / uses.sum())).mean()
+
+
+def costs_vary(view: View) -> bool:
+    return bool(np.ptp(passage_costs(view)) > 0)
+
+
+def telling(costs_vary: bool) -> np.ndarray:
+    """Which signals can tell items apart. Length cannot where all cost the same."""
+    return np.array([name != "length" or costs_vary for name in SIGNALS])
 
 
 def standardise(values: np.ndarray) -> np.ndarray:

@@ -30,6 +30,7 @@ class World:
             student=view.untrained,
             untrained=view.untrained,
             rng=view.rng,
+            costs=None if view.costs is None else view.costs[items],
         )
         return cls(start, answers)
 

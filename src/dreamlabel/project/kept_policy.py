@@ -8,11 +8,13 @@ from pathlib import Path
 from shlex import quote
 from typing import Any
 
+import numpy as np
+
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.loop.catalogue import STRATEGIES
 from dreamlabel.loop.choice import canonical, choose_strategy, split_settings
 from dreamlabel.policies.base import Learned, Record
-from dreamlabel.policies.dreaming import STARTS, favours
+from dreamlabel.policies.dreaming import STARTS, Dreamer, favours
 from dreamlabel.policies.policy_file import StoredPolicy, read_policy
 from dreamlabel.project.store import Store
 from dreamlabel.students.catalogue import get_student
@@ -65,6 +67,8 @@ class KeptPolicy:
         self._refuse_fixed_rule()
         if source in STARTS:
             dreamer = self._build(f":policy={source}")
+            if source == "random" and isinstance(dreamer, Dreamer):
+                dreamer.draw(np.random.default_rng(self._store.settings["seed"]), self._store.task.by_word)
         else:
             given = read_policy(Path(source))
             with located(fspath(source)):

@@ -1,5 +1,6 @@
 """A scikit-learn classifier as a student. Until it has enough answers, the default student stands in."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -32,20 +33,22 @@ class OneOfMany:
     stand_in: Softmax
     fitted: Any  # None while the stand-in answers
     reserved: np.ndarray  # (labels,) the probability of each label that no answer has used; else 0
+    is_trial: bool = False
 
     def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
         counts = targets.values.sum(axis=0)
         if (fitted := _fit(self.template, vectors, targets.values.argmax(axis=1), steps)) is None:
             stand_in = self.stand_in.fit(vectors, targets, steps=steps)
             return replace(self, stand_in=stand_in, fitted=None, reserved=np.zeros(len(counts)))
-        return replace(self, fitted=fitted, reserved=(counts == 0) / (counts.sum() + len(counts)))
+        reserved = (counts == 0) / (counts.sum() + len(counts))
+        return replace(self, fitted=fitted, reserved=reserved, is_trial=bool(steps))
 
     def believe(self, vectors: Ragged) -> ClassBeliefs:
-        if self.fitted is None:
+        if (predicted := _predict(self.fitted, vectors, self.is_trial)) is None:
             found = self.stand_in.believe(vectors).probabilities
         else:
             found = np.zeros((len(vectors), len(self.reserved)))
-            found[:, self.fitted.classes_] = self.fitted.predict_proba(inputs_of(vectors))
+            found[:, self.fitted.classes_] = predicted
         shares = np.maximum(found * (1 - self.reserved.sum()) + self.reserved, FLOOR)
         return ClassBeliefs(shares / shares.sum(axis=1, keepdims=True))
 
@@ -66,19 +69,21 @@ class OneVsRest:
     template: BaseEstimator
     stand_in: Sigmoid
     fitted: tuple[Any, ...]  # for each label; None where the stand-in answers
+    is_trial: bool = False
 
     def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
         present = targets.values[:, 1].reshape(len(targets), len(self.fitted)).astype(int)
         fitted = tuple(_fit(self.template, vectors, column, steps) for column in present.T)
+        taught = replace(self, fitted=fitted, is_trial=bool(steps))
         if all(one is not None for one in fitted):
-            return replace(self, fitted=fitted)
-        return replace(self, fitted=fitted, stand_in=self.stand_in.fit(vectors, targets, steps=steps))
+            return taught
+        return replace(taught, stand_in=self.stand_in.fit(vectors, targets, steps=steps))
 
     def believe(self, vectors: Ragged) -> LabelBeliefs:
         present = self.stand_in.believe(vectors).present.astype(float)
         for label, fitted in enumerate(self.fitted):
-            if fitted is not None:
-                present[:, label] = fitted.predict_proba(inputs_of(vectors))[:, 1]
+            if (predicted := _predict(fitted, vectors, self.is_trial)) is not None:
+                present[:, label] = predicted[:, 1]
         return LabelBeliefs(present.clip(FLOOR, 1 - FLOOR))
 
     def tensors(self) -> dict[str, np.ndarray]:
@@ -99,11 +104,21 @@ def _fit(template: BaseEstimator, vectors: Ragged, classes: np.ndarray, steps: i
         return None
     inputs = inputs_of(vectors)
     try:
-        with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore" if steps else None):
             fitted = hurried_copy(template, steps).fit(inputs, classes)
             return fitted if np.isfinite(fitted.predict_proba(inputs[:1])).all() else None
     except (ValueError, IndexError):
         return None
+
+
+def _predict(fitted: Any, vectors: Ragged, is_trial: bool) -> np.ndarray | None:
+    """A trial on a handful of answers may meet a category that it never saw; the stand-in then answers."""
+    try:
+        return None if fitted is None else fitted.predict_proba(inputs_of(vectors))
+    except (ValueError, IndexError):
+        if is_trial:
+            return None
+        raise
 
 
 def _linear_weights(fitted: Any, dimension: int) -> np.ndarray:

@@ -25,6 +25,7 @@ class Head(ABC):
     hint: np.ndarray  # the weights that the label names suggest, or an earlier model's
     trust: float = 1.0
     penalty: float = PENALTY
+    doubts_hint: bool = True  # names may be of no use at all; an earlier model was chosen for its use
 
     @classmethod
     def untrained(cls, syllabus: Syllabus) -> Self:
@@ -48,9 +49,10 @@ class Head(ABC):
             hinted = inputs @ self.hint
             # The best weights lie in the span of the inputs: a smaller space while answers are few.
             basis = np.linalg.qr(inputs.T)[0] if 2 * len(inputs) < inputs.shape[1] else None
-            head = self
+            # From the first guess each time, so that the same answers give the same penalty.
+            head = self if steps else replace(self, penalty=PENALTY)
             if basis is not None:
-                inputs, head = inputs @ basis, replace(self, learnt=basis.T @ self.learnt)
+                inputs, head = inputs @ basis, replace(head, learnt=basis.T @ self.learnt)
             head = head._descend(inputs, hinted, targets, steps)
             if not steps:
                 head = head._weigh_evidence(inputs, hinted, targets)
@@ -73,7 +75,7 @@ class Head(ABC):
         return loss_and_gradient
 
     def as_prior(self) -> Self:
-        return type(self)(np.zeros_like(self.learnt), self.weights)
+        return type(self)(np.zeros_like(self.learnt), self.weights, doubts_hint=False)
 
     def _descend(self, inputs: np.ndarray, hinted: np.ndarray, targets: Ragged, steps: int | None) -> Self:
         found = descend(self.objective(inputs, hinted, targets), np.append(self.learnt, self.trust), steps)
@@ -87,7 +89,7 @@ class Head(ABC):
             if abs(np.log(penalty / head.penalty)) < SETTLED:
                 break
             head = replace(head, penalty=penalty)._descend(inputs, hinted, targets, None)
-        if not hinted.any():
+        if not (self.doubts_hint and hinted.any()):
             return head
         chance = chance_of_use(head._curvature(inputs, hinted), hinted, head.trust, head.penalty)
         if chance > 1 - SETTLED:
