@@ -14,7 +14,7 @@ DOCUMENT_SETS = [
     *("ag_news", "trec", "subj", "banking77", "sms_spam", "tweeteval_emotion"),
     *("amazon_electronics", "amazon_instruments", "umsab_es", "umsab_pt"),
 ]
-ABLATION_SETS = ["ag_news", "trec", "sms_spam", "tweeteval_emotion"]
+ABLATION_SETS = ["ag_news", "trec", "sms_spam"]
 ENTITY_SETS = ["conll2003_en", "conll2002_es", "jnlpba", "wnut17", "mit_restaurant"]
 DOCUMENTS = {"task": "classify", "unit": "items", "budget": 100, "batch": 5, "pool": 2000, "repeats": 20}
 ENTITIES = {"task": "spans", "unit": "words", "budget": 4000, "batch": 10, "pool": 3000, "repeats": 5}
