@@ -35,10 +35,9 @@ def main():
     options = parser.parse_args()
     sets, settings = PLANS[options.task]
     sets, settings = options.sets or sets, settings | {"repeats": options.repeats or settings["repeats"]}
-    names = options.strategies or [name for name, entry in STRATEGIES.items() if options.task in entry.tasks]
-    names = list(
-        dict.fromkeys(["random", *(name for name in names if options.strategies or name not in NEED_A_FILE)])
-    )
+    serving = [name for name, entry in STRATEGIES.items() if options.task in entry.tasks]
+    names = options.strategies or [name for name in serving if name not in NEED_A_FILE]
+    names = list(dict.fromkeys(["random", *names]))
 
     results = [simulated(options, name, names, task=options.task, **settings) for name in sets]
     area = {name: np.array([areas(result[name]) for result in results]) for name in names}  # (sets, runs)

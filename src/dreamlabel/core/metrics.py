@@ -76,6 +76,13 @@ def token_f1(allowed: np.ndarray, states: np.ndarray) -> float:
     return _share(2 * int(right.sum()), int(true.sum() + predicted.sum()))
 
 
+def state_score(task: Task, allowed: np.ndarray, states: np.ndarray) -> float:
+    """Over judged positions: accuracy, or F1 where state 0 stands for no label."""
+    if task.has_background:
+        return token_f1(allowed, states)
+    return _share(int(allowed[np.arange(len(states)), states].sum()), len(states))
+
+
 def _label_score(right: int, predicted: int, true: int) -> LabelScore:
     return LabelScore(
         _share(right, predicted), _share(right, true), _share(2 * right, predicted + true), true

@@ -31,7 +31,6 @@ class Search:
     name = "search"
 
     def check_start(self, start: StoredPolicy, task: Task) -> None:
-        start.check_fits(task)
         Policy.restored(start)
 
     def train(
@@ -55,7 +54,6 @@ class Published:
     design: dict[str, Any]
 
     def check_start(self, start: StoredPolicy, task: Task) -> None:
-        start.check_fits(task)
         Weights.starting(self.kind, task.by_word, start, **self.design)
 
     def train(

@@ -66,6 +66,7 @@ def pretrain(
     encoder = _shared_encoder(read, encoder)
     if earlier is not None:
         with located(str(start) if _is_path(start) else "start"):
+            earlier.check_fits(read[0].gold.task)
             chosen.check_start(earlier, read[0].gold.task)
 
     practices = [source.practice(encoder, progress) for source in read]

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from dreamlabel.core.metrics import state_score
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.world import World
@@ -14,7 +15,6 @@ from dreamlabel.students.optimise import one_thread
 FIRST_ANSWERS = 5
 FIT_STEPS = 10
 EFFORT = 0.4  # the share of the usual candidates and references that a round draws
-UNKNOWN = -1  # the true state of a word that nobody judged
 _CURVE_POINTS = 40
 
 
@@ -24,7 +24,7 @@ class Episode:
 
     world: World
     start: View  # the items that are neither open nor answered in it are the exam
-    truth: Ragged  # the right states of the world's items; its answers may be noisy
+    truth: Ragged  # the right targets for the world's items; its own answers may be noisy
     length: int  # it may spend what so many average items cost
     batch: int
     seed: int
@@ -35,7 +35,7 @@ class Episode:
         view, costs = replace(self.start, reasons={}), passage_costs(self.start)
         exam = np.setdiff1d(np.arange(len(costs)), np.append(view.open, view.labelled))
         rows = self.truth.rows(exam)
-        rows = rows[self.truth.values[rows] != UNKNOWN]
+        rows = rows[self.truth.values[rows].sum(axis=1) == 1]
         budget = min(self.length, len(view.open) // 2) * costs.mean()
         spent, scores = [0.0], [self._score(view, rows)]
         with one_thread():
@@ -52,11 +52,7 @@ class Episode:
         return self.reward(policy) - self.reward(rival)
 
     def _score(self, view: View, rows: np.ndarray) -> float:
-        """Accuracy, or F1 over the other states where state 0 stands for nothing."""
-        said, true = view.beliefs.best.values[rows], self.truth.values[rows]
-        if not view.task.has_background:
-            return float((said == true).sum() / max(1, len(rows)))
-        return float(2 * ((said == true) & (true > 0)).sum() / max(1, (said > 0).sum() + (true > 0).sum()))
+        return state_score(view.task, self.truth.values[rows], view.beliefs.best.values[rows])
 
 
 def from_scratch(world: World, pool: np.ndarray, rng: np.random.Generator) -> View:

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.policies.episode import FIT_STEPS, Episode, from_scratch, sample_items
-from dreamlabel.policies.world import World
+from dreamlabel.policies.world import World, as_targets
 from dreamlabel.strategies.view import View
 from dreamlabel.students.beliefs import Beliefs, ChainBeliefs
 
@@ -40,9 +40,9 @@ class Imagination:
         beliefs = view.student.believe(vectors)
         if self.annotator == "drawn":
             # Learning its own random draws moves the student as far as unseen answers plausibly could.
-            drawn = _as_targets(_draw(beliefs, rng), view)
+            drawn = as_targets(_draw(beliefs, rng), view)
             beliefs = view.student.fit(vectors, drawn, steps=FIT_STEPS).believe(vectors)
-        answers = _as_targets(beliefs.best if self.annotator == "likeliest" else _draw(beliefs, rng), view)
+        answers = as_targets(beliefs.best if self.annotator == "likeliest" else _draw(beliefs, rng), view)
         answers.values[answers.offsets[imagined] :] = view.targets.take(real).values
 
         world, pool = World.of(view, items, answers), np.arange(imagined * 3 // 5)
@@ -52,7 +52,8 @@ class Imagination:
         else:
             start = from_scratch(world, pool, rng)
         batch, seed = max(1, self.length // BATCHES), int(rng.integers(2**32))
-        return Episode(world, start, beliefs.best, self.length, batch, seed, self.reward == "end")
+        truth = as_targets(beliefs.best, view)
+        return Episode(world, start, truth, self.length, batch, seed, self.reward == "end")
 
 
 def _draw(beliefs: Beliefs, rng: np.random.Generator) -> Ragged:
@@ -60,7 +61,3 @@ def _draw(beliefs: Beliefs, rng: np.random.Generator) -> Ragged:
         return beliefs.best.like(beliefs.lattice.sample(1, rng)[0])
     chances = beliefs.marginals.values
     return beliefs.best.like((chances / rng.exponential(size=chances.shape)).argmax(axis=1))
-
-
-def _as_targets(states: Ragged, view: View) -> Ragged:
-    return states.like(states.values[:, None] == np.arange(view.targets.values.shape[1]))

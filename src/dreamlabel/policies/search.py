@@ -6,7 +6,7 @@ from itertools import chain, count, islice
 import numpy as np
 
 from dreamlabel.core.progress import Progress, silent
-from dreamlabel.policies.episode import FIRST_ANSWERS, UNKNOWN, Episode, from_scratch, sample_items
+from dreamlabel.policies.episode import FIRST_ANSWERS, Episode, from_scratch, sample_items
 from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.policies.signals import costs_vary, telling
@@ -61,6 +61,4 @@ def _episode(source: World, budget: int, rng: np.random.Generator) -> Episode:
         sample_items(source.start.vectors, np.arange(len(source)), MOST_ITEMS, MOST_ROWS, rng)
     )
     start = from_scratch(world, np.arange(max(FIRST_ANSWERS, len(world) * 3 // 5)), rng)
-    allowed = world.answers.values
-    truth = world.answers.like(np.where(allowed.sum(axis=1) == 1, allowed.argmax(axis=1), UNKNOWN))
-    return Episode(world, start, truth, budget, max(1, budget // BATCHES), int(rng.integers(2**32)))
+    return Episode(world, start, world.answers, budget, max(1, budget // BATCHES), int(rng.integers(2**32)))

@@ -34,10 +34,7 @@ def steady_signals(view: View, found: Coverage) -> np.ndarray:
     beliefs, candidates = view.beliefs, found.candidates
     probes, answered = found.probes.values, found.answered
     nearest_answer = np.concatenate(
-        [
-            (probes[part] @ answered.T).max(axis=1, initial=-1)
-            for part in slices(len(probes), max(1, len(answered)))
-        ]
+        [(probes[part] @ answered.T).max(axis=1, initial=-1) for part in slices(len(probes), len(answered))]
     )
     signals = [
         view.vectors.like(beliefs.doubts).take(candidates).sum() / found.costs,

@@ -38,7 +38,7 @@ class World:
     def imagined(cls, view: View, items: np.ndarray) -> Self:
         """These items, answered with the student's likeliest labelling."""
         best = view.student.believe(view.vectors.take(items)).best
-        return cls.of(view, items, best.like(best.values[:, None] == np.arange(view.targets.values.shape[1])))
+        return cls.of(view, items, as_targets(best, view))
 
     def __len__(self) -> int:
         return len(self.answers)
@@ -56,3 +56,8 @@ class World:
         student = view.student.fit(view.vectors.take(labelled), targets, steps=steps)
         is_left = ~np.isin(view.open, batch)
         return replace(view, open=view.open[is_left], labelled=labelled, targets=targets, student=student)
+
+
+def as_targets(states: Ragged, view: View) -> Ragged:
+    """The answers that allow exactly these states."""
+    return states.like(states.values[:, None] == np.arange(view.targets.values.shape[1]))

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from dreamlabel.core.metrics import token_f1
+from dreamlabel.core.metrics import state_score
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.policies.world import World
 from dreamlabel.strategies.view import View
@@ -54,10 +54,7 @@ class Situation:
     def quality(self) -> float:
         """Held-out accuracy, or F1 by position where state 0 means that nothing is there."""
         judged = ~self.truth.values.all(axis=1)
-        truth, best = self.truth.values[judged], self._beliefs.best.values[judged]
-        if self.view.task.name in ("classify", "tags"):
-            return float(truth[np.arange(len(best)), best].mean())
-        return token_f1(truth, best)
+        return state_score(self.view.task, self.truth.values[judged], self._beliefs.best.values[judged])
 
     @property
     def _beliefs(self) -> Beliefs:
