@@ -38,11 +38,8 @@ class Source:
     seed: int
     notes: list[str]
 
-    def world(self, encoder: str | None = None, progress: Progress = silent) -> World:
-        """The source as a learner would see it, with its true answers."""
-        return self.practice(encoder, progress).world
-
     def practice(self, encoder: str | None = None, progress: Progress = silent) -> Practice:
+        """The source as a learner would see it, with its true answers."""
         task, encoded = self.gold.task, self.gold.given
         if encoded is None:
             texts = [passage.text for passage in self.passages]

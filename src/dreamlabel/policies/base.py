@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import ClassVar, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,7 +21,6 @@ class Record(NamedTuple):
 class Learned(ABC):
     """A strategy with weights. Unless it overrides `is_due`, it never dreams."""
 
-    KIND: ClassVar[str]  # of the policies that it stores and reads
     record = Record()
 
     @abstractmethod
@@ -30,10 +29,6 @@ class Learned(ABC):
     @abstractmethod
     def stored(self) -> StoredPolicy:
         """The policy as it is now."""
-
-    @abstractmethod
-    def restore(self, policy: StoredPolicy) -> None:
-        """Take up these weights. One that does not fit is a DreamlabelError."""
 
     def is_due(self, answers: int, pool_size: int) -> bool:
         return False

@@ -28,8 +28,6 @@ STARTS = ("shipped", "coverage", "random")
 class Dreamer(Learned):
     """The `dream` strategy: a policy that is adapted between answers."""
 
-    KIND = KIND
-
     def __init__(self, by_word: bool, start: StoredPolicy | str, imagination: Imagination | None) -> None:
         """`start` is a policy, or one of STARTS. Without imagination it never dreams."""
         self._by_word, self._imagination = by_word, imagination
@@ -61,9 +59,6 @@ class Dreamer(Learned):
 
     def stored(self) -> StoredPolicy:
         return self.policy.stored(self._by_word)
-
-    def restore(self, policy: StoredPolicy) -> None:
-        self.policy, self._is_undrawn = Policy.restored(policy), False
 
     def draw(self, rng: np.random.Generator, costs_vary: bool) -> None:
         """Take up random weights."""

@@ -32,6 +32,7 @@ from dreamlabel.policies.paper.parameters import (
     WakeMode,
 )
 from dreamlabel.policies.paper.weights import RANKS, STREAMS, Weights
+from dreamlabel.policies.policy import KIND
 from dreamlabel.policies.policy_file import StoredPolicy, read_policy
 
 _COLD = ("random",)  # none of the published policies is shipped
@@ -126,7 +127,7 @@ def wake_dream(
 
 def _by_kind(task: Task, given: StoredPolicy | None, name: str, imagination: Imagination | None) -> Learned:
     with _opened(task, given, name, STARTS) as start:
-        if start is None or start.kind == Dreamer.KIND:
+        if start is None or start.kind == KIND:
             return Dreamer(task.by_word, start or name, imagination)
         if start.kind == RANKS:
             return (wake_dream if imagination else alil)(task, start)

@@ -14,7 +14,7 @@ from dreamlabel.policies.paper.imitation import new_memory
 from dreamlabel.policies.paper.pal import ASK, SKIP
 from dreamlabel.policies.paper.parameters import WakeMode
 from dreamlabel.policies.paper.states import describe
-from dreamlabel.policies.paper.weights import RANKS, STREAMS, Weights
+from dreamlabel.policies.paper.weights import Weights
 from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.strategies.view import View
 
@@ -47,14 +47,9 @@ class Asker(Learned):
     def stored(self) -> StoredPolicy:
         return self.weights.stored()
 
-    def restore(self, policy: StoredPolicy) -> None:
-        self.weights = Weights.read(policy, self.KIND)
-
 
 class Ranker(Asker):
     """Asks the candidate with the highest score."""
-
-    KIND = RANKS
 
     def draws(self, count: int) -> int:
         return count * self._waking.candidates
@@ -65,8 +60,6 @@ class Ranker(Asker):
 
 class Streamer(Asker):
     """Asks the first candidate that is worth more asked than skipped; failing that, the nearest to it."""
-
-    KIND = STREAMS
 
     def draws(self, count: int) -> int:
         """One stream serves the batch, so that a shortlist stays short."""
