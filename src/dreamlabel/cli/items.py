@@ -20,7 +20,8 @@ if TYPE_CHECKING:
     from dreamlabel.project.importing import Imported
 
 Files = Annotated[
-    list[Path], Argument(metavar="FILE", help="CSV, TSV, JSONL, CoNLL or a text a line; gzipped or not.")
+    list[Path],
+    Argument(metavar="FILE", help="A table, JSON, CoNLL, a text a line, a folder or another tool's export."),
 ]
 
 
@@ -40,6 +41,7 @@ def init(
     encoding: options.Encoding = None,
     separator: options.Separator = None,
     header: options.Header = None,
+    sheet: options.Sheet = None,
     encoder: options.Encoder = None,
     student: Annotated[
         str | None, Option(metavar="NAME", help="The model to teach. By default it suits the task.")
@@ -85,7 +87,7 @@ def init(
             f"classify chooses between labels, but --labels has only {names[0]!r}. "
             "Give at least two, joined by commas with no space: --labels spam,other."
         )
-    reading = options.reading(text, label, id, format, encoding, separator, header)
+    reading = options.reading(text, label, id, format, encoding, separator, header, sheet)
     parts = {"encoder": encoder, "student": student, "strategy": strategy, "preset": preset}
     choices = parts | {"model": model, "policy": policy, "audit": audit, "seed": seed}
     say(*make_project(folder, files, reading, task, names, describe or (), **choices))
@@ -138,6 +140,7 @@ def add(
     encoding: options.Encoding = None,
     separator: options.Separator = None,
     header: options.Header = None,
+    sheet: options.Sheet = None,
 ) -> None:
     """Add more texts to a project.
 
@@ -147,7 +150,7 @@ def add(
     Example:
       dreamlabel add tickets march.csv april.csv --text subject --text body
     """
-    reading = options.reading(text, label, id, format, encoding, separator, header)
+    reading = options.reading(text, label, id, format, encoding, separator, header, sheet)
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
         imported = project.add(*files, **reading)
         total = len(project.store.items)

@@ -80,6 +80,7 @@ def predict(
     encoding: options.Encoding = None,
     separator: options.Separator = None,
     header: options.Header = None,
+    sheet: options.Sheet = None,
 ) -> None:
     """Label a file with a model.
 
@@ -104,7 +105,7 @@ def predict(
         raise DreamlabelError(
             f"{output}: the name tells no format. End it in .csv or .jsonl, or use --output-format."
         )
-    given = ReadOptions(**options.reading(text, "none", id, format, encoding, separator, header))
+    given = ReadOptions(**options.reading(text, "none", id, format, encoding, separator, header, sheet))
     with writing(output) as progress, _opened(source, progress) as found:
         reading = read(file, found.task, given)
 
@@ -115,7 +116,9 @@ def predict(
                 progress("Predicting", number, None)
                 yield Row(item if item.id else replace(item, id=f"item-{number}"), prediction=prediction)
 
-        written = write(output, rows(), found.task, output_format, escape_formulas=not no_escape)
+        written = write(
+            output, rows(), found.task, output_format, labels=found.labels, escape_formulas=not no_escape
+        )
     note(*reading.notes, *written.notes)
     report_written(output, counted(written.count, "prediction"))
 
@@ -131,6 +134,7 @@ def evaluate(
     encoding: options.Encoding = None,
     separator: options.Separator = None,
     header: options.Header = None,
+    sheet: options.Sheet = None,
 ) -> None:
     """Score a model on a labelled file, overall and per label.
 
@@ -141,7 +145,7 @@ def evaluate(
     from dreamlabel.formats import ReadOptions
     from dreamlabel.project.evaluation import evaluate_file
 
-    given = ReadOptions(**options.reading(text, label, id, format, encoding, separator, header))
+    given = ReadOptions(**options.reading(text, label, id, format, encoding, separator, header, sheet))
     with progress_bar() as progress, _opened(source, progress) as found:
         result = evaluate_file(found, file, given, progress)
     note(*result.notes)

@@ -16,7 +16,7 @@ Label = Annotated[
 Id = Annotated[str | None, Option("--id", metavar="COLUMN", help="The id column, or 'none'.")]
 Format = Annotated[
     str | None,
-    Option("--format", metavar="NAME", help="The input's format: csv, tsv, jsonl, text or conll."),
+    Option("--format", metavar="NAME", help="The input's format, such as csv, text, conll or doccano."),
 ]
 Encoding = Annotated[
     str | None, Option("--encoding", metavar="NAME", help="The input's encoding, such as utf-8 or cp1252.")
@@ -28,6 +28,9 @@ Separator = Annotated[
 Header = Annotated[
     bool | None,
     Option("--header/--no-header", help="Whether the first row names the columns."),
+]
+Sheet = Annotated[
+    str | None, Option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number.")
 ]
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
@@ -76,6 +79,7 @@ def reading(
     encoding: str | None,
     separator: str | None,
     header: bool | None,
+    sheet: str | None = None,
 ) -> dict[str, Any]:
     """The reading options as keywords for `ReadOptions` or `Project.add`."""
     return {
@@ -86,4 +90,5 @@ def reading(
         "encoding": encoding,
         "separator": separator,
         "header": header,
+        "sheet": sheet,
     }

@@ -64,6 +64,7 @@ def answer(
     encoding: options.Encoding = None,
     separator: options.Separator = None,
     header: options.Header = None,
+    sheet: options.Sheet = None,
 ) -> None:
     """Take the answers in a file, matched by id.
 
@@ -73,7 +74,7 @@ def answer(
     Example:
       dreamlabel answer tickets batch.csv
     """
-    reading = options.reading(text, label, id, format, encoding, separator, header)
+    reading = options.reading(text, label, id, format, encoding, separator, header, sheet)
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
         done = project.add_answers(file, **reading)
         status = project.status()

@@ -26,6 +26,7 @@ class ReadOptions:
     encoding: str | None = None
     separator: str | None = None
     header: bool | None = None
+    sheet: str | None = None  # of a workbook: a name, or a number from 1
 
     @property
     def skips_ids(self) -> bool:
@@ -64,6 +65,8 @@ class Row:
     answer: Answer | None = None
     prediction: Prediction | None = None
     asked: tuple[Range, ...] | None = None
+    annotator: str | None = None  # who gave the answer, where a project names its annotators
+    why: str | None = None  # why the question is asked
 
 
 @dataclass(frozen=True)
@@ -113,6 +116,7 @@ class Output:
 
     task: str
     escape_formulas: bool
+    labels: Sequence[str] = ()
     notes: Notes = field(default_factory=Notes)
 
 

@@ -94,10 +94,11 @@ def write(
     task: str,
     format: str | None = None,
     *,
+    labels: Sequence[str] = (),
     escape_formulas: bool = True,
 ) -> Written:
     """Write all the rows or, on failure, nothing. With no path they go to standard output."""
-    output = Output(get_task(task).name, escape_formulas)
+    output = Output(get_task(task).name, escape_formulas, tuple(labels))
     name = (
         _known(format) if format is not None else "jsonl" if path is None else _by_extension(extension(path))
     )
