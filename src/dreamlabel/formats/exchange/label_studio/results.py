@@ -1,0 +1,83 @@
+"""A value as the `result` of an annotation or a prediction, and back."""
+
+import re
+from typing import Any
+
+from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.core.items import Span
+from dreamlabel.core.tasks import get_task
+from dreamlabel.formats.exchange.offsets import Utf16, span_of
+from dreamlabel.formats.values import as_text
+
+
+class MisplacedSpan(DreamlabelError):
+    """A region quotes other words than those at its offsets."""
+
+
+def to_result(value: Any, task: str, text: str, from_name: str, to_name: str) -> list[dict[str, Any]]:
+    """`value` is canonical, so tags are spans."""
+    bodies: list[dict[str, Any]]
+    if get_task(task).by_word:
+        bodies = [
+            {"start": start, "end": end, "text": text[start:end], "labels": [label]}
+            for start, end, label in value
+        ]
+    else:
+        bodies = [{"choices": [value] if task == "classify" else list(value)}] if value else []
+    names = {"from_name": from_name, "to_name": to_name, "type": result_type(task)}
+    return [{"id": f"r{number}", **names, "value": body} for number, body in enumerate(bodies, 1)]
+
+
+def from_result(result: Any, task: str, text: str, from_name: str) -> Any:
+    """What one control says, for `Task.check`. None if that is no answer, as when no class is chosen."""
+    kind = result_type(task)
+    parts = [
+        part for part in parts_of(result) if (part.get("from_name"), part.get("type")) == (from_name, kind)
+    ]
+    if kind == "labels":
+        units = Utf16(text)
+        spans = sorted({span for part in parts for span in _spans(part["value"], text, units)})
+        return spans if spans or task == "spans" else None
+    labels = list(dict.fromkeys(label for part in parts for label in _names(part["value"], kind)))
+    if task == "multilabel":
+        return labels
+    if len(labels) > 1:
+        raise DreamlabelError(f"{shorten(labels)} is several labels, which needs the task multilabel.")
+    return labels[0] if labels else None
+
+
+def result_type(task: str) -> str:
+    return "labels" if get_task(task).by_word else "choices"
+
+
+def parts_of(result: Any) -> list[dict[str, Any]]:
+    """The parts that have a value. A relation has none, and a choice about one region is left out."""
+    if not isinstance(result, list) or not all(isinstance(part, dict) for part in result):
+        raise DreamlabelError(f"a result must be a list of objects, not {shorten(result)}.")
+    return [
+        part
+        for part in result
+        if isinstance(part.get("value"), dict)
+        and not (part.get("type") == "choices" and "start" in part["value"])
+    ]
+
+
+def _names(body: dict[str, Any], key: str) -> list[str]:
+    if not isinstance(names := body.get(key, []), list):
+        raise DreamlabelError(f"{key} must be a list, not {shorten(names)}.")
+    return [as_text(name, "a label") for name in names]
+
+
+def _spans(body: dict[str, Any], text: str, units: Utf16) -> list[Span]:
+    start, end, _ = span_of(body.get("start"), body.get("end"), "")
+    if isinstance(quoted := body.get("text"), str) and _bare(quoted) != _bare(text[start:end]):
+        # Early releases counted UTF-16 units.
+        start, end = units.to_point(start), units.to_point(end)
+        if _bare(quoted) != _bare(text[start:end]):
+            raise MisplacedSpan(f"a region quotes {shorten(quoted)}, which is not at its offsets.")
+    return [Span(start, end, label) for label in _names(body, "labels")]
+
+
+def _bare(text: str) -> str:
+    """In a quotation, a line break may have become a backslash and n."""
+    return re.sub(r"\s|\\n", "", text)
