@@ -1,6 +1,6 @@
 """The one loop behind the page, the command line, the library and the simulator."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -14,11 +14,14 @@ from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.settings import share, whole_number
 from dreamlabel.core.tasks import get_task_with_scheme
 from dreamlabel.encoders import Encoder
+from dreamlabel.loop.assessment import Assessment, Suspect
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, is_audit
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
 from dreamlabel.loop.choice import PolicySource, choose_strategy
 from dreamlabel.loop.costs import Cost, Prices, Work, count_words
 from dreamlabel.loop.inputs import Encoded, encode, recognise
+from dreamlabel.loop.judging.snapshot import Snapshot
+from dreamlabel.loop.judging.steps import Assessing, assess, finished, unassessed
 from dreamlabel.loop.picker import DREAM_STREAM, Picker
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.teacher import Teacher
@@ -76,6 +79,7 @@ class Learner:
         self.pool = Pool(encode(data, self._task, reader), self._task, kind, seed, warm)
         self._teacher = Teacher(self.pool, self._labels, kind, choice.word_rule, seed)
         self._picker = Picker(self.pool, self._teacher, choice, prices, seed)
+        self._seed = seed
         self.dreamer = choice.strategy if isinstance(choice.strategy, Learned) else None
         self.chosen_by: dict[int, str] = {}  # for each item asked: "audit", "random" or the strategy's name
 
@@ -96,17 +100,19 @@ class Learner:
         """Why the answers make no useful model yet; None once they do."""
         return self._teacher.no_model
 
-    def ask(self, count: int = 1, budget: float = np.inf) -> list[int]:
+    def ask(self, count: int = 1, budget: float = np.inf, *, audit: bool = False) -> list[int]:
         """The items to label next, best first. They stay open until told.
 
         There are fewer than `count` if fewer are left, or if more would together cost over `budget`.
+        With `audit` they are all drawn at random, which tightens the interval that `assess` gives.
         """
         if not isinstance(budget, Real) or not float(budget) >= 0:
             raise DreamlabelError(f"budget must be a number of at least 0, not {shorten(budget)}.")
         count, picker = min(whole_number("count", count), self.remaining), self._picker
-        for _ in self.dream() if count else ():
+        for _ in self.dream() if count and not audit else ():
             pass
-        audited = [is_audit(len(self._teacher.answers) + place, self._audit) for place in range(count)]
+        answers = len(self._teacher.answers)
+        audited = [audit or is_audit(answers + place, self._audit) for place in range(count)]
         drawn = picker.draw(sum(audited), (), budget)
         ranked = picker.rank(count - len(drawn), drawn, budget)
         self.chosen_by |= dict.fromkeys(drawn, AUDIT) | dict.fromkeys(ranked, picker.ranked_by)
@@ -210,6 +216,14 @@ class Learner:
         each = [self._task.by_label(marginals[index]) for index in range(len(marginals))]
         return each if self._task.by_word else np.concatenate(each)
 
+    def assess(self) -> Assessment:
+        """How good the student is, how it has improved, and what more answers would add."""
+        return self._assessed()[0]
+
+    def likely_mistakes(self) -> list[Suspect]:
+        """The answers most worth a second look, the likeliest mistake first."""
+        return self._assessed()[1]
+
     def model(self) -> Model:
         """The student as it is now, with its encoder."""
         return self.pool.model(self._labels.names, self._ready_student())
@@ -249,6 +263,33 @@ class Learner:
         if self.dreamer is None or not self.is_dream_due:
             return iter(())
         return self.dreamer.dream(self._picker.view(DREAM_STREAM))
+
+    def assessing(
+        self,
+        order: Sequence[int],
+        audited: Collection[int],
+        *,
+        imported: Collection[int] = (),
+        unloaded: int = 0,
+    ) -> Assessing:
+        """The steps of an assessment of the answers in `order`, earliest first, as they stand now.
+
+        The `audited` items were drawn at random. The `imported` ones came with their answers, so they need
+        not be like the other texts. `unloaded` counts open passages of which the pool is only a sample.
+        """
+        order = [index for index in dict.fromkeys(order) if index in self._teacher.answers]
+        if self.no_model or not order:
+            return unassessed(len(order), self.no_model)
+        open_items, seed = self._picker.open(()), self._seed
+        return assess(
+            Snapshot.of(self.pool, self._teacher, open_items, order, audited, imported, unloaded, seed)
+        )
+
+    def _assessed(self) -> tuple[Assessment, list[Suspect]]:
+        order = list(self._teacher.order)
+        audited = [index for index in order if self.chosen_by.get(index) == AUDIT]
+        imported = [index for index in order if index not in self.chosen_by]
+        return finished(self.assessing(order, audited, imported=imported))
 
     def _ready_student(self) -> Student:
         if (not self._teacher.answers and self.no_model) or not self._labels.names:

@@ -65,7 +65,7 @@ class Picker:
         """Open items at random, to be asked in full."""
         if not count:
             return []
-        costs, choices = self._price(None), self._open(pending)
+        costs, choices = self._price(None), self.open(pending)
         choices = choices[costs[choices] <= budget]
         # A larger batch from the same state begins with the same draws.
         picks = self._rng(stream).permutation(choices)[:count].tolist()
@@ -80,7 +80,7 @@ class Picker:
             pool.task,
             pool.passages,
             pool.vectors,
-            self._open(pending),
+            self.open(pending),
             labelled,
             targets,
             student,
@@ -120,7 +120,7 @@ class Picker:
         passages = self._pool.passages
         return np.ones(len(passages)) if self._prices is None else self._prices.of_pool(passages, asked)
 
-    def _open(self, pending: Sequence[int]) -> np.ndarray:
+    def open(self, pending: Sequence[int]) -> np.ndarray:
         is_open = np.ones(len(self._pool), bool)
         is_open[[*self._teacher.answers, *self.skipped, *pending]] = False
         return np.flatnonzero(is_open)

@@ -25,6 +25,7 @@ class Teacher:
     def __init__(self, pool: Pool, labels: LabelSet, kind: StudentKind, rule: WordRule, seed: int) -> None:
         self._pool, self.labels, self._kind, self._rule, self._seed = pool, labels, kind, rule, seed
         self.answers: dict[int, Answer] = {}
+        self.order: dict[int, None] = {}  # by first answer: a correction keeps its place
         self._label_uses: Counter[str] = Counter()
         self._targets: dict[int, np.ndarray] = {}
         self._filled: dict[int, np.ndarray] = {}  # targets with the model's tags for the unasked words
@@ -41,18 +42,14 @@ class Teacher:
         )
 
     def keep(self, index: int, answer: Answer) -> None:
-        self.drop(index)
-        self.answers[index] = answer
+        self._unlearn(index)
+        self.answers[index], self.order[index] = answer, None
         self._label_uses.update(self._pool.task.labels_in(answer.value))
         self._is_stale = True
 
     def drop(self, index: int) -> None:
-        if (answer := self.answers.pop(index, None)) is not None:
-            self._label_uses.subtract(self._pool.task.labels_in(answer.value))
-            for derived in self._targets, self._filled, self._checks:
-                derived.pop(index, None)
-            self._reviewed.discard(index)
-            self._is_stale = True
+        self._unlearn(index)
+        self.order.pop(index, None)
 
     def start_over(self) -> None:
         """Drop the weights, after the labels or the pool's transform changed."""
@@ -60,10 +57,14 @@ class Teacher:
         for derived in self._targets, self._filled, self._checks, self._reviewed:
             derived.clear()
 
+    def blank(self) -> Student:
+        """A student that has learnt no answer."""
+        syllabus = self._pool.syllabus(self.labels.names, self.labels.descriptions)
+        return (self._pool.warm or self._kind).untrained(syllabus)
+
     def student(self) -> Student:
         if self._student is None:
-            syllabus = self._pool.syllabus(self.labels.names, self.labels.descriptions)
-            self._student = self.untrained = (self._pool.warm or self._kind).untrained(syllabus)
+            self._student = self.untrained = self.blank()
         if self._is_stale:
             if self._rule.threshold == "auto" or self._rule.unasked == "model":
                 self._review_new_answers()
@@ -103,6 +104,14 @@ class Teacher:
             given = ChainBeliefs(beliefs.lattice.constrain(self._target(index)))
             confidence = np.where(self._is_known(index), np.inf, 1 - given.doubts)
         return int(confidence.argmin()) if confidence.min() < self.threshold() else None
+
+    def _unlearn(self, index: int) -> None:
+        if (answer := self.answers.pop(index, None)) is not None:
+            self._label_uses.subtract(self._pool.task.labels_in(answer.value))
+            for derived in self._targets, self._filled, self._checks:
+                derived.pop(index, None)
+            self._reviewed.discard(index)
+            self._is_stale = True
 
     def _fitted(self, indices: list[int]) -> Student:
         labelled, targets = self.lessons(indices)

@@ -1,0 +1,95 @@
+"""A model's labelling as the separate claims that the metric counts, each with its probability."""
+
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.core.tasks import Task
+from dreamlabel.students.beliefs import Beliefs
+
+
+class Chances(NamedTuple):
+    """Yes-or-no events, each in one item."""
+
+    items: np.ndarray
+    probabilities: np.ndarray
+    is_judged: np.ndarray  # meaningful only when the probabilities come from answers
+
+
+class Claims(NamedTuple):
+    hits: Chances  # for each label or entity that the model gives: that it is right
+    misses: Chances | None  # for each row: that one which it does not give starts there. None for accuracy
+
+
+@dataclass(frozen=True, eq=False)
+class Guesses:
+    """What is kept of a student's beliefs."""
+
+    best: Ragged
+    marginals: np.ndarray  # (rows, states)
+
+    @classmethod
+    def of(cls, beliefs: Beliefs) -> Self:
+        return cls(beliefs.best, beliefs.marginals.values)
+
+    def take(self, items: np.ndarray) -> Self:
+        return type(self)(self.best.take(items), self.marginals[self.best.rows(items)])
+
+    def claims(self, task: Task) -> Claims:
+        return _claims(task, self.best, self.marginals, np.ones(len(self.marginals), bool))
+
+    def outcomes(self, task: Task, allowed: np.ndarray) -> Claims:
+        """The same events, with probabilities of 0 and 1: whether these states bear them out."""
+        return _claims(task, self.best, allowed.astype(float), allowed.sum(axis=1) == 1)
+
+
+def _claims(task: Task, best: Ragged, marginals: np.ndarray, is_judged: np.ndarray) -> Claims:
+    states, items = best.values, best.owners
+    if task.name == "spans":
+        return _entities(task, best, marginals, is_judged)
+    chosen = marginals[np.arange(len(states)), states]
+    if not task.has_background:
+        return Claims(Chances(items, chosen, is_judged), None)
+    given = states > 0
+    return Claims(
+        Chances(items[given], chosen[given], is_judged[given]),
+        Chances(items[~given], 1 - chosen[~given], is_judged[~given]),
+    )
+
+
+def _entities(task: Task, best: Ragged, marginals: np.ndarray, is_judged: np.ndarray) -> Claims:
+    """An entity is taken to be as likely as its weakest part: one of its words, or its ending there."""
+    states, firsts = best.values, best.offsets[:-1]
+    if task.full_name == "spans:io":
+        inside = np.minimum(marginals[:, 1:], _before(marginals[:, 1:], firsts))
+        begins, label = marginals[:, 1:] - inside, states - 1
+        opens = states != _before(states, firsts)
+    else:
+        begins, inside, label, opens = (
+            marginals[:, 1::2],
+            marginals[:, 2::2],
+            (states - 1) // 2,
+            states % 2 == 1,
+        )
+    words = np.flatnonzero(states)
+    starts = np.flatnonzero(opens[words])  # places in `words`
+    part = np.where(opens[words], begins[words, label[words]], inside[words, label[words]])
+    lasts = words[np.append(starts, len(words))[1:] - 1]
+    following = (lasts + 1) % len(states)
+    goes_on = np.where(np.isin(following, firsts), 0, inside[following, label[lasts]])
+    right = np.minimum(np.minimum.reduceat(part, starts), 1 - goes_on)
+    other = begins.sum(axis=1)
+    other[words[starts]] -= right
+    return Claims(
+        Chances(best.owners[lasts], right, np.minimum.reduceat(is_judged[words], starts)),
+        Chances(best.owners, other, is_judged),
+    )
+
+
+def _before(rows: np.ndarray, firsts: np.ndarray) -> np.ndarray:
+    """Each word's neighbour to the left, with zeros at the start of an item."""
+    shifted = np.roll(rows, 1, axis=0)
+    shifted[firsts] = 0
+    return shifted
