@@ -31,12 +31,20 @@ def answered(text, *spans, ranges=None):
         "###MEDLINE:1\n\nAna\tB-PER\nRuiz\tL-PER\nBo\tU-PER\nleft\tO\n\t\n",
         "# id = 3\nAna N I-NP B-PER\nRuiz N I-NP I-PER\nBo N I-NP B-PER\nleft V I-VP O",
         "B-PER\tAna\nI-PER\tRuiz\nB-PER\tBo\nO\tleft\n",
+        "Ana B-PER\nRuiz M-PER\nBo B-PER\nleft O\n",
         "1\tAna\tB-PER\n2\tRuiz\tI-PER\n3\tBo\tB-PER\n4\tleft\tO\n",
     ],
 )
 def test_layouts_and_schemes_read_alike(load, name, content):
     found = load(name, content, None)
     assert (found.task, found.texts, found.values) == ("spans", ["Ana Ruiz Bo left"], [TWO_PEOPLE])
+
+
+@pytest.mark.parametrize("name", ["a.conll", "a.txt", "a.tsv"])
+@pytest.mark.parametrize("prefix", ["I-", ""])
+def test_io_tags_are_read_with_or_without_their_prefix(load, name, prefix):
+    content = f"Ana\t{prefix}PER\nRuiz\t{prefix}PER\nOslo\t{prefix}LOC\nand\tO\nthen\tO\n"
+    assert load(name, content, None).values == [[(0, 8, "PER"), (9, 13, "LOC")]]
 
 
 def test_a_hash_is_a_token_unless_the_line_is_a_remark(load):

@@ -69,8 +69,6 @@ def test_keys_may_come_late_or_differ_between_lines(load):
         ('{"text": {"en": "a"}}', "classify", "must be a string"),
         ('{"body": "a"}', "classify", "under 'body'"),
         ('{"text": "a", "label": ["x", "y"]}', "classify", "multilabel"),
-        ('{"text": "a", "label": "x", "answer": "reject"}', "classify", "Prodigy"),
-        ('{"data": {"text": "a"}, "annotations": []}', "classify", "Label Studio"),
         ('{"text": "a", "n": ' + "9" * 5000 + "}", "classify", "too many digits"),
         ('{"text": "a", "n": ' + "[" * 60 + "]" * 60 + "}", "classify", "more than 50 deep"),
         ('{"n": ' + "[" * 100000, "classify", "more than 50 deep"),
@@ -86,6 +84,65 @@ def test_bad_lines_are_refused_with_their_number(refusal, line, task, message):
     refused = refusal("a.jsonl", '{"text": "fine"}\n\n' + line + "\n", task)
     assert refused.startswith("a.jsonl, line 3: ")
     assert message in refused
+
+
+ROWS = [{"id": "a", "text": "so good", "label": "x"}, {"id": "b", "text": "so bad", "label": "y"}]
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl", "a.txt"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        json.dumps(ROWS),
+        json.dumps(ROWS, indent=2).replace("\n", "\r\n"),
+        "\n".join(json.dumps(row, indent=1) for row in ROWS),
+        ",\n".join(map(json.dumps, ROWS)),
+        json.dumps(ROWS[:1]) + "\n" + json.dumps(ROWS[1:]),
+        json.dumps({"description": "May", "count": 2, "results": ROWS}, indent=2),
+        json.dumps({key: [row[key] for row in ROWS] for key in ROWS[0]}),
+        json.dumps({row["id"]: {"text": row["text"], "label": row["label"]} for row in ROWS}),
+        *(pd.DataFrame(ROWS).to_json(orient=orient) for orient in ("columns", "index", "split", "table")),
+    ],
+    ids=lambda content: repr(content[:24]),
+)
+def test_ways_of_laying_out_json_read_alike(load, name, content):
+    found = load(name, content)
+    assert (found.ids, found.texts, found.values) == (["a", "b"], ["so good", "so bad"], ["x", "y"])
+
+
+def test_a_lone_item_with_a_list_in_it_is_no_table(load):
+    assert load("a.json", json.dumps({"body": "so good", "replies": ROWS})).texts == ["so good"]
+    answer = {"id": 1, "spans": [{"start": 0, "end": 3, "label": "PER"}], "text": "Ana"}
+    assert load("a.jsonl", lines(answer), "spans", needs_text=False).values == [ANA]
+
+
+def test_an_array_may_hold_bare_texts_or_spacy_pairs(load):
+    assert load("a.json", '["one", "two"]').texts == ["one", "two"]
+    assert load("a.json", json.dumps([["Ana left", {"entities": ANA}]]), "spans").values == [ANA]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ('[{"text": "a"},\n{"text": 1 2}]', "a.json, line 2, item 2: not valid JSON"),
+        ('[{"text": "a"},\n{"text": "b"}', "line 2: the array is never closed"),
+        ('["so good", "x"]\n["so bad", "y"]\n', "each line is a list"),
+        ('[["so good", "x"]]', "an item must be a text"),
+        (json.dumps({"train": ROWS, "test": ROWS}), "several lists"),
+        ("[" * 100000, "more than 50 deep"),
+        ("[]", "no row holds a text"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_json_that_is_no_list_of_items_is_refused(refusal, content, message):
+    assert message in refusal("a.json", content)
+
+
+def test_io_tags_need_no_prefix_but_parts_of_speech_are_no_entities(load, refusal):
+    row = {"tokens": ["Ana", "Ruiz", "left"]}
+    assert load("a.jsonl", lines(row | {"tags": ["PER", "PER", "O"]}), None).values == [[(0, 8, "PER")]]
+    for tags in ["N", "N", "V"], ["B", "I", "O"], ["PER-B", "PER-I", "O"]:
+        assert "is not an entity tag" in refusal("a.jsonl", lines(row | {"tags": tags}), "spans")
 
 
 def test_strings_and_dicts_mix():

@@ -22,6 +22,15 @@ def test_an_accent_late_in_a_file_is_decoded_and_the_guess_is_told(load):
 
 
 @pytest.mark.parametrize(
+    "text", ["It costs £5", "Price: 5 €", "it’s “fine” – ok…", "Größe", "Où est mon colis ?", "Zoë"]
+)
+def test_one_short_line_from_windows_is_decoded_and_shown(load, text):
+    found = load("a.txt", text.encode("cp1252"))
+    assert found.texts == [text]
+    assert text[:10] in found.notes
+
+
+@pytest.mark.parametrize(
     "text", ["a +AGE- b +ZeVnLIqe-", "a ~{<:Ky2;S{#,NpJ)l6HK!#~} b", "BMW is a car", "ID3 tags", "MZ bikes"]
 )
 def test_plain_ascii_is_not_taken_for_something_else(load, text):
@@ -48,15 +57,11 @@ def test_a_byte_order_mark_is_dropped_under_a_given_encoding(load):
         ("a.csv.gz", gzip.compress(b"text\nhello\n" * 9)[:-9], {}, "not a whole gzip"),
         ("a.csv.gz", "text\nhello\n", {}, "not a whole gzip"),
         ("missing.csv", None, {}, "missing.csv: no such file"),
-        (".", None, {}, "folder"),
-        ("a.xlsx", b"PK\3\4", {}, "spreadsheet files cannot be read"),
-        ("a.parquet", b"PAR1", {}, "Parquet files cannot be read"),
-        ("a.json", '[{"text": "a"}]', {}, "JSON array"),
-        ("a.json", '{\n "text": "a"\n}', {}, "JSON array or document"),
-        ("a.txt", '[\n {"text": "a"}\n]', {}, "JSON array"),
-        ("a.txt", '["one", "two"]', {}, "JSON array"),
-        ("a.txt", "# text = Hi\n1\tHi\thi\tINTJ\t_\t_\t0\troot\t_\t_\n", {}, "CoNLL-U"),
-        ("a.csv", '[{"text": "a"},\n{"text": "b"}]', {}, "JSON array"),
+        (".", None, {"format": "csv"}, "this is a folder"),
+        ("a.xlsx", b"PK\3\4", {}, "damaged or cut short"),
+        ("a.parquet", b"PAR1", {}, "not a whole Parquet file"),
+        ("a.xls", "<html><table></table></html>", {}, "HTML or XML"),
+        ("a.pdf", b"%PDF", {}, "documents cannot be read"),
         ("a.dat", "some words\n", {}, "--format"),
         ("a.csv", "text\nok\n", {"format": "cvs"}, "unknown format"),
         ("a.txt", "some words\n", {"label": "2"}, "no columns"),
@@ -91,6 +96,17 @@ def test_a_txt_file_that_is_plainly_another_format_is_read_as_that(load, content
     assert load("a.txt", format="text").texts == content.splitlines()
 
 
+def test_a_label_may_open_each_line(load):
+    content = "LOC:city Where is it: here ?\nNUM:date When ?\n"
+    found = load("a.txt", content, format="prefixed")
+    assert (found.texts, found.values) == (["Where is it: here ?", "When ?"], ["LOC:city", "NUM:date"])
+    assert load("a.txt", format="prefixed", separator=":").values == ["LOC", "NUM"]
+    found = load("a.txt", "__label__a __label__b so good\n__label__a so bad\n", None)
+    assert (found.texts, found.values) == (["so good", "so bad"], [["a", "b"], ["a"]])
+
+
 def test_importing_brings_in_no_heavy_library():
-    check = "import sys, dreamlabel.formats; print({'pandas', 'sklearn', 'torch'} & set(sys.modules))"
+    check = (
+        "import sys, dreamlabel.formats; print({'pandas', 'pyarrow', 'spacy', 'torch'} & set(sys.modules))"
+    )
     assert subprocess.check_output([sys.executable, "-c", check], text=True).strip() == "set()"

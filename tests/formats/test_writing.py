@@ -1,5 +1,8 @@
 import csv
 import json
+from dataclasses import replace
+from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
 from hypothesis import given, settings
@@ -8,9 +11,10 @@ from hypothesis import strategies as st
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer, Item, Prediction, Span
 from dreamlabel.core.labels import LabelSet
+from dreamlabel.core.ranges import touched
 from dreamlabel.core.tasks import TASKS
-from dreamlabel.core.words import words_of
-from dreamlabel.formats import Row, write
+from dreamlabel.core.words import split_passages, words_of
+from dreamlabel.formats import FORMATS, Row, write
 
 PIECES = [
     *"\"',;|\t\n\r =+-@#[]\\_\x85\xa0\u2028\u200d\ufeff",
@@ -29,6 +33,10 @@ PIECES = [
         "日米",
         "שלום",
         "sep=",
+        "_x0041_",
+        "<r>&amp;</r>",
+        "\x0b\x1f",
+        "\\n",
     ],
 ]
 LABELS = ["a", "0", "-1", "NA", "two words", "x;y", "x|y", "x, y", "[]", "=sum", "'=q", "é", "B-x"]
@@ -57,9 +65,9 @@ def answered_rows(draw, task, labels=LABELS, is_whole=False):
     return Row(item, TASKS[task].check(value, ranges, item, LabelSet(is_open=True)))
 
 
-@pytest.mark.parametrize("name", ["r.jsonl", "r.csv", "r.tsv.gz"])
+@pytest.mark.parametrize("name", ["r.jsonl", "r.json", "r.csv", "r.tsv.gz", "r.xlsx", "r.parquet"])
 @pytest.mark.parametrize("task", TASKS)
-@settings(max_examples=30)
+@settings(max_examples=15)
 @given(data=st.data())
 def test_rows_come_back_as_written(folder, load, name, task, data):
     rows = data.draw(st.lists(answered_rows(task), min_size=1, max_size=3))
@@ -69,6 +77,106 @@ def test_rows_come_back_as_written(folder, load, name, task, data):
     for item, row in zip(found.items, rows, strict=True):
         assert (item.id, item.text, item.columns) == (row.item.id, row.item.text, row.item.columns)
         assert item.tokens == (words_of(row.item) if task == "tags" else row.item.tokens)
+
+
+def pairs(*formats):
+    return [(name, task) for name in formats for task in FORMATS[name].tasks]
+
+
+OTHER_TOOLS = ["label-studio", "doccano", "prodigy", "spacy", "brat", "huggingface", "conllu"]
+ENDINGS = {"spacy": ".spacy", "huggingface": ".parquet", "conllu": ".conllu", "brat": ""}
+
+
+def target(folder, format):
+    return Path(mkdtemp(dir=folder)) / f"out{ENDINGS.get(format, '.json')}"
+
+
+@pytest.mark.parametrize(("format", "task"), pairs(*OTHER_TOOLS))
+@settings(max_examples=15)
+@given(data=st.data())
+def test_other_tools_files_come_back_as_written_with_no_format_given(folder, load, format, task, data):
+    is_whole = format != "spacy" and (task == "spans" or format == "huggingface")
+    rows = data.draw(st.lists(answered_rows(task, is_whole=is_whole), min_size=1, max_size=3))
+    rows = [replace(row, item=replace(row.item, id=f"{at}{row.item.id}")) for at, row in enumerate(rows)]
+    path = target(folder, format)
+    assert write(path, rows, task, format, labels=LABELS).count == len(rows)
+    found = load(path, task=task, known_labels=LABELS)
+
+    def summary(item, answer):
+        if answer is None or task == "classify":
+            return item.id, item.text, item.columns, answer
+        words = words_of(Item(item.text))
+        judged = [word for word in words if answer.ranges is None or touched(answer.ranges, *word)]
+        return item.id, item.text, item.columns, sorted(answer.value), judged
+
+    assert sorted(map(summary, found.items, found.answers)) == [summary(row.item, row.answer) for row in rows]
+
+
+@pytest.mark.parametrize(
+    ("format", "task"), pairs(*OTHER_TOOLS, "jsonl", "json", "csv", "xlsx", "parquet", "conll")
+)
+def test_in_a_mixture_only_the_persons_labels_come_back(folder, load, format, task):
+    rows = [
+        Row(Item("Ana", "1", columns={"confidence": "high"}), Answer(VALUES[task]), annotator="first"),
+        Row(Item("Bob", "2", columns={"confidence": "low"}), prediction=Prediction(VALUES[task], 0.5)),
+    ]
+    path = target(folder, format).with_suffix(ENDINGS.get(format, (*FORMATS[format].extensions, ".json")[0]))
+    assert "Labelled by a person: 1. By the model: 1; these" in " ".join(
+        write(path, rows, task, format).notes
+    )
+    found = load(path, task=task)
+    assert (found.texts, found.values) == (["Ana", "Bob"], [VALUES[task], None])
+    assert "predicted" not in found.items[0].columns
+    if format != "conll":
+        assert [{"high", "low"} & set(item.columns.values()) for item in found.items] == [{"high"}, {"low"}]
+
+
+def test_a_table_says_of_each_row_whose_label_it_holds(folder):
+    rows = [
+        Row(Item("a", "1"), Answer("x"), annotator="first"),
+        Row(Item("b", "2"), None, Prediction("y", 0.5)),
+    ]
+    write(folder / "m.csv", [*rows, Row(Item("c", "3"))], "classify")
+    assert (folder / "m.csv").read_text().splitlines() == [
+        "id,text,label,annotator,confidence,predicted",
+        "1,a,x,first,,false",
+        "2,b,y,,0.5,true",
+        "3,c,,,,",
+    ]
+
+
+@pytest.mark.parametrize("format", [name for name in OTHER_TOOLS if name != "spacy"])
+def test_a_format_that_cannot_say_unknown_gets_only_whole_passages(folder, load, format):
+    text = "Ana left the town early. " * 40
+    _, second, *others = split_passages(Item(text))
+    rows = [
+        Row(Item(text, "long"), Answer([Span(second.start, second.start + 3, "PER")], ((5, second.end),))),
+        Row(Item("Ana left", "short"), Answer([Span(0, 3, "PER")], ((0, 3),))),
+    ]
+    written = write(path := target(folder, format), rows, "spans", format)
+    assert f"not wholly judged (JSONL keeps them): {len(others) + 2}." in " ".join(written.notes)
+    found = load(path, task="spans")
+    assert (found.ids, found.texts) == ([f"long:{second.start}-{second.end}"], [second.text])
+    assert found.answers == [Answer([(0, 3, "PER")])]
+
+
+@pytest.mark.parametrize("format", OTHER_TOOLS)
+def test_entities_inside_words_are_all_kept_and_trimmed_ones_counted(folder, load, format):
+    marked = {"日米会談": [Span(0, 1, "LOC"), Span(1, 2, "LOC")], "pumpA7inlet": [Span(4, 6, "PART")]}
+    rows = [Row(Item(text, text), Answer(spans)) for text, spans in marked.items()]
+    rows.append(Row(Item("to Oslo now", "3"), Answer([Span(2, 7, "LOC")])))
+    notes = " ".join(write(path := target(folder, format), rows, "spans", format).notes)
+    *whole, (last,) = load(path, task="spans").values
+    assert whole == list(marked.values())
+    assert last == ((3, 7, "LOC") if "lost the white space at their edge: 1" in notes else (2, 7, "LOC"))
+
+
+@pytest.mark.parametrize(("format", "task"), pairs("label-studio", "doccano", "prodigy", "brat"))
+def test_another_tools_suggestions_never_come_back_as_answers(folder, load, format, task):
+    row = Row(Item("Ana", "1"), None, Prediction(VALUES[task], 0.5), ((0, 3),), why="It is new.")
+    write(path := target(folder, format), [row], task, format, labels=["a"])
+    found = load(path, task=task, known_labels=["a"], needs_text=False)
+    assert (found.ids, found.values) == (["1"], [None])
 
 
 @pytest.mark.parametrize("task", ["spans", "tags"])
@@ -110,11 +218,11 @@ def test_predictions_never_come_back_as_answers(folder, load, name, task):
     assert "not answers and were ignored: 2" in found.notes
 
 
-@pytest.mark.parametrize("name", ["q.jsonl", "q.csv"])
+@pytest.mark.parametrize("name", ["q.jsonl", "q.csv", "q.xlsx", "q.parquet"])
 @pytest.mark.parametrize("task", TASKS)
 def test_suggestions_never_come_back_as_answers(folder, load, name, task):
     write(folder / name, [Row(Item("Ana", "1"), None, Prediction(VALUES[task], 0.5), ((0, 3),))], task)
-    assert "ranges" not in (folder / name).read_text()
+    assert b"ranges" not in (folder / name).read_bytes()
     found = load(name, task=task, known_labels=["a"], needs_text=False)
     assert (found.ids, found.values) == (["1"], [None])
 
@@ -169,7 +277,9 @@ def test_no_cell_runs_as_a_formula(folder, load):
 @pytest.mark.parametrize(
     ("name", "format", "message"),
     [
-        ("a.xlsx", None, "does not end in"),
+        ("a.docx", None, "does not end in"),
+        ("a.xlsx.gz", None, "cannot be gzipped"),
+        ("a", "folder", "is only read"),
         ("a.csv", "yaml", "unknown format"),
         ("a.conll", None, "cannot hold classify"),
         ("", "csv", "folder"),

@@ -1,12 +1,14 @@
 """Entity tags. Spans here count words, not characters."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Sequence
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Span
 
 OUTSIDE = "O"
 _OPENS, _CONTINUES, _CLOSES = "BSU", "IELM", "SUEL"
+_MARKS_AN_EDGE = re.compile("[BIESLU]|[BIESLU][-_].*|.*[-_][BIESLU]", re.IGNORECASE)
 
 
 def is_entity_tag(tag: str) -> bool:
@@ -14,6 +16,21 @@ def is_entity_tag(tag: str) -> bool:
     return tag.upper() == OUTSIDE or (
         len(tag) > 2 and tag[1] == "-" and tag[0].upper() in _OPENS + _CONTINUES
     )
+
+
+def is_bare_io(tags: Sequence[str]) -> bool:
+    """Whether the tags are IO without prefixes, as in PER PER O. There, O is no rare tag."""
+    others = set(tags) - {OUTSIDE}
+    return (
+        bool(others)
+        and tags.count(OUTSIDE) >= len(tags) / 4
+        and not any(map(_MARKS_AN_EDGE.fullmatch, others))
+    )
+
+
+def with_prefix(tag: str) -> str:
+    """A bare IO tag as IO."""
+    return tag if is_entity_tag(tag) else f"I-{tag}"
 
 
 def spans_from_tags(tags: Iterable[str]) -> list[Span]:

@@ -2,6 +2,8 @@
 
 from dreamlabel.formats.base import Reading, ReadOptions, Record, Row, Written
 from dreamlabel.formats.objects import read_objects
-from dreamlabel.formats.registry import FORMATS, read, write
+from dreamlabel.formats.reading import read
+from dreamlabel.formats.registry import FORMATS
+from dreamlabel.formats.writing import write
 
 __all__ = ["FORMATS", "ReadOptions", "Reading", "Record", "Row", "Written", "read", "read_objects", "write"]

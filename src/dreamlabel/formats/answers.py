@@ -14,6 +14,8 @@ from dreamlabel.formats.values import as_text, is_empty
 
 def raw_value(answer: Any, ranges: Any, item: Item, task: str, separators: str, known: Sequence[str]) -> Any:
     """A filled answer in the form that `Task.check` takes; None if it says nothing."""
+    if isinstance(answer, dict) and answer.keys() == {"choices"}:  # Label Studio's JSON-MIN
+        answer = answer["choices"]
     if task == "classify":
         if isinstance(answer, list) and len(answer) > 1:
             raise DreamlabelError(f"{shorten(answer)} is several labels, which needs the task multilabel.")
@@ -60,6 +62,8 @@ def _whole_numbers(value: Any) -> Any:
     if isinstance(value, list):
         return [_whole_numbers(inner) for inner in value]
     if isinstance(value, dict):
+        if "label" not in value and isinstance(labels := value.get("labels"), list) and len(labels) == 1:
+            value = value | {"label": labels[0]}  # Label Studio's JSON-MIN
         return {key: _whole_numbers(inner) for key, inner in value.items()}
     return int(value) if isinstance(value, float) and value.is_integer() else value
 

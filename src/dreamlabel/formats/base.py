@@ -68,6 +68,16 @@ class Row:
     annotator: str | None = None  # who gave the answer, where a project names its annotators
     why: str | None = None  # why the question is asked
 
+    @property
+    def guess(self) -> Prediction | None:
+        """The prediction, where it is the row's label. In a question it is only a suggestion."""
+        return self.prediction if self.answer is None and self.asked is None else None
+
+    @property
+    def value(self) -> Any:
+        """The row's label, whether a person's or the model's. None if it has none."""
+        return self.answer.value if self.answer else self.guess.value if self.guess else None
+
 
 @dataclass(frozen=True)
 class Written:
@@ -118,6 +128,7 @@ class Output:
     escape_formulas: bool
     labels: Sequence[str] = ()
     notes: Notes = field(default_factory=Notes)
+    beside: dict[str, str] = field(default_factory=dict)  # further files: each name's ending, and the text
 
 
 Found = tuple[str, Iterator[Record]]  # the task, and the records

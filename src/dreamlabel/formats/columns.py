@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dreamlabel.core.bio import is_entity_tag
+from dreamlabel.core.bio import is_bare_io, is_entity_tag
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.formats.base import Request
 from dreamlabel.formats.values import is_empty, is_list, read_list, read_words, to_cell
@@ -26,7 +26,7 @@ _ANSWER_NAMES = {
     "spans": ("spans", "entities"),
     "tags": TAG_NAMES,
 }
-_OWN_NAMES = ("id", "tokens", "ranges", "predicted", "confidence", "suggestion", "asked")
+_OWN_NAMES = ("id", "tokens", "ranges", "predicted", "confidence", "suggestion", "asked", "why", "annotator")
 _NAMES = {*_TEXT_NAMES, *_LABEL_NAMES, *TAG_NAMES, "spans", "entities", "id", "tokens"}
 _NOT_A_PERSON = re.compile("pred|suggest|guess|model|^original_")
 _COMMON_VALUE = re.compile(r"[\d.+-]+|yes|no|true|false|y|n")
@@ -72,16 +72,16 @@ def named(names: Iterable[str], *wanted: str) -> str | None:
 def choose(sample: Sample, request: Request, *, has_header: bool) -> Columns:
     """The columns that the user gave, and for the rest those that their names or contents point to."""
     options, notes = request.options, request.notes
-    text = tuple(_given(sample, column, "--text") for column in options.text)
+    text = tuple(given_column(sample, column, "--text") for column in options.text)
     answer = None
     if options.label is not None and not options.skips_labels:
-        answer = _given(sample, options.label, "--label")
+        answer = given_column(sample, options.label, "--label")
     if answer in text:
         raise DreamlabelError(f"{shorten(answer)} cannot be both --text and --label.")
     free = {name: cells for name, cells in sample.items() if name not in (*text, answer)}
     id_column = None
     if not options.skips_ids:
-        id_column = named(free, "id") if options.id is None else _given(sample, options.id, "--id")
+        id_column = named(free, "id") if options.id is None else given_column(sample, options.id, "--id")
     tokens = named(sample, "tokens")
     if lists := [name for name in text if sample[name] and all(map(_listed, sample[name]))]:
         if len(text) > 1:
@@ -90,7 +90,7 @@ def choose(sample: Sample, request: Request, *, has_header: bool) -> Columns:
             )
         text, tokens = (), lists[0]
     elif not text:
-        text = _text_column(
+        text = text_column(
             {name: cells for name, cells in free.items() if name != id_column}, tokens, request
         )
     for name in text or filter(None, [tokens]):
@@ -127,7 +127,7 @@ def is_categorical(cells: Sequence[Any]) -> bool:
     return 0 < len(values) <= 0.7 * len(cells) and all(len(value) <= 80 for value in values)
 
 
-def _given(sample: Sample, column: str, flag: str) -> str:
+def given_column(sample: Sample, column: str, flag: str) -> str:
     names = list(sample)
     if column in sample:
         return column
@@ -149,7 +149,7 @@ def _why_text(name: str) -> str:
     return ", which has the most words (--text picks another)"
 
 
-def _text_column(free: Sample, tokens: str | None, request: Request) -> tuple[str, ...]:
+def text_column(free: Sample, tokens: str | None, request: Request) -> tuple[str, ...]:
     if found := named(free, "text"):
         return (found,)
     if not request.needs_text:  # a "comment" beside an answer is the annotator's, not the item's text
@@ -225,6 +225,10 @@ def _listed(cell: Any) -> list[Any]:
         return []
 
 
+def tags_in(cell: Any) -> list[str]:
+    return [str(tag).strip() for tag in (_listed(cell) if is_list(cell) else read_words(str(cell)))]
+
+
 def _holds_spans(cell: Any) -> bool:
     return any(
         (isinstance(part, list) and len(part) == 3) or (isinstance(part, dict) and "start" in part)
@@ -238,8 +242,12 @@ def _infer_task(free: Sample, given: str | None, tokens: str | None) -> str:
         return "spans"
     if tokens and (column := given or (None if named(free, "label") else named(free, *TAG_NAMES))):
         cells = free[column]
-        tags = [tag for cell in cells for tag in (_listed(cell) if is_list(cell) else read_words(str(cell)))]
-        if simplified(column).startswith("ner") or (tags and all(is_entity_tag(str(tag)) for tag in tags)):
+        tags = [tag for cell in cells for tag in tags_in(cell)]
+        if (
+            simplified(column).startswith("ner")
+            or (tags and all(map(is_entity_tag, tags)))
+            or is_bare_io(tags)
+        ):
             return "spans"
         if simplified(column) != "labels" and (simplified(column) in TAG_NAMES or len(tags) > len(cells)):
             return "tags"

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from itertools import dropwhile, islice
+from itertools import chain, dropwhile, islice
 from typing import Any, TextIO
 
 from dreamlabel.core.errors import DreamlabelError, shorten
@@ -12,7 +12,7 @@ from dreamlabel.formats.base import DEFAULT_OPTIONS, HEAD_ROWS, Found, Output, R
 from dreamlabel.formats.columns import ANSWER_KEY, is_categorical
 from dreamlabel.formats.header import MOST_TITLE_ROWS, named_header, usual_width
 from dreamlabel.formats.source import Source
-from dreamlabel.formats.table import read_table, write_table
+from dreamlabel.formats.table import read_table, table_of
 
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
 _ONE_COLUMN = "\ud800"  # a separator that no decoded text holds
@@ -71,18 +71,21 @@ def read(source: Source, request: Request, *, usual: str) -> Found:
 def write(stream: TextIO, rows: Iterable[Row], output: Output, *, separator: str) -> int:
     lightly = csv.writer(stream, delimiter=separator)
     fully = csv.writer(stream, delimiter=separator, quoting=csv.QUOTE_ALL)
-    count = -1
-    for cells in write_table(rows, output):
-        if output.escape_formulas:
-            for index, cell in enumerate(cells):
-                if _is_formula(cell):
-                    cells[index] = "'" + cell
-                    output.notes.count("Cells given a leading ' so that no spreadsheet runs them as formulas")
-        if not all(map(str.isascii, cells)):
-            output.notes.add("The file is UTF-8. In Excel, open it with Data > From Text/CSV.")
-        # Lightly quoted, a cell with tabs and line breaks could pass for several unquoted rows.
-        (fully if separator == "\t" and any("\t" in cell for cell in cells) else lightly).writerow(cells)
-        count += 1
+    with table_of(rows, output) as (header, count, body):
+        for cells in chain([list(header)], body):
+            if output.escape_formulas:
+                for index, cell in enumerate(cells):
+                    if _is_formula(cell):
+                        cells[index] = "'" + cell
+                        output.notes.count(
+                            "Cells given a leading ' so that no spreadsheet runs them as formulas"
+                        )
+            if not all(map(str.isascii, cells)):
+                output.notes.add(
+                    "The file is UTF-8. For Excel, write .xlsx or open it with Data > From Text/CSV."
+                )
+            # Lightly quoted, a cell with tabs and line breaks could pass for several unquoted rows.
+            (fully if separator == "\t" and any("\t" in cell for cell in cells) else lightly).writerow(cells)
     return count
 
 

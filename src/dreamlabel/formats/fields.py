@@ -1,10 +1,11 @@
 """Rows of named values to records. Tables, JSON objects and DataFrames all pass through here."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import Any
 
+from dreamlabel.core.bio import is_bare_io, with_prefix
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.items import Item, Range
 from dreamlabel.core.tasks import get_task
@@ -19,7 +20,9 @@ from dreamlabel.formats.columns import (
     named_answer,
     sample_of,
     simplified,
+    tags_in,
 )
+from dreamlabel.formats.tokens import align
 from dreamlabel.formats.values import as_text, is_empty, is_list
 
 Fields = dict[str, Any]
@@ -27,6 +30,7 @@ Entry = tuple[str, Fields]  # a place, and the plain values there
 
 # What a spreadsheet or a script may make of "true".
 _TRUE = {"true", "1", "1.0", "yes", "y", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
+_FALSE = {"", "false", "0", "0.0", "no", "n", "falsch", "faux", "falso", "onwaar"}
 
 
 def read_entries(name: str, entries: Iterator[Entry], request: Request, *, has_header: bool = True) -> Found:
@@ -49,6 +53,10 @@ class _Reader:
         cells = [cell for cell in sample.get(self.columns.answer or "", ()) if not is_list(cell)]
         # Where another separator is in use, a comma is part of a label.
         self.separators = ";|" if any(re.search("[;|]", str(cell)) for cell in cells) else ";|,"
+        if "Comments" in sample and self.columns.answer == "label" and self.separators == ";|,":
+            self.separators = "#"  # doccano's CSV
+        tags = [tag for cell in sample.get(self.columns.answer or "", ()) for tag in tags_in(cell)]
+        self.is_bare_io = self.columns.task == "spans" and bool(self.columns.tokens) and is_bare_io(tags)
 
     def record(self, place: str, fields: Fields) -> Record | None:
         if not self.names.issuperset(fields):
@@ -77,6 +85,8 @@ class _Reader:
             elif isinstance(ranges, str):
                 ranges = values.read_list(ranges)
             value, known = None, self.request.known_labels
+            if self.is_bare_io and is_tag_list(answer):
+                answer = [with_prefix(str(tag).strip()) for tag in answer]
             if not is_empty(answer):
                 value = raw_value(answer, ranges, item, columns.task, self.separators, known)
                 self._refuse_unclear_offsets(answer, text)
@@ -123,7 +133,7 @@ class _Reader:
         if simplified(self.columns.answer or "") in ("label", "labels") and max(text, default="") > "\uffff":
             raise DreamlabelError(
                 "these offsets may count an emoji as two characters, as doccano does. "
-                f"If they count it as one, say so with --label {self.columns.answer}."
+                f"If so, use --format doccano. If they count it as one, use --label {self.columns.answer}."
             )
 
     def _is_predicted(self, rest: Fields) -> bool:
@@ -131,11 +141,12 @@ class _Reader:
         if column is None:
             return False
         mark = values.to_cell(rest.get(column)).strip().lower()
-        if mark != "true" and not (confidence and mark in _TRUE):
-            return False
-        del rest[column]
-        rest.pop(confidence or column, None)
-        return True
+        is_predicted = mark == "true" or (confidence is not None and mark in _TRUE)
+        # Beside predictions, a person's row has the same two columns, with nothing in them to keep.
+        if is_predicted or (confidence and mark in _FALSE and is_empty(rest.get(confidence))):
+            rest.pop(column, None)
+            rest.pop(confidence or column, None)
+        return is_predicted
 
     def _tokens(self, rest: Fields, text: str, answer: Any) -> tuple[str, tuple[Range, ...] | None, Any]:
         """The text, its given tokens, and the answer with the tags of blank tokens left out."""
@@ -161,7 +172,7 @@ class _Reader:
         words = [token.strip() for token in given if token.strip()]
         if is_empty(text) and (is_needed or isinstance(rest[column], list)):
             text, found = join_tokens(words)
-        elif (aligned := _align(words, text)) is not None:
+        elif (aligned := align(words, text)) is not None:
             found = aligned
         elif is_needed:
             raise DreamlabelError(
@@ -177,15 +188,3 @@ class _Reader:
             "spans",
             "entities",
         )
-
-
-def _align(tokens: Sequence[str], text: str) -> tuple[Range, ...] | None:
-    """Where each token lies, if the text is nothing but the tokens and white space."""
-    ranges, position = [], 0
-    for token in tokens:
-        start = text.find(token, position)
-        if start < 0 or text[position:start].strip():
-            return None
-        position = start + len(token)
-        ranges.append((start, position))
-    return None if text[position:].strip() else tuple(ranges)

@@ -27,6 +27,8 @@ def read_objects(objects: Any, task: str, options: ReadOptions = DEFAULT_OPTIONS
 def as_fields(value: Any) -> Fields:
     """A text or a mapping as named, plain values."""
     fields = plain(value)
+    if isinstance(fields, list) and list(map(type, fields)) == [str, dict] and "entities" in fields[1]:
+        return {"text": fields[0]} | fields[1]  # as spaCy's examples are written
     if isinstance(fields, dict):
         return fields
     if fields is not None and not isinstance(value, str):

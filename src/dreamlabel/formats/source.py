@@ -4,6 +4,7 @@ import gzip
 import re
 import zlib
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -15,9 +16,18 @@ from dreamlabel.formats.base import Notes
 
 LARGEST_FILE = 2 * 1024**3  # bytes, once unpacked
 _HEAD_CHARACTERS = 200_000
-_CHUNK = 1024**2
+CHUNK = 1024**2
 # Not str.splitlines, which also breaks at characters that belong to a text, such as U+2028.
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_NOT_ASCII = re.compile("[^\0-\x7f]")
+# A short text fits many code pages, so those that no program has saved in for decades are left out.
+# So are two that plain ASCII with a "+" or a "~{" in it can pass for.
+_detect = partial(
+    chardet.detect,
+    prefer_superset=True,
+    encoding_era=chardet.EncodingEra.MODERN_WEB,
+    exclude_encodings=["utf-7", "hz"],
+)
 
 
 @dataclass(frozen=True)
@@ -51,57 +61,89 @@ def extension(path: Path) -> str:
 
 def load(path: Path, encoding: str | None, notes: Notes) -> Source:
     with located(str(path)):
-        data = _read_bytes(path)
-    source = Source(path.name, _decode(data, encoding, path.name, notes).removeprefix("\ufeff"))
+        data = read_bytes(path)
+    return decoded(data, path.name, encoding, notes)
+
+
+def decoded(data: bytes | bytearray, name: str, encoding: str | None, notes: Notes) -> Source:
+    source = Source(name, _decode(data, encoding, name, notes).removeprefix("\ufeff"))
     if not source.text or source.text.isspace():
         raise DreamlabelError(f"{source.name}: the file is empty.")
-    if (position := source.text.find("\0")) >= 0:
-        raise DreamlabelError(
-            f"{source.place(_last_line(source.text[:position]))}: holds a NUL byte. "
-            "The file is binary or damaged, or it needs another --encoding."
-        )
     return source
 
 
-def _read_bytes(path: Path) -> bytearray:
+def load_text(path: Path, encoding: str | None, notes: Notes, *, keeps_mark: bool = False) -> str:
+    """One file among a folder's. It may be empty."""
+    with located(str(path)):
+        data = read_bytes(path)
+    text = _decode(data, encoding, str(path), notes)
+    return text if keeps_mark else text.removeprefix("\ufeff")
+
+
+def check_size(size: int) -> None:
+    if size > LARGEST_FILE:
+        raise DreamlabelError(
+            f"larger, unpacked, than the limit of {LARGEST_FILE:,} bytes. Split it into several files."
+        )
+
+
+def first_bytes(path: Path) -> bytes:
+    with _explained(), path.open("rb") as stream:
+        return stream.read(8)
+
+
+def read_bytes(path: Path) -> bytearray:
     data = bytearray()
-    try:
+    with _explained():
         if path.is_dir():
-            raise DreamlabelError("this is a folder. Name the files in it.")
+            raise DreamlabelError("this is a folder. Leave out --format, or name the files in it.")
+        check_size(path.stat().st_size)
         with gzip.open(path) if is_gzipped(path) else path.open("rb") as stream:
-            size = path.stat().st_size
-            while max(size, len(data)) <= LARGEST_FILE:
-                if not (chunk := stream.read(_CHUNK)):
-                    return data
+            while chunk := stream.read(CHUNK):
                 data += chunk
+                check_size(len(data))
+    return data
+
+
+def line_ends(text: str) -> int:
+    return text.count("\n") + text.count("\r") - text.count("\r\n")
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
     except FileNotFoundError:
         raise DreamlabelError("no such file.") from None
     except (gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise DreamlabelError(f"not a whole gzip file ({error}).") from None
     except OSError as error:
         raise DreamlabelError(f"cannot be read: {error.strerror or error}.") from None
-    raise DreamlabelError(f"larger than the limit of {LARGEST_FILE:,} bytes. Split it into several files.")
 
 
-def _decode(data: bytearray, given: str | None, name: str, notes: Notes) -> str:
-    # Plain ASCII with a "+" or a "~{" in it can pass for the two that are left out.
-    detect = partial(chardet.detect, prefer_superset=True, exclude_encodings=["utf-7", "hz"])
+def _decode(data: bytes | bytearray, given: str | None, name: str, notes: Notes) -> str:
     # chardet names none for a binary file, but also for a text that begins like one, as "BMW" does.
-    encoding = given or detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8"
+    encoding = given or _detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8"
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
-        line_number = _last_line(data[: error.start].decode(encoding, "replace"))
+        line_number = line_ends(data[: error.start].decode(encoding, "replace")) + 1
         raise DreamlabelError(
             f"{name}, line {line_number}: the byte 0x{data[error.start]:02x} is not valid {encoding}. "
             "The file is binary or damaged, or it needs another --encoding, such as cp1252."
         ) from None
     except (LookupError, ValueError):
         raise DreamlabelError(f"unknown --encoding {shorten(encoding)}. Try utf-8 or cp1252.") from None
-    if not given and not text.isascii() and not encoding.lower().startswith("utf-8"):
-        notes.add(f"Encoding: {encoding}, a guess. If letters look wrong, set --encoding.")
+    if (position := text.find("\0")) >= 0:
+        raise DreamlabelError(
+            f"{name}, line {line_ends(text[:position]) + 1}: holds a NUL byte. "
+            "The file is binary or damaged, or it needs another --encoding."
+        )
+    if not given and not encoding.lower().startswith("utf") and (found := _NOT_ASCII.search(text)):
+        sample = text[max(0, found.start() - 12) : found.start() + 12]
+        guess = f"Encoding: {encoding}, a guess"
+        # A folder may have thousands of such files.
+        if not any(line.startswith(guess) for line in notes.lines):
+            shown = shorten(" ".join(sample.split()))
+            notes.add(f"{guess}, which reads {shown} in {name}. If letters look wrong, set --encoding.")
     return text
-
-
-def _last_line(text: str) -> int:
-    return text.count("\n") + text.count("\r") - text.count("\r\n") + 1

@@ -1,18 +1,17 @@
 """Rows of cells to records, and back, whatever file they are in."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain, islice
-from tempfile import TemporaryFile
 from typing import Any
 
-from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.formats import values
 from dreamlabel.formats.base import HEAD_ROWS, Found, Notes, Output, Request, Row
 from dreamlabel.formats.columns import ANSWER_KEY, is_known_name
-from dreamlabel.formats.fields import Entry, read_entries
+from dreamlabel.formats.fields import Entry, Fields, read_entries
 from dreamlabel.formats.header import find_start
-from dreamlabel.formats.native import other_fields, own_fields
+from dreamlabel.formats.native import own_fields, spooled
 
 MOST_COLUMNS = 2000
 
@@ -54,26 +53,23 @@ def distinct_names(header: Sequence[str], notes: Notes) -> list[str]:
     return list(names)
 
 
-def write_table(rows: Iterable[Row], output: Output) -> Iterator[list[str]]:
-    """The header, then each row's cells."""
-    own_names = dict.fromkeys(["id", "text"])
-    other_names: dict[str, None] = {}
-    key = ANSWER_KEY[output.task]
-    # The last row may bring a new column, so rows wait on disk until the header is known.
-    with TemporaryFile("w+", encoding="ascii") as waiting:
-        for row in rows:
-            own = own_fields(row, output.task)
-            others = other_fields(row.item, own, output)
-            own_names |= dict.fromkeys(own)
-            other_names |= dict.fromkeys(others)
-            cells = {name: _cell(name, value, row, output.task) for name, value in own.items()}
-            cells |= {name: values.to_cell(value) for name, value in others.items()}
-            waiting.write(json.dumps(cells) + "\n")
-        header = list(own_names | {key: None} | other_names)
-        yield list(header)
-        waiting.seek(0)
-        for cells in map(json.loads, waiting):
-            yield [cells.get(name, "") for name in header]
+def check_width(columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise DreamlabelError(f"{columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
+
+
+@contextmanager
+def table_of(rows: Iterable[Row], output: Output) -> Iterator[tuple[list[str], int, Iterator[list[str]]]]:
+    """The header, the number of rows, and each row's cells."""
+
+    def shape(row: Row) -> Fields:
+        return {
+            name: _cell(name, value, row, output.task) for name, value in own_fields(row, output.task).items()
+        }
+
+    with spooled(rows, output, shape, ANSWER_KEY[output.task]) as spool:
+        header = spool.names
+        yield header, spool.count, ([values.to_cell(fields.get(name)) for name in header] for fields in spool)
 
 
 def _cell(name: str, value: Any, row: Row, task: str) -> str:
@@ -90,7 +86,8 @@ def _cell(name: str, value: Any, row: Row, task: str) -> str:
 def _filled_rows(rows: Iterator[Cells], notes: Notes) -> Iterator[Cells]:
     for place, cells in rows:
         if len(cells) > MOST_COLUMNS:
-            raise DreamlabelError(f"{place}: {len(cells):,} columns, and the limit is {MOST_COLUMNS:,}.")
+            with located(place):
+                check_width(len(cells))
         if any(map(str.strip, cells)):
             yield place, cells
         else:

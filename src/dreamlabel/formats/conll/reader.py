@@ -5,17 +5,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from dreamlabel.core.bio import is_entity_tag
+from dreamlabel.core.bio import is_bare_io, is_entity_tag, with_prefix
 from dreamlabel.core.errors import DreamlabelError, shorten
-from dreamlabel.core.items import Item
+from dreamlabel.core.items import Item, Prediction
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import join_tokens
 from dreamlabel.formats.answers import entities
 from dreamlabel.formats.base import PREDICTED, Found, Record, Request
 from dreamlabel.formats.source import Source
+from dreamlabel.formats.tokens import Spelling
 
 NO_TAG = "_"
-PREDICTED_LINE = "# predicted = true"
+SPELLING = Spelling("CoNLL")  # other readers split a line at any space
+_PREDICTED_LINE = "# predicted = true"
 _COMMENT = re.compile(r"# (?:[\w.]+(?: \w+)? = [^\t]*|newdoc|newpar)")
 _DOCUMENT = re.compile(r"-DOCSTART-(?:\s.*)?|###\w+:\S+")
 
@@ -32,20 +34,19 @@ class _Layout:
     token: int
     tag: int | None
     has_entities: bool
+    is_bare_io: bool = False
 
 
 def recognises(head: Source, task: str | None) -> bool:
     """Whether the lines are plainly tokens with tags, and not short texts."""
     sentences = list(_sentences(head))
     rows = [cells for sentence in sentences for _, cells in sentence.lines]
-    if _is_conllu(rows):
-        return True
     layout = _find_layout(sentences)
     even = [cells for cells in rows if len(cells) == layout.width]
     if layout.tag is None or len(even) < 0.9 * sum(len(cells) > 1 for cells in rows) or len(even) < 2:
         return False
     tags = [cells[layout.tag] for cells in even]
-    if layout.has_entities or set(tags) == {NO_TAG}:
+    if layout.has_entities or set(tags) == {NO_TAG} or (tags.count("O") > 1 and is_bare_io(tags)):
         return len(even) > len(rows) / 2
     # Other tags look like any table's labels, but for the blank lines between sentences.
     is_tagged = all(tag == tag.upper() for tag in tags) or len(set(tags)) < len(tags) / 3
@@ -56,9 +57,7 @@ def recognises(head: Source, task: str | None) -> bool:
 
 def read(source: Source, request: Request) -> Found:
     head, options = list(_sentences(source.head())), request.options
-    if _is_conllu([cells for sentence in head for _, cells in sentence.lines]):
-        raise DreamlabelError(f"{source.name}: CoNLL-U cannot be read. Keep only the word and tag columns.")
-    if options.id or len(options.text) > 1:
+    if (options.id and not options.skips_ids) or len(options.text) > 1:
         raise DreamlabelError(f"{source.name}: CoNLL has no --id column, and only one --text column.")
     found = _find_layout(head)
     token, tag = found.token, found.tag
@@ -69,7 +68,8 @@ def read(source: Source, request: Request) -> Found:
         tag = _given(options.label, found.width, source)
         token = found.tag or 0 if tag == token and not options.text else token
     cells = [cells[tag] for part in head for _, cells in part.lines if tag is not None and len(cells) > tag]
-    task = request.task or ("spans" if tag is None or _are_entity_tags(cells) else "tags")
+    is_bare = is_bare_io([cell for cell in cells if cell != NO_TAG])
+    task = request.task or ("spans" if tag is None or is_bare or _are_entity_tags(cells) else "tags")
     if options.skips_labels:
         tag = None
     elif tag is not None and not get_task(task).by_word:
@@ -77,7 +77,11 @@ def read(source: Source, request: Request) -> Found:
         tag = None
     tags = "no tags" if tag is None else f"tags in column {tag + 1} (--label picks another)"
     request.notes.add(f"CoNLL: tokens in column {token + 1}, {tags}.")
-    return task, _records(source, _Layout(found.width, token, tag, task == "spans"), request)
+    return task, _records(source, _Layout(found.width, token, tag, task == "spans", is_bare), request)
+
+
+def predicted_line(guess: Prediction) -> str:
+    return f"{_PREDICTED_LINE}, confidence = {guess.confidence:.4f}\n"
 
 
 def _given(column: str, width: int, source: Source) -> int:
@@ -97,7 +101,7 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
                 yield sentence
                 sentence = _Sentence()
         elif not sentence.lines and _COMMENT.fullmatch(line):
-            sentence.is_predicted |= line.startswith(PREDICTED_LINE)
+            sentence.is_predicted |= line.startswith(_PREDICTED_LINE)
         elif "\t" in line:
             token, *others = line.split("\t")
             sentence.lines.append((number, [token.strip(), *filter(None, map(str.strip, others))]))
@@ -105,10 +109,6 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
             sentence.lines.append((number, [cell for cell in line.split(" ") if cell]))
     if sentence.lines:
         yield sentence
-
-
-def _is_conllu(rows: Sequence[list[str]]) -> bool:
-    return sum(len(cells) == 10 and cells[0].isdigit() for cells in rows) > len(rows) / 2
 
 
 def _are_entity_tags(cells: Sequence[str]) -> bool:
@@ -140,8 +140,7 @@ def _find_layout(sentences: Sequence[_Sentence]) -> _Layout:
 
 
 def _records(source: Source, layout: _Layout, request: Request) -> Iterator[Record]:
-    known = request.known_labels
-    labels = {without_spaces(label): label for label in known} | {label: label for label in known}
+    labels = SPELLING.reader(request.known_labels)
     for sentence in _sentences(source):
         lines = sentence.lines
         first = next((index for index, (_, cells) in enumerate(lines) if not _is_remark(cells, layout)), None)
@@ -167,16 +166,13 @@ def _records(source: Source, layout: _Layout, request: Request) -> Iterator[Reco
             request.notes.count(PREDICTED, place)
         elif any(tag != NO_TAG for _, tag in tags):
             if layout.has_entities:
+                if layout.is_bare_io:
+                    tags = [(number, tag if tag == NO_TAG else with_prefix(tag)) for number, tag in tags]
                 spans = entities([_entity_tag(tag, source.place(number)) for number, tag in tags], words)
                 value = [span._replace(label=labels.get(span.label, span.label)) for span in spans]
             else:
                 value = [None if tag == NO_TAG else labels.get(tag, tag) for _, tag in tags]
         yield Record(Item(text, tokens=words), value, None, place)
-
-
-def without_spaces(label: str) -> str:
-    """A label as it is written, since other readers split a line at any space."""
-    return re.sub(r"\s", "_", label)
 
 
 def _entity_tag(tag: str, place: str) -> str:

@@ -6,8 +6,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
-from dreamlabel.core.items import Span
+from dreamlabel.core.items import Range, Span
 from dreamlabel.formats.values import as_text
+
+
+class MisplacedSpan(DreamlabelError):
+    """A span quotes other words than those at its offsets."""
 
 
 class Utf16:
@@ -34,6 +38,23 @@ def span_of(start: Any, end: Any, label: Any) -> Span:
             f"a span needs whole numbers for its start and end, not {shorten([start, end])}."
         )
     return Span(int(start), int(end), as_text(label, "a label"))
+
+
+def placed(start: int, end: int, quoted: Any, text: str, units: Utf16) -> Range:
+    """Where the quoted words are: at these offsets, or at these UTF-16 units, as early releases counted."""
+    if not isinstance(quoted, str):
+        return start, end
+    places = [(start, end), (units.to_point(start), units.to_point(end))]
+    for same in str, _bare:
+        for left, right in places:
+            if right <= len(text) and same(text[left:right]) == same(quoted):
+                return left, right
+    raise MisplacedSpan(f"a span quotes {shorten(quoted)}, which is not at its offsets.")
+
+
+def _bare(text: str) -> str:
+    """In a quotation, a line break may have become a backslash and n."""
+    return re.sub(r"\s|\\n", "", text)
 
 
 def without_overlaps(spans: Iterable[Span]) -> list[Span]:

@@ -1,17 +1,12 @@
 """A value as the `result` of an annotation or a prediction, and back."""
 
-import re
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Span
 from dreamlabel.core.tasks import get_task
-from dreamlabel.formats.exchange.offsets import Utf16, span_of
+from dreamlabel.formats.exchange.offsets import Utf16, placed, span_of
 from dreamlabel.formats.values import as_text
-
-
-class MisplacedSpan(DreamlabelError):
-    """A region quotes other words than those at its offsets."""
 
 
 def to_result(value: Any, task: str, text: str, from_name: str, to_name: str) -> list[dict[str, Any]]:
@@ -70,14 +65,5 @@ def _names(body: dict[str, Any], key: str) -> list[str]:
 
 def _spans(body: dict[str, Any], text: str, units: Utf16) -> list[Span]:
     start, end, _ = span_of(body.get("start"), body.get("end"), "")
-    if isinstance(quoted := body.get("text"), str) and _bare(quoted) != _bare(text[start:end]):
-        # Early releases counted UTF-16 units.
-        start, end = units.to_point(start), units.to_point(end)
-        if _bare(quoted) != _bare(text[start:end]):
-            raise MisplacedSpan(f"a region quotes {shorten(quoted)}, which is not at its offsets.")
+    start, end = placed(start, end, body.get("text"), text, units)
     return [Span(start, end, label) for label in _names(body, "labels")]
-
-
-def _bare(text: str) -> str:
-    """In a quotation, a line break may have become a backslash and n."""
-    return re.sub(r"\s|\\n", "", text)

@@ -1,0 +1,149 @@
+"""brat's standoff format: a folder with `a.txt` and `a.ann` for each text.
+
+brat has no place for an id, a column or a model's mark, so those go in a list beside the files.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import TextIO
+
+from dreamlabel.core.errors import DreamlabelError, located, shorten
+from dreamlabel.core.items import Item, Span
+from dreamlabel.core.tasks import get_task
+from dreamlabel.formats import json_text
+from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
+from dreamlabel.formats.exchange import records
+from dreamlabel.formats.fields import Fields
+from dreamlabel.formats.folder import files_in
+from dreamlabel.formats.judged import whole_rows
+from dreamlabel.formats.native import marks
+from dreamlabel.formats.source import Source, load_text
+from dreamlabel.formats.tokens import Spelling
+from dreamlabel.formats.values import as_text, plain
+
+LIST_NAME = "items.jsonl"
+_SPELLING = Spelling("brat")
+_PIECE = re.compile(r"\S(?:[^\t\n-\r\x1c-\x1e\x85\u2028\u2029]*\S)?")  # a span is written line by line
+_SPAN = re.compile(r"T\S*\t(\S+) ((?:[0-9]{1,12} [0-9]{1,12};)*[0-9]{1,12} [0-9]{1,12})(?:\t(.*))?")
+_PREDICTED = re.compile(r"^A\S*\tPredicted ", re.MULTILINE)
+
+
+def read(path: Path, request: Request) -> Found:
+    """`path` is a folder, or one of a pair of files."""
+    options = request.options
+    if options.text or (options.id and not options.skips_ids) or (options.label and not options.skips_labels):
+        raise DreamlabelError(f"{path}: brat has no columns, so --text, --id and --label do not apply.")
+    task = request.task or "spans"
+    if not get_task(task).by_word:
+        records.note_unsuited(task, request)
+    files = files_in(path, request.notes) if path.is_dir() else [path]
+    stems = dict.fromkeys(file.with_suffix(".txt") for file in files if file.suffix in (".txt", ".ann"))
+    return task, _records(path if path.is_dir() else path.parent, list(stems), task, request)
+
+
+def write(folder: Path, rows: Iterable[Row], output: Output) -> int:
+    folder.mkdir()
+    count = 0
+    spellings: dict[str, str] = {}
+    _SPELLING.respell([Span(0, 0, label) for label in output.labels], spellings, output)
+    lists: dict[Path, TextIO] = {}
+    with ExitStack() as stack:
+        for count, row in enumerate(whole_rows(rows, output, has_gaps_in_tags=True), 1):
+            # Apart, so that a script which reads the folder learns only from people.
+            here = folder / (
+                "" if row.answer is not None else "unlabelled" if row.guess is None else "predicted"
+            )
+            if here not in lists:
+                here.mkdir(exist_ok=True)
+                lists[here] = stack.enter_context((here / LIST_NAME).open("w", encoding="utf-8", newline=""))
+            name = "-".join([f"{count:06}", *re.findall("[A-Za-z0-9]+", (row.item.id or "")[:40])])
+            spans = _SPELLING.respell(row.value or [], spellings, output)
+            (here / f"{name}.txt").write_bytes(row.item.text.encode())
+            (here / f"{name}.ann").write_bytes("".join(_lines(row, spans, output)).encode())
+            about = {"file": f"{name}.txt", "id": row.item.id, "answered": row.answer is not None} | marks(
+                row
+            )
+            lists[here].write(json_text.one_line(about | {"columns": dict(row.item.columns)}) + "\n")
+    sections = [
+        "[entities]",
+        *spellings,
+        "[relations]",
+        "[events]",
+        "[attributes]",
+        "Predicted Arg:<ENTITY>\n",
+    ]
+    (folder / "annotation.conf").write_bytes("\n".join(sections).encode())
+    return count
+
+
+def _lines(row: Row, spans: Sequence[Span], output: Output) -> Iterator[str]:
+    for number, (start, end, label) in enumerate(spans, 1):
+        pieces = list(_PIECE.finditer(row.item.text, start, end))
+        if (pieces[0].start(), pieces[-1].end()) != (start, end):
+            output.notes.count("Spans that lost the white space at their edge")
+        offsets = ";".join(f"{piece.start()} {piece.end()}" for piece in pieces)
+        yield f"T{number}\t{label} {offsets}\t{' '.join(piece[0] for piece in pieces)}\n"
+        if row.guess is not None:
+            yield f"A{number}\tPredicted T{number}\n"
+
+
+def _records(folder: Path, texts: Sequence[Path], task: str, request: Request) -> Iterator[Record]:
+    notes, options = request.notes, request.options
+    labels = _SPELLING.reader(request.known_labels)
+    lists = {parent: _listed(parent / LIST_NAME, request) for parent in {path.parent for path in texts}}
+    for path in texts:
+        place, standoff = str(path), path.with_suffix(".ann")
+        about = lists[path.parent].get(path.name, {})
+        # brat counts a byte order mark as a character.
+        text = load_text(path, options.encoding or "utf-8", notes, keeps_mark=True)
+        lines = load_text(standoff, options.encoding or "utf-8", notes) if standoff.exists() else ""
+        value = None
+        if about.get("predicted") is True or _PREDICTED.search(lines):
+            notes.count(PREDICTED, place)
+        elif get_task(task).by_word and not options.skips_labels:
+            spans = _spans(Source(str(standoff), lines), text, request)
+            value = [span._replace(label=labels.get(span.label, span.label)) for span in spans]
+            if not value and about.get("answered") is not True:
+                value = None
+                notes.count("Texts with no span, left unlabelled, since they may not have been seen", place)
+        with located(place):
+            item_id = as_text(about.get("id"), "an id") or plain(
+                path.relative_to(folder).with_suffix("").as_posix()
+            )
+        columns = about["columns"] if isinstance(about.get("columns"), dict) else {}
+        columns |= (
+            {"annotator": about["annotator"]} if "annotator" in about and "annotator" not in columns else {}
+        )
+        item = Item(text, None if options.skips_ids else item_id, None, columns)
+        yield from records.records(item, value, place, task, request)
+
+
+def _listed(path: Path, request: Request) -> dict[str, Fields]:
+    if not path.is_file():
+        return {}
+    source = Source(str(path), load_text(path, "utf-8", request.notes))
+    return {str(fields.get("file")): fields for _, fields in json_text.entries(source)}
+
+
+def _spans(standoff: Source, text: str, request: Request) -> Iterator[Span]:
+    for number, line in enumerate(standoff.lines(), 1):
+        place, line = standoff.place(number), line.rstrip("\r\n")
+        if not line.startswith("T"):
+            if line.strip():
+                request.notes.count("Relations, events, attributes and notes, passed over", place)
+            continue
+        if not (found := _SPAN.fullmatch(line)):
+            raise DreamlabelError(f"{place}: {shorten(line)} is not like T1, a tab, LOC 0 4, a tab, Oslo.")
+        pieces = [(int(start), int(end)) for start, end in map(str.split, found[2].split(";"))]
+        there = " ".join(text[start:end] for start, end in pieces)
+        if found[3] is not None and there.split() != found[3].split():
+            raise DreamlabelError(
+                f"{place}: the span quotes {shorten(found[3])}, but its offsets hold {shorten(there)}. "
+                "Was the text edited, or were its line ends changed?"
+            )
+        start, end = min(pieces)[0], max(end for _, end in pieces)
+        if "".join(text[start:end].split()) != "".join(there.split()):
+            request.notes.count("Spans in pieces, widened to cover the words between", place)
+        yield Span(start, end, found[1])

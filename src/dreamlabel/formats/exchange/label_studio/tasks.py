@@ -1,0 +1,132 @@
+"""Label Studio's JSON file of tasks. Annotations are a person's, and predictions a model's."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any, TextIO
+
+from dreamlabel.core.errors import DreamlabelError, located, shorten, unknown
+from dreamlabel.core.tasks import get_task
+from dreamlabel.formats import json_text
+from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
+from dreamlabel.formats.exchange import records
+from dreamlabel.formats.exchange.label_studio.config import CONTROL, TEXT, write_config
+from dreamlabel.formats.exchange.label_studio.results import from_result, parts_of, result_type, to_result
+from dreamlabel.formats.exchange.offsets import MisplacedSpan
+from dreamlabel.formats.fields import Entry, Fields
+from dreamlabel.formats.judged import whole_rows
+from dreamlabel.formats.native import other_fields
+from dreamlabel.formats.source import Source
+from dreamlabel.formats.values import as_text
+
+CONFIG_ENDING = ".config.xml"
+
+
+def read(source: Source, request: Request) -> Found:
+    entries = list(json_text.entries(source))
+    if not entries:
+        return request.task or "classify", iter(())
+    parts: list[Fields] = []
+    for place, fields in entries:
+        with located(place):
+            parts += [part for made in _annotations(fields) for part in parts_of(made.get("result") or [])]
+    given = None if request.options.skips_labels else request.options.label
+    among = [part for part in parts if given in (None, part.get("from_name"))]
+    task = records.task_for(
+        request,
+        has_spans=any(part.get("type") == "labels" for part in among),
+        has_several=any(
+            isinstance(names := part["value"].get("choices"), list) and len(names) > 1 for part in among
+        ),
+    )
+    with located(source.name):
+        control, to_name = _control(parts, task, request)
+    items = records.Items(source.name, [_data(fields) for _, fields in entries], request, to_name)
+    return task, _records(entries, items, task, control, request)
+
+
+def write(stream: TextIO, rows: Iterable[Row], output: Output) -> int:
+    labels = dict.fromkeys(output.labels)
+
+    def result(row: Row, value: Any) -> list[Fields]:
+        labels.update(dict.fromkeys(sorted(get_task(output.task).labels_in(value))))
+        return to_result(value, output.task, row.item.text, CONTROL, TEXT)
+
+    def task(row: Row) -> Fields:
+        own = {TEXT: row.item.text, records.OUR_ID: row.item.id, "annotator": row.annotator, "why": row.why}
+        data = {key: value for key, value in own.items() if value is not None}
+        fields: Fields = {"data": data | other_fields(row, (*data, "id", records.OUR_ID), output)}
+        if row.answer is not None:
+            fields["annotations"] = [{"result": result(row, row.answer.value)}]
+        elif (guess := row.prediction) is not None:
+            score = {"score": float(guess.confidence)} if 0 <= guess.confidence <= 1 else {}
+            fields["predictions"] = [
+                {"model_version": "dreamlabel", **score, "result": result(row, guess.value)}
+            ]
+        return fields
+
+    count = json_text.write_array(stream, map(task, whole_rows(rows, output, has_gaps_in_tags=True)))
+    output.beside[CONFIG_ENDING] = write_config(output.task, list(labels))
+    return count
+
+
+def _data(fields: Fields) -> Fields:
+    """A task to be uploaded may be its data alone."""
+    if not isinstance(data := fields.get("data"), dict):
+        return fields
+    return ({"id": fields["id"]} if "id" in fields else {}) | data
+
+
+def _annotations(fields: Fields) -> list[Fields]:
+    """Those that count: none that was cancelled, and only the ground truth if there is one."""
+    if not isinstance(fields.get("data"), dict) and "annotation_id" in fields:
+        raise DreamlabelError(
+            "this is the JSON-MIN export. Export as JSON, or use --format jsonl and --label."
+        )
+    made = records.objects_in(fields.get("annotations", fields.get("completions")), "annotations")
+    made = [one for one in made if not one.get("was_cancelled") and not one.get("skipped")]
+    return [one for one in made if one.get("ground_truth")] or made
+
+
+def _control(parts: Sequence[Fields], task: str, request: Request) -> tuple[str | None, str]:
+    """The name of the control that holds the answers, or None if none does; and the name of its text."""
+    options = request.options
+    controls = {
+        as_text(part.get("from_name"), "from_name"): as_text(part.get("to_name"), "to_name")
+        for part in parts
+        if part.get("type") == result_type(task)
+    }
+    if options.skips_labels:
+        return None, next(iter(controls.values()), TEXT)
+    if options.label is not None and options.label not in controls:
+        raise unknown(f"--label control for {task}", options.label, controls)
+    if options.label is None and len(controls) > 1:
+        raise DreamlabelError(
+            f"several controls hold labels: {shorten(list(controls))}. Name one with --label."
+        )
+    if not controls and parts:
+        kinds = sorted({str(part.get("type")) for part in parts})
+        request.notes.add(
+            f"Labels: none imported, since the results are {shorten(kinds)} and the task is {task}."
+        )
+        return None, TEXT
+    name = options.label or next(iter(controls), CONTROL)
+    if controls:
+        request.notes.add(f"Labels: the annotations' {shorten(name)}.")
+    return name, controls.get(name, TEXT)
+
+
+def _records(
+    entries: Sequence[Entry], items: records.Items, task: str, control: str | None, request: Request
+) -> Iterator[Record]:
+    for place, fields in entries:
+        with located(place):
+            item, made, values = items.item(_data(fields)), _annotations(fields), []
+            try:
+                if control is not None:
+                    values = [from_result(one.get("result") or [], task, item.text, control) for one in made]
+            except MisplacedSpan:
+                request.notes.count(records.MISPLACED, place)
+        if not made and (fields.get("annotations") or fields.get("completions")):
+            request.notes.count("Skipped tasks, whose annotations are cancelled, left unlabelled", place)
+        elif not made and fields.get("predictions"):
+            request.notes.count(PREDICTED, place)
+        yield from records.records(item, records.agreed(values, place, request), place, task, request)

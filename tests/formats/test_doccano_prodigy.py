@@ -1,0 +1,116 @@
+"""Neither has a library to check with, so offsets are checked by slicing as each tool does."""
+
+import io
+import json
+from zipfile import ZipFile
+
+import pytest
+
+from dreamlabel.core.items import Answer, Item, Span
+from dreamlabel.formats import Row, write
+
+OSLO = [(2, 6, "LOC")]
+SPAN = {"start": 2, "end": 6, "label": "LOC"}
+
+
+def lines(*objects, **shared):
+    return "".join(json.dumps({"text": "😀 Oslo!"} | shared | fields) + "\n" for fields in objects)
+
+
+def test_doccano_gets_utf16_offsets(folder):
+    text = "😀 Oslo 👩‍👩‍👧 and 𠮷田"
+    spans = [Span(2, 6, "LOC"), Span(7, 12, "X"), Span(17, 19, "PER")]
+    write(folder / "d.jsonl", [Row(Item(text, "007"), Answer(spans))], "spans", "doccano")
+    units = text.encode("utf-16-le")
+    found = json.loads((folder / "d.jsonl").read_text("utf-8"))["label"]
+    assert [units[2 * start : 2 * end].decode("utf-16-le") for start, end, _ in found] == [
+        "Oslo",
+        "👩‍👩‍👧",
+        "𠮷田",
+    ]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"id": 1, "label": [[3, 7, "LOC"]], "Comments": []},
+        {"entities": [{"id": 9, "label": "LOC", "start_offset": 3, "end_offset": 7}], "relations": []},
+        {"cats": ["travel"], "entities": [[3, 7, "LOC"]]},
+        {"labels": [[3, 7, "LOC"]], "annotation_approver": None},
+    ],
+)
+def test_doccanos_exports_are_recognised(load, fields):
+    assert load("a.jsonl", lines(fields), None).values == [OSLO]
+
+
+def test_doccanos_zip_and_csv_are_read(load, refusal):
+    with ZipFile(packed := io.BytesIO(), "w") as archive:
+        archive.writestr("all.jsonl", lines({"label": ["travel"], "Comments": []}))
+    assert load("a.zip", packed.getvalue()).values == ["travel"]
+    with ZipFile(packed, "a") as archive:
+        archive.writestr("second.jsonl", "")
+    assert "Unpack it" in refusal("a.zip", packed.getvalue())
+    assert load("a.csv", "id,text,label,Comments\n1,so good,a#b,\n", "multilabel").values == [["a", "b"]]
+
+
+def test_an_empty_doccano_label_is_an_answer_only_when_that_is_said(load):
+    found = load("a.jsonl", lines({"label": [], "Comments": []}), "spans")
+    assert found.values == [None]
+    assert "--label label takes them" in found.notes
+    assert load("a.jsonl", task="spans", label="label").values == [[]]
+
+
+def test_offsets_that_may_be_either_kind_are_never_guessed(load, refusal):
+    assert "--format doccano" in refusal("a.jsonl", lines({"label": [[3, 7, "LOC"]]}), "spans")
+    assert load("a.jsonl", task="spans", format="doccano").values == [OSLO]
+    assert "cuts an emoji" in refusal("a.jsonl", lines({"label": [[0, 1, "X"]], "Comments": []}), "spans")
+
+
+def yes(label):
+    return {"label": label, "answer": "accept"}
+
+
+def no(label):
+    return {"label": label, "answer": "reject"}
+
+
+@pytest.mark.parametrize(
+    ("task", "tasks", "value", "told"),
+    [
+        ("classify", [yes("a")], "a", "Format: prodigy"),
+        ("classify", [no("a")], None, "Rejected tasks"),
+        ("classify", [no("a"), yes("b")], "b", "joined to its first: 1"),
+        ("classify", [yes("a"), yes("b")], None, "disagree"),
+        ("classify", [yes("a"), no("a")], None, "disagree"),
+        ("classify", [{"accept": ["a"], "answer": "ignore"}], None, "Ignored tasks"),
+        ("classify", [{"accept": ["a"], "_input_hash": 1}], None, "no person has accepted"),
+        ("multilabel", [yes("a"), no("b")], ["a"], ""),
+        ("multilabel", [yes("a")], None, "only some of the labels"),
+        ("multilabel", [{"accept": [], "answer": "accept"}], [], ""),
+        ("spans", [{"spans": [SPAN], "answer": "accept"}], OSLO, ""),
+        ("spans", [{"spans": [SPAN], "answer": "reject"}], None, "Rejected tasks"),
+        ("spans", [{"_view_id": "ner_manual", "answer": "accept"}], [], ""),
+        ("spans", [{"spans": [SPAN | {"start": 3, "end": 7, "text": "Oslo"}], "answer": "accept"}], OSLO, ""),
+        ("spans", [yes("a")], None, "none imported"),
+    ],
+    ids=range(15),
+)
+def test_only_what_a_person_accepted_in_prodigy_is_an_answer(load, task, tasks, value, told):
+    found = load("a.jsonl", lines(*tasks), task, ["a", "b"])
+    assert found.values == [value]
+    assert told in found.notes
+
+
+def test_a_yes_to_one_span_says_nothing_of_the_rest(load):
+    tasks = [{"spans": [SPAN], "answer": "accept"}, {"spans": [SPAN | {"end": 7}], "answer": "reject"}]
+    assert load("a.jsonl", lines(*tasks, _view_id="ner"), "spans").answers == [Answer(OSLO, ((2, 6),))]
+
+
+def test_a_tools_row_late_in_a_plain_file_is_refused(load, refusal):
+    content = lines(*[{"label": "a"}] * 1001, no("a"))
+    assert "line 1002: this row is in the prodigy format" in refusal("a.jsonl", content)
+    assert "read as plain JSON: 1" in load("a.jsonl", format="jsonl").notes
+
+
+def test_a_column_called_answer_is_not_prodigys(load):
+    assert load("a.jsonl", lines({"label": "a", "answer": "Yes, it is."})).values == ["a"]
