@@ -1,11 +1,14 @@
 import json
+import time
 from contextlib import ExitStack
 from importlib.resources import files
 from itertools import count
+from uuid import uuid4
 
 import pytest
 
 from dreamlabel import Project
+from dreamlabel.project.office import Office
 
 
 @pytest.fixture
@@ -38,3 +41,52 @@ def tickets():
 @pytest.fixture(scope="session")
 def news():
     return sample("news-train.jsonl", "spans")
+
+
+class Person:
+    """An annotator at the page, who waits for nobody."""
+
+    def __init__(self, office, name):
+        self.office, self.name = office, name
+
+    def __getattr__(self, action):
+        def act(*arguments, **options):
+            with self.office.desk(self.name) as desk:
+                return getattr(desk, action)(*arguments, **options)
+
+        return act
+
+    @property
+    def card(self):
+        return self.screen().question
+
+    def say(self, value, card=None, request=None, seconds=1):
+        card = card or self.card
+        how = {"seconds": seconds, "request": request or uuid4().hex, "chosen_by": card.chosen_by}
+        return self.answer(card.id, value, ranges=card.ranges, **how)
+
+
+@pytest.fixture
+def seat():
+    """People at one project's office. Unless a trainer is wanted, it is stopped at once."""
+    with ExitStack() as stack:
+
+        def seated(project, *names, trainer=False):
+            office = stack.enter_context(Office(project))
+            if not trainer:
+                office.trainer.process.kill()
+            people = [Person(office, name) for name in names or ["owner"]]
+            return people if names else people[0]
+
+        yield seated
+
+
+@pytest.fixture(scope="session")
+def until():
+    def wait(condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            assert time.monotonic() < deadline, "the trainer never got there"
+            time.sleep(0.02)
+
+    return wait

@@ -1,23 +1,12 @@
-import time
-from uuid import uuid4
-
 import pytest
 
-from dreamlabel.project.desk import Desk
+from dreamlabel import DreamlabelError
 from dreamlabel.project.store import Store
 from dreamlabel.project.trainer import Trainer
 
 
-def until(condition):
-    deadline = time.monotonic() + 120
-    while not condition():
-        assert time.monotonic() < deadline, "the trainer never got there"
-        time.sleep(0.02)
-
-
-def answer(desk, truth, request=None):
-    card = desk.screen().question
-    return desk.answer(card.id, truth[card.id], ranges=card.ranges, seconds=1, request=request or uuid4().hex)
+def answer(person, truth, request=None):
+    return person.say(truth[person.card.id], request=request)
 
 
 @pytest.fixture
@@ -25,45 +14,62 @@ def project(make, tickets):
     return make(tickets[0][:100], labels=sorted(set(tickets[1].values())))
 
 
-def test_the_trainer_ranks_suggests_and_never_brings_back_an_answered_item(project, tickets):
-    with Desk(project) as desk:
-        assert desk.screen().question.chosen_by == "random"
-        until(lambda: desk.trainer.ranking.ranked)
-        cards = [answer(desk, tickets[1]).question for _ in range(9)]
-        assert [card.chosen_by for card in cards] == ["coverage"] * 8 + ["audit"]
-        until(lambda: desk.screen().question.suggestion)
-        cards += [answer(desk, tickets[1]).question for _ in range(91)]
+def test_the_trainer_ranks_suggests_and_never_brings_back_an_answered_item(project, tickets, seat, until):
+    me = seat(project, trainer=True)
+    assert me.card.chosen_by == "random"
+    until(lambda: me.office.trainer.ranking.ranked)
+    cards = [answer(me, tickets[1]).question for _ in range(10)]
+    assert [card.chosen_by for card in cards] == ["coverage"] * 8 + ["audit", "coverage"]
+    until(lambda: me.card.suggestion)
+    wanted = me.office.search("owner", "password", False, 1)[0]
+    assert me.office.search("owner", f"{wanted.text} Thanks!", True, 3)[0].id == wanted.id
+    cards += [answer(me, tickets[1]).question for _ in range(90)]
     assert cards.pop() is None
     assert len({card.id for card in cards}) == 99
+    assert [card.suggestion for card in cards if card.chosen_by == "audit"] == [None] * 10
+    until(lambda: me.screen().quality and me.screen().quality.audited == 10)
 
 
-def test_labelling_goes_on_when_the_trainer_dies(project, tickets, tmp_path):
-    with Desk(project) as desk:
-        answer(desk, tickets[1])
-        desk.trainer.process.kill()
-        until(lambda: desk.screen().trainer == "failed")
-        for _ in range(19):
-            screen = answer(desk, tickets[1])
-        assert "exit code" in screen.trainer_error
-        assert project.export(tmp_path / "out.csv").count == 20
+def test_labelling_goes_on_when_the_trainer_dies(project, tickets, tmp_path, seat, until):
+    me = seat(project)
+    until(lambda: me.screen().trainer == "failed")
+    for _ in range(20):
+        screen = answer(me, tickets[1])
+    assert "exit code" in screen.trainer_error
+    assert project.export(tmp_path / "out.csv").count == 20
+    with pytest.raises(DreamlabelError, match="needs the trainer"):
+        me.office.search("owner", "refund", True, 5)
 
 
-def test_the_page_is_told_why_the_trainer_failed(project):
+def test_the_page_is_told_why_the_trainer_failed(project, seat, until):
     project.store.settings["revision"] = "another recipe"
-    with Desk(project) as desk:
-        until(lambda: desk.screen().trainer == "failed")
-        assert "offline" in desk.screen().trainer_error
+    me = seat(project, trainer=True)
+    until(lambda: me.screen().trainer == "failed")
+    assert "offline" in me.screen().trainer_error
 
 
-def test_a_resent_action_does_nothing_even_after_an_undo(project, tickets):
-    with Desk(project) as desk:
-        first = desk.screen().question
-        answer(desk, tickets[1]), answer(desk, tickets[1], request="once")
-        second = desk.undo(request="undo").question
-        desk.undo(request="undo")
-        screen = desk.answer(second.id, "billing", ranges=None, seconds=1, request="once")
+def test_a_resent_action_does_nothing_even_after_an_undo(project, tickets, seat):
+    me = seat(project)
+    first = me.card
+    answer(me, tickets[1]), answer(me, tickets[1], request="once")
+    second = me.undo(request="undo").question
+    me.undo(request="undo")
+    screen = me.say("billing", second, request="once")
     assert (screen.question.id, screen.question.suggestion) == (second.id, tickets[1][second.id])
     assert list(project.answers()) == [first.id]
+
+
+def test_a_run_of_random_questions_counts_down(project, tickets, seat):
+    me = seat(project)
+    screens = [me.run_audit(3), *(answer(me, tickets[1]) for _ in range(3))]
+    seen = [(screen.audit_run, screen.question.chosen_by) for screen in screens]
+    assert seen == [(3, "audit"), (2, "audit"), (1, "audit"), (0, "random")]
+
+
+def test_an_audit_answer_stays_one_when_it_is_resent_to_a_new_server(project, seat):
+    card = seat(project).run_audit(1).question
+    seat(project).say("billing", card)
+    assert [event.chosen_by for event in project.history()] == ["audit"]
 
 
 def test_the_trainer_sees_to_an_answer_in_the_middle_of_a_dream(make, tickets):

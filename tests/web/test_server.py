@@ -16,7 +16,7 @@ from dreamlabel import Project
 from dreamlabel.web.server import serve
 
 with Project.open(sys.argv[1]) as project:
-    serve(project, port=0, open_browser=False, announce=lambda url: print(url, flush=True))
+    serve(project, port=0, open_browser=False, announce=lambda links: print(links["owner"], flush=True))
 print("closed")
 """
 

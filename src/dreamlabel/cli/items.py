@@ -175,6 +175,9 @@ def export(
     output: options.Output = None,
     format: options.OutputFormat = None,
     everything: Annotated[bool, Option("--all", help="Write the unanswered items too, unlabelled.")] = False,
+    predict: Annotated[
+        bool, Option("--predict", help="Write the unanswered items too, with the model's labels, marked so.")
+    ] = False,
     no_escape: options.NoEscape = False,
 ) -> None:
     """Write the answered items, with their ids and columns.
@@ -185,7 +188,9 @@ def export(
     """
     check_output(output)
     with with_encoder(folder, encoder) as project, writing(output) as project.progress:
-        written = project.export(output, format, all=everything, escape_formulas=not no_escape)
+        written = project.export(
+            output, format, all=everything, predict=predict, escape_formulas=not no_escape
+        )
     report_written(output, counted(written.count, "item"))
     note(*written.notes)
     if not written.count and not written.notes and not everything:

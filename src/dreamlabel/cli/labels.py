@@ -1,12 +1,13 @@
 """`dreamlabel labels DIR ...`: changes to a project's labels."""
 
+import sys
 from typing import Annotated
 
-from typer import Argument, Context, Typer
+from typer import Argument, Context, Option, Typer, confirm
 
 import dreamlabel
 from dreamlabel.cli import options
-from dreamlabel.cli.console import say
+from dreamlabel.cli.console import printable, say
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.labels import parse_description
 
@@ -62,6 +63,70 @@ def describe(
     with dreamlabel.Project.open(context.obj) as project:
         project.describe(name, text)
     say(f"Described {name!r}." if text.strip() else f"{name!r} has no description now.")
+
+
+@app.command()
+def rename(
+    context: Context,
+    name: Annotated[str, Argument(metavar="OLD", help="The label.")],
+    to: Annotated[str, Argument(metavar="NEW", help="Its new name.")],
+) -> None:
+    """Rename a label, in every answer. Files that use the old name are still understood.
+
+    \b
+    Example:
+      dreamlabel labels tickets rename complant complaint
+    """
+    with dreamlabel.Project.open(context.obj) as project:
+        project.rename_label(name, to)
+        say(f"Renamed {name!r} to {to!r}.", _listed(project))
+
+
+@app.command()
+def merge(
+    context: Context,
+    names: Annotated[list[str], Argument(metavar="NAME", help="The labels that go.")],
+    into: Annotated[str, Argument(metavar="INTO", help="The label that takes their answers.")],
+) -> None:
+    """Merge labels into another.
+
+    \b
+    Example:
+      dreamlabel labels tickets merge refund invoice billing
+    """
+    with dreamlabel.Project.open(context.obj) as project:
+        with project.store.transaction():
+            for name in names:
+                project.merge_label(name, into)
+        say(f"Merged {', '.join(map(repr, names))} into {into!r}.", _listed(project))
+
+
+@app.command()
+def remove(
+    context: Context,
+    name: Annotated[str, Argument(metavar="NAME", help="The label.")],
+    yes: Annotated[bool, Option("--yes", "-y", help="Do not ask, even if it is in use.")] = False,
+) -> None:
+    """Remove a label. If it is in use you are asked first, and the history keeps those answers.
+
+    \b
+    Example:
+      dreamlabel labels tickets remove other
+    """
+    from dreamlabel.project.relabelling import existing, removal_warning
+
+    with dreamlabel.Project.open(context.obj) as project:
+        name = existing(project.store.settings.label_set(), name)
+        if not yes and (warning := removal_warning(project.store, name)):
+            if not sys.stdin.isatty():
+                raise DreamlabelError(f"{warning} To remove it all the same, add --yes.")
+            yes = confirm(printable(f"{warning[0].upper()}{warning[1:]} Remove it?"), abort=True, err=True)
+        project.remove_label(name, confirmed=yes)
+        say(f"Removed {name!r}.", _listed(project))
+
+
+def _listed(project: "dreamlabel.Project") -> str:
+    return f"The project's labels: {', '.join(project.labels) or 'none'}."
 
 
 def describe_each(project: "dreamlabel.Project", descriptions: list[tuple[str, str]]) -> None:

@@ -8,7 +8,20 @@ from typing import Annotated
 
 from typer import Exit, Option, Typer
 
-from dreamlabel.cli import items, labels, models, page, policy, pretrain, questions, reports, simulate
+from dreamlabel.cli import (
+    items,
+    labels,
+    looking,
+    models,
+    page,
+    policy,
+    pretrain,
+    questions,
+    reports,
+    settings,
+    simulate,
+    team,
+)
 from dreamlabel.cli.console import note, say
 from dreamlabel.core.errors import DreamlabelError
 
@@ -28,6 +41,10 @@ for function in (
     questions.ask,
     questions.answer,
     reports.status,
+    settings.settings,
+    looking.search,
+    looking.review,
+    looking.history,
     policy.policy,
     items.export,
     models.train,
@@ -40,6 +57,7 @@ for function in (
 ):
     app.command()(function)
 app.add_typer(labels.app, name="labels")
+app.add_typer(team.app, name="team")
 
 
 def _show_version(is_asked: bool) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from dreamlabel.cli import options
-from dreamlabel.cli.console import counted, note, say
+from dreamlabel.cli.console import counted, note, say, say_table
 from dreamlabel.cli.items import make_project
 from dreamlabel.cli.models import suggest_training
 from dreamlabel.cli.opening import with_encoder
@@ -30,10 +30,18 @@ def label(
     port: Port = None,
     no_browser: NoBrowser = False,
     encoder: options.NewEncoder = None,
+    host: Annotated[
+        str,
+        Option(metavar="ADDRESS", help="Where to listen. With 0.0.0.0, colleagues come in by secret links."),
+    ] = "127.0.0.1",
+    address: Annotated[
+        str | None,
+        Option(metavar="URL", help="Where colleagues reach the server, such as a proxy. Needs links too."),
+    ] = None,
 ) -> None:
     """Label in the browser.
 
-    The page is served on 127.0.0.1 until Ctrl-C. Every answer is saved as it is given.
+    The page is served until Ctrl-C, by default to this machine alone. Every answer is saved as it is given.
 
     \b
     Example:
@@ -41,13 +49,15 @@ def label(
     """
     from dreamlabel.web.server import serve
 
-    def announce(url: str) -> None:
-        say(url)
+    def announce(links: dict[str, str]) -> None:
+        (_, own), *others = links.items()
+        say(own)
+        say_table(others, left=2)
         note(f"Labelling {folder} at that address. Every answer is saved at once; Ctrl-C stops.")
 
     with with_encoder(folder, encoder) as project:
-        serve(project, port=port, open_browser=not no_browser, announce=announce)
-        status = project.status()
+        serve(project, port=port, open_browser=not no_browser, announce=announce, host=host, address=address)
+        status = project.status(assess=False)
     note("", f"{status.answered:,} of {counted(status.items, 'item')} answered.")
     suggest_training(folder, status)
 

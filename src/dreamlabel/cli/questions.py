@@ -25,6 +25,9 @@ def ask(
     folder: options.Folder,
     count: Annotated[int, Option("--count", "-n", min=1, metavar="N", help="How many questions.")] = 20,
     output: options.Output = None,
+    audit: Annotated[
+        bool, Option("--audit", help="Draw them all at random, to tighten the quality figure.")
+    ] = False,
     format: options.OutputFormat = None,
     no_escape: options.NoEscape = False,
     encoder: options.NewEncoder = None,
@@ -39,8 +42,8 @@ def ask(
     """
     check_output(output)
     with with_encoder(folder, encoder) as project, writing(output) as project.progress:
-        written = project.write_questions(output, count, format, escape_formulas=not no_escape)
-        status = project.status()
+        written = project.write_questions(output, count, format, audit=audit, escape_formulas=not no_escape)
+        status = project.status(assess=False)
     if not written.count:
         why = "the strategy's threshold is 0" if status.remaining else "every text is answered or skipped"
         (note if output is None else say)(f"There is nothing left to ask: {why}.")
@@ -57,6 +60,9 @@ def ask(
 def answer(
     folder: options.Folder,
     file: Annotated[Path, Argument(metavar="FILE", help="Questions from `dreamlabel ask`, filled in.")],
+    annotator: Annotated[
+        str | None, Option(metavar="NAME", help="Who of the team gave these answers.")
+    ] = None,
     text: options.Text = None,
     label: options.Label = None,
     id: options.Id = None,
@@ -76,8 +82,8 @@ def answer(
     """
     reading = options.reading(text, label, id, format, encoding, separator, header, sheet)
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
-        done = project.add_answers(file, **reading)
-        status = project.status()
+        done = project.add_answers(file, annotator=annotator, **reading)
+        status = project.status(assess=False)
     if not done.answers and not done.unchanged:
         raise DreamlabelError(
             f"{file}: no row has an answer. {_HOW_TO_ANSWER[status.task]} A suggestion counts only when "

@@ -4,19 +4,22 @@ from dataclasses import asdict
 
 import dreamlabel
 from dreamlabel.cli import options
-from dreamlabel.cli.console import command, counted, note, say, say_json, say_table
+from dreamlabel.cli.console import command, counted, note, progress_bar, say, say_json, say_table
 from dreamlabel.cli.models import suggest_training
 from dreamlabel.cli.policy import policy_facts
+from dreamlabel.cli.team import say_team
 
 
 def status(folder: options.Folder, as_json: options.Json = False) -> None:
-    """Show where a project stands.
+    """Show where a project stands, how good its model is, and whether to stop.
 
     \b
     Example:
       dreamlabel status tickets --json
     """
-    with dreamlabel.Project.open(folder) as project:
+    from dreamlabel.cli.quality import label_rows, quality_facts
+
+    with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
         found = project.status()
     if as_json:
         say_json(asdict(found))
@@ -29,6 +32,7 @@ def status(folder: options.Folder, as_json: options.Json = False) -> None:
         "Skipped": f"{found.skipped:,}",
         "Left to ask": f"{found.remaining:,}",
         "Model": "ready to train" if found.no_model is None else f"none yet: {found.no_model}",
+        **quality_facts(found.assessment, found.advice),
         "Encoder": found.encoder or "not chosen yet",
         "Student": found.student + (f", started from {found.started_from}" if found.started_from else ""),
         "Strategy": found.strategy,
@@ -42,6 +46,12 @@ def status(folder: options.Folder, as_json: options.Json = False) -> None:
         say("No labels yet.")
     if found.descriptions:
         say("", *(f"{label}: {text}" for label, text in found.descriptions.items()))
+    if found.quality:
+        say("")
+        say_table(label_rows(found.quality), left=2)
+    if len(found.team.annotators) > 1:
+        say("")
+        say_team(found.team)
     if found.policy and found.policy.error:
         note(f"Warning: {found.policy.error}")
         return

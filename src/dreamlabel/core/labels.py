@@ -44,6 +44,7 @@ class LabelSet:
         self.descriptions: dict[str, str] = {}  # of the labels that have one
         self.is_open = is_open
         self.respelt: dict[str, str] = {}  # spellings that were taken for a known label
+        self._former: dict[str, str | None] = {}  # by spelling: what a name became, or None if it was removed
         self._by_spelling: dict[str, list[str]] = {}
         for name in names:
             self.add(name, names[name] if isinstance(names, Mapping) else None)
@@ -69,6 +70,11 @@ class LabelSet:
             self.descriptions.pop(name, None)
         return name
 
+    def remember(self, old: str, new: str | None) -> None:
+        """Note a past rename or merge, so that the old name still means its label; or a removal."""
+        self._former = {name: new if now == old else now for name, now in self._former.items()}
+        self._former[_spelling(old)] = new
+
     def find(self, name: str) -> str | None:
         """The known label of this name. Letter case counts only between labels that differ by it alone."""
         alike = self._by_spelling.get(_spelling(name), [])
@@ -76,7 +82,7 @@ class LabelSet:
 
     def resolve(self, value: object) -> str:
         """The label that `value` means."""
-        if (found := self.find(name := label_name(value))) is not None:
+        if (found := self.find(name := label_name(value)) or self._successor(name)) is not None:
             if found != name:
                 self.respelt[name] = found
             return found
@@ -84,6 +90,13 @@ class LabelSet:
             error = unknown("label", name, self.names)
             raise DreamlabelError(f"{error} If it is meant to be new, add it to the labels first.")
         return self.add(name)
+
+    def _successor(self, name: str) -> str | None:
+        if (spelling := _spelling(name)) not in self._former or spelling in self._by_spelling:
+            return None
+        if self._former[spelling] is None:
+            raise DreamlabelError(f"the label {name!r} was removed. To use it, add it to the labels again.")
+        return self._former[spelling]
 
 
 def _description(text: object) -> str:

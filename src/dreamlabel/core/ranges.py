@@ -23,6 +23,11 @@ def touched(ranges: Sequence[Range], start: int, end: int) -> range:
     return range(first, bisect_right(ranges, end - 1, lo=first, key=lambda part: part[0]))
 
 
+def meet(these: Sequence[Range] | None, those: Sequence[Range] | None) -> bool:
+    """Whether two sets of sorted, disjoint ranges share a position. None is the whole text."""
+    return these is None or those is None or any(touched(these, *part) for part in those)
+
+
 def contains(ranges: Sequence[Range], start: int, end: int) -> bool:
     """Whether one of the sorted, disjoint `ranges` holds all of `start:end`."""
     found = touched(ranges, start, end)

@@ -60,6 +60,7 @@ class Entry:
     waits_for_model: bool = True  # whether questions are random until the answers make a model
     needs: frozenset[str] = frozenset()  # of what a student offers
     presets: Mapping[str, Any] = field(default_factory=dict)  # parameters that the name implies
+    weighs_length: bool = False  # whether it ranks sequences by gain for their length, unbidden
     about: str = ""  # a summary, where the function's own does not tell it all
 
     @property
@@ -77,9 +78,9 @@ class Entry:
 
 
 STRATEGIES: dict[str, Entry] = {
-    "dream": Entry(learned.dream, None, waits_for_model=False),
-    "dream-frozen": Entry(learned.dream_frozen, None, waits_for_model=False),
-    "coverage": Entry(coverage.coverage, BySelector, waits_for_model=False),
+    "dream": Entry(learned.dream, None, waits_for_model=False, weighs_length=True),
+    "dream-frozen": Entry(learned.dream_frozen, None, waits_for_model=False, weighs_length=True),
+    "coverage": Entry(coverage.coverage, BySelector, waits_for_model=False, weighs_length=True),
     "random": Entry(baselines.random, BySelector, waits_for_model=False),
     "jaccard": Entry(baselines.jaccard, ByScore, waits_for_model=False),
     "least-confident": Entry(uncertainty.least_confident, ByScore),
@@ -131,6 +132,7 @@ STRATEGIES: dict[str, Entry] = {
         BySelector,
         SEQUENCE_TASKS,
         waits_for_model=False,
+        weighs_length=True,
         presets={"threshold": 0.99},
         about="Coverage, asking only the words whose confidence is below 0.99.",
     ),

@@ -29,6 +29,7 @@ class Choice:
     waits_for_model: bool
     word_rule: WordRule = field(default_factory=WordRule)
     cost: str | None = None
+    weighs_words: bool = False  # whether a count of words stands in for the time that a question takes
 
 
 def choose_strategy(
@@ -71,7 +72,16 @@ def choose_strategy(
     else:
         _refuse_policy(f"the strategy {name}", policy)
         strategy = entry.wrap(function)
-    return Choice(name, strategy, entry.waits_for_model, rule, given.get("cost"))
+    cost = given.get("cost")
+    weighs_words = cost != "items" if cost else task.by_word and entry.weighs_length
+    return Choice(name, strategy, entry.waits_for_model, rule, cost, weighs_words)
+
+
+def settles_words(wanted: str) -> bool:
+    """Whether a strategy's name or parameters already say which words it asks."""
+    name, *settings = split_settings(wanted)
+    name = canonical(name)
+    return name == "fusal" or "threshold" in {*STRATEGIES[name].presets, *map(_key, settings)}
 
 
 def split_settings(wanted: str) -> list[str]:

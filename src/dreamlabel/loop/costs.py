@@ -1,6 +1,7 @@
 """What a question costs its annotator."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -22,14 +23,23 @@ class Work(NamedTuple):
     asked: int
 
 
+@dataclass(frozen=True)
+class Pace:
+    """How long annotators were measured to take."""
+
+    each: float  # seconds for any question
+    per_word: float  # and for each word that it asks
+    answers: int  # how many were timed
+
+
 Cost = str | Callable[[Work], float]
 
 
 class Prices:
     """The cost of every item of a pool, by a unit or by the user's function."""
 
-    def __init__(self, cost: Cost) -> None:
-        if not callable(cost) and cost not in UNITS:
+    def __init__(self, cost: Cost | Pace) -> None:
+        if not callable(cost) and not isinstance(cost, Pace) and cost not in UNITS:
             raise unknown("cost", cost, UNITS)
         self._cost = cost
         self._shown = np.empty(0, int)
@@ -42,6 +52,8 @@ class Prices:
         new = [count_words(passage) for passage in passages[len(self._shown) :]]
         self._shown = shown = np.concatenate([self._shown, np.array(new, int)])
         asked = shown if asked is None else asked
+        if isinstance(self._cost, Pace):
+            return np.maximum(self._cost.each + self._cost.per_word * asked, LEAST_COST)
         if not callable(self._cost):
             return np.maximum(shown if self._cost == "words" else asked, LEAST_COST)
         texts = (passage.text for passage in passages)

@@ -18,7 +18,7 @@ from dreamlabel.loop.assessment import Assessment, Suspect
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, is_audit
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
 from dreamlabel.loop.choice import PolicySource, choose_strategy
-from dreamlabel.loop.costs import Cost, Prices, Work, count_words
+from dreamlabel.loop.costs import Cost, Pace, Prices, Work, count_words
 from dreamlabel.loop.inputs import Encoded, encode, recognise
 from dreamlabel.loop.judging.snapshot import Snapshot
 from dreamlabel.loop.judging.steps import Assessing, assess, finished, unassessed
@@ -187,8 +187,8 @@ class Learner:
         self._picker.memory.clear()
         self._teacher.start_over()
 
-    def suggest(self, indices: Sequence[int]) -> list[Prediction | None]:
-        """The student's guess for the asked part of each item, or None while there is no model."""
+    def suggest(self, indices: Sequence[int], *, whole: bool = False) -> list[Prediction | None]:
+        """The student's guess for each item's asked part, or the `whole`. None while there is no model."""
         indices = [self._check_index(index) for index in indices]
         if self.no_model or not indices:
             return [None] * len(indices)
@@ -197,7 +197,7 @@ class Learner:
         for place, index in enumerate(indices):
             value = self._task.value(beliefs.best[place], self.pool.passages[index], self._labels.names)
             confidence = float(np.exp(beliefs.log_confidence[place]))
-            guess = Prediction(self._task.clip(value, self.ranges(index)), confidence)
+            guess = Prediction(value if whole else self._task.clip(value, self.ranges(index)), confidence)
             guesses.append(guess if np.isfinite(confidence) else None)
         return guesses
 
@@ -242,6 +242,15 @@ class Learner:
         return self._teacher.student()
 
     @property
+    def answered(self) -> list[int]:
+        return list(self._teacher.answers)
+
+    @property
+    def open(self) -> np.ndarray:
+        """The indices of the items that are neither answered nor skipped."""
+        return self._picker.open(())
+
+    @property
     def ranked_by(self) -> str:
         return self._picker.ranked_by
 
@@ -253,6 +262,10 @@ class Learner:
     def rank(self, count: int, pending: Sequence[int] = ()) -> list[int]:
         """The strategy's next picks, given that the `pending` items are about to be answered."""
         return self._picker.rank(count, pending, np.inf)
+
+    def use_pace(self, pace: Pace) -> None:
+        """Where the strategy takes words for a question's cost, take these seconds instead."""
+        self._picker.use_pace(pace)
 
     def draw(self, count: int, pending: Sequence[int] = ()) -> list[int]:
         """Open items at random, for the audit."""

@@ -7,7 +7,7 @@ import numpy as np
 
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.loop.choice import Choice
-from dreamlabel.loop.costs import Prices
+from dreamlabel.loop.costs import Pace, Prices
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.teacher import Teacher
 from dreamlabel.loop.word_questions import EVERYTHING, spot_checks
@@ -40,6 +40,10 @@ class Picker:
         has_no_labels = not self._teacher.labels.names
         is_waiting = self._teacher.no_model and (self._choice.waits_for_model or has_no_labels)
         return "random" if is_waiting else self._choice.name
+
+    def use_pace(self, pace: Pace) -> None:
+        if self._choice.weighs_words:
+            self._prices = Prices(pace)
 
     def rank(self, count: int, pending: Sequence[int], budget: float) -> list[int]:
         """The strategy's picks among the items that cost no more than `budget`."""

@@ -4,14 +4,14 @@ from collections.abc import Iterable
 from typing import Any
 
 from dreamlabel.core.items import Range
-from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks.sequences import check_ranges
-from dreamlabel.project.history import Action
+from dreamlabel.project.history import Action, Deed
 from dreamlabel.project.store import Store
 
 
 def answer(
     store: Store,
+    annotator: str,
     item_id: str,
     value: Any,
     ranges: Iterable[Range] | None,
@@ -27,13 +27,13 @@ def answer(
         stored, labels = store.items.named(item_id), store.settings.label_set()
         checked = store.task.check(value, ranges, stored.item, labels)
         store.settings.keep_labels(labels)
-        return store.history.record(
-            Action(stored, checked.value, checked.ranges, chosen_by, seconds), request
-        )
+        action = Action(stored, checked.value, checked.ranges, chosen_by, annotator, seconds)
+        return store.history.record(action, request)
 
 
 def skip(
     store: Store,
+    annotator: str,
     item_id: str,
     ranges: Iterable[Range] | None,
     *,
@@ -44,25 +44,11 @@ def skip(
         if not store.history.has_request(request):
             stored = store.items.named(item_id)
             parts = None if ranges is None else check_ranges(ranges, stored.item.text)
-            store.history.record(Action(stored, None, parts, chosen_by), request)
+            store.history.record(Action(stored, None, parts, chosen_by, annotator), request)
 
 
-def undo(store: Store, request: str | None = None) -> Action | None:
-    """Take back the last answer or skip, and return it. Imported answers are not taken back."""
+def undo(store: Store, annotator: str, request: str | None = None) -> Deed | None:
+    """Take back this person's last answer or skip, and return it. Imported answers are not taken back."""
     with store.transaction():
-        seq = None if store.history.has_request(request) else store.history.last_undoable()
-        return None if seq is None else store.history.undo(seq, request)
-
-
-def add_label(store: Store, name: Any, description: str | None = None) -> None:
-    with store.transaction():
-        labels = store.settings.label_set()
-        labels.add(name, description)
-        store.settings.keep_labels(labels)
-
-
-def describe_label(store: Store, name: Any, description: str | None) -> None:
-    with store.transaction():
-        labels = LabelSet(store.settings.described_labels())  # closed: a slip must not make a new label
-        labels.describe(name, description)
-        store.settings.keep_labels(labels)
+        seq = None if store.history.has_request(request) else store.history.last_undoable(annotator)
+        return None if seq is None else store.history.undo(seq, annotator, request)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from os import PathLike
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError
@@ -66,6 +67,7 @@ def drafted(
         "strategy": strategy,
         "audit": share("audit", audit),
         "seed": whole_number("seed", seed),
+        "nonce": token_hex(8),
     }
     with staged(folder / FILE_NAME) as draft, closing(Store.create(draft, settings)) as store:
         KeptPolicy(store).begin(policy)

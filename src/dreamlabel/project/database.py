@@ -44,20 +44,36 @@ CREATE TABLE history (
     value TEXT,                 -- JSON: a label, labels, or [[start, end, label], ...]
     ranges TEXT,                -- JSON [[start, end], ...]; NULL for the whole text
     undoes INTEGER REFERENCES history,
-    chosen_by TEXT,             -- a strategy's name, audit, random, user or import
-    annotator TEXT,             -- NULL for the project's owner
+    checks INTEGER REFERENCES history,  -- the colleague's answer on which this is a second opinion
+    chosen_by TEXT,             -- a strategy's name, audit, random, or one of those in marks.py
+    annotator TEXT NOT NULL,
     time REAL NOT NULL,
     seconds REAL,
+    words INTEGER,              -- how many were judged in those seconds
     request TEXT UNIQUE         -- the sender's token, so that a resent action is stored once
 );
 CREATE INDEX history_by_text ON history (original);
 CREATE INDEX history_by_item ON history (item);
-CREATE INDEX undoable ON history (seq) WHERE chosen_by != 'import';
+CREATE INDEX undoable ON history (annotator, seq) WHERE chosen_by != 'import';
+CREATE INDEX timed ON history (seq) WHERE words IS NOT NULL;
+CREATE INDEX second_opinions ON history (checks) WHERE checks IS NOT NULL;
 CREATE UNIQUE INDEX undone ON history (undoes) WHERE undoes IS NOT NULL;
 CREATE VIEW live AS SELECT * FROM history AS done
     WHERE kind != 'undo' AND NOT EXISTS (SELECT 1 FROM history WHERE undoes = done.seq);
 
--- Where each text stands. It follows from the history, and changes in the same transaction.
+-- The history keeps each label as it was then called. Rows are only ever added.
+CREATE TABLE label_changes (
+    number INTEGER PRIMARY KEY,
+    after INTEGER NOT NULL,     -- the last seq in the history at the time
+    kind TEXT NOT NULL,         -- rename, merge or remove
+    old TEXT NOT NULL,
+    new TEXT,
+    annotator TEXT NOT NULL,
+    time REAL NOT NULL,
+    request TEXT UNIQUE
+);
+
+-- Where each text stands. It follows from those two, and changes in the same transaction.
 CREATE TABLE standing (
     original INTEGER PRIMARY KEY REFERENCES items,
     seq INTEGER NOT NULL,       -- of its last change
@@ -68,6 +84,9 @@ CREATE TABLE standing (
 );
 CREATE INDEX standing_by_change ON standing (seq);
 CREATE TABLE counts (kind TEXT, name TEXT, count INTEGER NOT NULL, PRIMARY KEY (kind, name)) WITHOUT ROWID;
+
+-- How often each entity's text has each label; with the label '', how often it was then left unmarked.
+CREATE TABLE names (name TEXT, label TEXT, count INTEGER NOT NULL, PRIMARY KEY (name, label)) WITHOUT ROWID;
 
 -- How the questions that `ask` handed out were chosen, for when their answers come back.
 CREATE TABLE asked (

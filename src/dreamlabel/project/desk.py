@@ -1,189 +1,243 @@
 """One annotator's place at a project: a question at a time, from the background trainer's queue."""
 
-import threading
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
+from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Passage, Range
-from dreamlabel.core.ranges import touched
+from dreamlabel.core.ranges import meet
 from dreamlabel.loop.audit import AUDIT, is_audit
-from dreamlabel.project import actions, reasons
-from dreamlabel.project.history import Action
+from dreamlabel.loop.catalogue import STRATEGIES
+from dreamlabel.project import actions, overlap, reasons
+from dreamlabel.project.history import Deed
 from dreamlabel.project.items import SHUFFLE_BITS, Stored
+from dreamlabel.project.kept_assessment import KeptAssessment
 from dreamlabel.project.kept_policy import KeptPolicy
-from dreamlabel.project.project import Project
+from dreamlabel.project.marks import OVERLAP, REVISITS, SEARCHED, UNASKED
+from dreamlabel.project.report import read_advice
 from dreamlabel.project.screen import Candidate, Card, Screen, make_card
 from dreamlabel.project.store import Store
 from dreamlabel.project.trainer_link import TrainerLink
 
+HOLD_SECONDS = 300  # after so long without a sign from someone's page, their question may go to a colleague
+_MARKS = {*STRATEGIES, *REVISITS, AUDIT, OVERLAP, SEARCHED, UNASKED}
+
 
 @dataclass(frozen=True)
 class _Showing:
-    original: int
+    stored: Stored
     passage: Passage
-    card: Card
-    chosen_by: str  # for the history; unlike the card's, it outlives an undo
+    candidate: Candidate
+    chosen_by: str
+    label_changes: int  # how many there had been when its suggestion was made
+    checks: int | None = None  # the answer on which a second opinion is asked
+    is_taken_back: bool = False
+
+    @property
+    def place(self) -> tuple[int, int]:
+        return self.stored.original, self.passage.start
+
+
+class Room:
+    """What the desks share."""
+
+    def __init__(self, store: Store, trainer: TrainerLink) -> None:
+        self.store, self.trainer = store, trainer
+        self._desks: dict[str, Desk] = {}
+        self._text_counts = (0, 0)  # items, and the distinct texts among them
+
+    def desk(self, annotator: str) -> "Desk":
+        for name, other in self._desks.items():
+            if name != annotator and time.monotonic() - other.seen > HOLD_SECONDS:
+                other.showing = None
+        if (desk := self._desks.get(annotator)) is None:
+            desk = self._desks[annotator] = Desk(self, annotator)
+        desk.seen = time.monotonic()
+        return desk
+
+    def held(self, but: str | None = None) -> list[tuple[int, int]]:
+        """The passages that are on someone's screen."""
+        return [desk.showing.place for name, desk in self._desks.items() if desk.showing and name != but]
+
+    def count_texts(self) -> int:
+        if self._text_counts[0] != len(self.store.items):
+            self._text_counts = len(self.store.items), self.store.items.distinct()
+        return self._text_counts[1]
 
 
 class Desk:
-    """Any thread may call it. Each action is committed first, and then the next screen is returned."""
+    """Each action is committed first, and then the next screen is returned."""
 
-    def __init__(self, project: Project) -> None:
-        self._folder = project.folder.resolve()
-        self._store = Store.open(self._folder)
-        self._lock = threading.Lock()
-        self._showing: _Showing | None = None
-        self._text_counts = (0, 0)  # items, and the distinct texts among them
-        self.trainer = TrainerLink(self._folder)
-
-    def close(self) -> None:
-        self.trainer.close()
-        with self._lock:
-            self._store.close()
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def screen(self) -> Screen:
-        with self._lock:
-            return self._screen()
+    def __init__(self, room: Room, annotator: str) -> None:
+        self._room, self.store, self.annotator = room, room.store, annotator
+        self.showing: _Showing | None = None
+        self.seen = 0.0
+        self._audit_run = 0
 
     def answer(
-        self, id: str, value: Any, *, ranges: Sequence[Range] | None, seconds: float | None, request: str
+        self,
+        id: str,
+        value: Any,
+        *,
+        ranges: Sequence[Range] | None,
+        seconds: float | None,
+        request: str,
+        chosen_by: str | None = None,
     ) -> Screen:
-        with self._lock:
-            store = self._store
-            earlier = store.history.standing(store.items.named(id).original).answer
-            chosen_by = self._chosen_by(id, ranges)
-            is_new = actions.answer(
-                store, id, value, ranges, chosen_by=chosen_by, seconds=seconds, request=request
-            )
-            notice = None
-            if is_new and earlier and _overlap(earlier.ranges, ranges):
-                notice = "That question had been answered elsewhere. Yours replaces it; undo brings it back."
-            return self._screen(notice)
+        store, chosen_by = self.store, self._chosen_by(id, ranges, chosen_by)
+        earlier = store.history.standing(store.items.named(id).original).answer
+        is_new = actions.answer(
+            store, self.annotator, id, value, ranges, chosen_by=chosen_by, seconds=seconds, request=request
+        )
+        if is_new and chosen_by == AUDIT:
+            self._audit_run = max(0, self._audit_run - 1)
+        if is_new and earlier and meet(earlier.ranges, ranges) and chosen_by not in (OVERLAP, *REVISITS):
+            return self.screen(reasons.ANSWERED_ELSEWHERE)
+        return self.screen()
 
-    def skip(self, id: str, *, ranges: Sequence[Range] | None, request: str) -> Screen:
-        with self._lock:
-            actions.skip(self._store, id, ranges, chosen_by=self._chosen_by(id, ranges), request=request)
-            return self._screen()
+    def skip(
+        self, id: str, *, ranges: Sequence[Range] | None, request: str, chosen_by: str | None = None
+    ) -> Screen:
+        if (chosen_by := self._chosen_by(id, ranges, chosen_by)) not in REVISITS:
+            actions.skip(self.store, self.annotator, id, ranges, chosen_by=chosen_by, request=request)
+        return self.screen()
 
     def undo(self, *, request: str) -> Screen:
-        with self._lock:
-            if (action := actions.undo(self._store, request)) is not None:
-                self._show(self._undone(action))
-            return self._screen()
-
-    def add_label(self, name: str) -> Screen:
-        with self._lock:
-            actions.add_label(self._store, name)
-            return self._screen()
+        if (deed := actions.undo(self.store, self.annotator, request)) is None:
+            return self.screen()
+        showing = self._about(deed, reasons.TAKEN_BACK, deed.chosen_by, deed.checks)
+        value = self.store.label_changes.since_action(deed.value, deed.seq)
+        value = None if value is None else self.store.task.clip(value, showing.candidate.ranges)
+        showing = replace(showing, candidate=showing.candidate._replace(suggestion=value), is_taken_back=True)
+        if not self._is_due(showing) or showing.place in self._room.held(but=self.annotator):
+            return self.screen(reasons.CHANGE_TAKEN_BACK)
+        self._show(showing)
+        return self.screen()
 
     def ask_skipped(self) -> Screen:
-        with self._lock:
-            with self._store.transaction():
-                self._store.history.undo_skips()
-            return self._screen()
+        with self.store.transaction():
+            self.store.history.undo_skips(self.annotator)
+        return self.screen()
 
-    def _screen(self, notice: str | None = None) -> Screen:
-        store, history = self._store, self._store.history
+    def run_audit(self, count: int) -> Screen:
+        """Draw the next questions at random. One that was drawn so already stays."""
+        self._audit_run = count
+        if count and self.showing and self.showing.chosen_by != AUDIT:
+            self.showing = None
+        return self.screen()
+
+    def screen(self, notice: str | None = None) -> Screen:
+        store, history, trainer = self.store, self.store.history, self._room.trainer
         answers, answered, closed, skipped = history.counts.totals()
-        if self._showing is None or not history.standing(self._showing.original).leaves_open(
-            self._showing.passage
-        ):
+        if self.showing is None or not self._is_due(self.showing):
             self._show(self._next(answers))
-        if self._text_counts[0] != len(store.items):
-            self._text_counts = len(store.items), store.items.distinct()
-        uses, labels = history.counts.label_uses(), store.settings["labels"]
-        no_model = store.no_model()
+        uses, labels, texts = history.counts.label_uses(), store.settings["labels"], self._room.count_texts()
+        no_model, assessment = store.no_model(), KeptAssessment(store).read()
+        quality = assessment.quality if assessment else None
         return Screen(
-            project=self._folder.name,
+            project=store.database.path.parent.name,
+            project_key=store.settings.project_key(),
             task=store.task.name,
+            annotator=self.annotator,
+            is_team=bool(store.settings["annotators"]),
             labels=labels,
             descriptions=store.settings.descriptions(),
-            question=self._card(has_model=no_model is None),
-            items=self._text_counts[1],
+            question=self._card(self.showing, has_model=no_model is None) if self.showing else None,
+            is_waiting=self.showing is None and closed < texts,
+            audit_run=self._audit_run,
+            items=texts,
             answered=answered,
             answers=answers,
             skipped=skipped,
             finished=max(0, closed - skipped),
             label_counts={label: uses.get(label, 0) for label in labels},
-            can_undo=history.last_undoable() is not None,
+            can_undo=history.last_undoable(self.annotator) is not None,
             no_model=no_model,
+            quality=quality and replace(quality, labels={}),
+            advice=read_advice(store, assessment, texts),
             policy=KeptPolicy(store).status(answers),
-            trainer=self.trainer.state,
-            trainer_error=self.trainer.error,
+            trainer=trainer.state,
+            trainer_error=trainer.error,
             notice=notice,
         )
 
     def _show(self, showing: _Showing | None) -> None:
-        self._showing = showing
-        self.trainer.nudge(None if showing is None else (showing.original, showing.passage.start))
+        self.showing = showing
+        self._room.trainer.nudge(self._room.held())
 
-    def _card(self, has_model: bool) -> Card | None:
+    def _is_due(self, showing: _Showing) -> bool:
+        if showing.checks is not None:
+            return any(overlap.due(self.store, self.annotator, only=showing.checks))
+        return self.store.history.standing(showing.stored.original).leaves_open(showing.passage)
+
+    def _card(self, showing: _Showing, has_model: bool) -> Card:
         """The question, with the trainer's suggestion if that came late."""
-        if (showing := self._showing) is None:
-            return None
-        for late in self.trainer.ranking.showing if has_model and showing.card.suggestion is None else ():
-            is_for_this = (late.original, late.start) == (showing.original, showing.passage.start)
-            if is_for_this and late.suggestion is not None:
-                value = self._store.task.clip(late.suggestion, showing.card.ranges)
-                return replace(showing.card, suggestion=value, confidence=late.confidence)
-        return showing.card
+        store, ranking = self.store, self._room.trainer.ranking
+        candidate, version, chosen_by = showing.candidate, showing.label_changes, showing.chosen_by
+        # A suggestion would sway a check. Marking a sentence without one is too much work, though.
+        is_blind = chosen_by == OVERLAP or (chosen_by == AUDIT and not store.task.by_word)
+        if is_blind and not showing.is_taken_back:
+            candidate = candidate._replace(suggestion=None)
+        elif has_model and candidate.suggestion is None and not is_blind:
+            for late in ranking.showing:
+                if (late.original, late.start) == showing.place:
+                    candidate = candidate._replace(suggestion=late.suggestion, confidence=late.confidence)
+                    version = ranking.label_changes
+        candidate = candidate._replace(
+            suggestion=store.label_changes.since_version(candidate.suggestion, version)
+        )
+        how = {
+            "with_names": not is_blind and not showing.is_taken_back,
+            "is_taken_back": showing.is_taken_back,
+        }
+        return make_card(store, showing.stored, showing.passage, candidate, chosen_by, **how)
 
     def _next(self, answers: int) -> _Showing | None:
-        """The first of the trainer's queue that is still open. Without one, any open passage."""
-        ranking, history = self.trainer.ranking, self._store.history
-        audited = is_audit(answers, self._store.settings["audit"])
+        """A second opinion, or the first of the trainer's queue that is free, or else any open passage."""
+        store, ranking, held = self.store, self._room.trainer.ranking, self._room.held(but=self.annotator)
+        for deed in () if self._audit_run else overlap.due(store, self.annotator):
+            if (showing := self._about(deed, reasons.SECOND_OPINION, OVERLAP, deed.seq)).place not in held:
+                return showing
+        audited = self._audit_run or is_audit(answers + len(held), store.settings["audit"])
         queue, chosen_by = (ranking.drawn, AUDIT) if audited else (ranking.ranked, ranking.ranked_by)
         why = reasons.AUDITED if audited else reasons.UNRANKED
         for candidate, how in chain(
             ((found, chosen_by) for found in queue),
             ((found, AUDIT if audited else "random") for found in self._at_random(answers, why)),
         ):
-            stored = self._store.items.at(candidate.original)
-            passage = self._passage_at(stored, candidate.start)
-            if history.standing(stored.row).leaves_open(passage):
-                return _Showing(stored.row, passage, make_card(stored, passage, candidate, how), how)
+            stored = store.items.at(candidate.original)
+            passage = store.history.passage_at(stored.item, candidate.start)
+            showing = _Showing(stored, passage, candidate, how, ranking.label_changes)
+            if showing.place not in held and self._is_due(showing):
+                return showing
         return None
 
     def _at_random(self, answers: int, why: str) -> Iterator[Candidate]:
-        rng, history = np.random.default_rng([self._store.settings["seed"], answers]), self._store.history
-        for stored in self._store.items.shuffled(int(rng.integers(2**SHUFFLE_BITS - 1))):
-            standing = history.standing(stored.row)
-            if parts := [part for part in history.passages(stored.item) if standing.leaves_open(part)]:
-                part = parts[rng.integers(len(parts))]
+        rng, history = np.random.default_rng([self.store.settings["seed"], answers]), self.store.history
+        for stored in self.store.items.shuffled(int(rng.integers(2**SHUFFLE_BITS - 1))):
+            parts = list(filter(history.standing(stored.row).leaves_open, history.passages(stored.item)))
+            for part in (parts[at] for at in rng.permutation(len(parts))):
                 yield Candidate(stored.row, part.start, [(part.start, part.end)], why)
 
-    def _undone(self, action: Action) -> _Showing:
-        """The question that an action was about, with what had been answered as its suggestion."""
-        stored, task = action.stored, self._store.task
-        passage = self._passage_at(stored, action.ranges[0][0] if action.ranges else 0)
+    def _about(self, deed: Deed, why: str, chosen_by: str, checks: int | None) -> _Showing:
+        """The question that an answer or a skip was about."""
+        stored = self.store.items.at(deed.item)
+        passage = self.store.history.passage_at(stored.item, deed.ranges[0][0] if deed.ranges else 0)
         ranges = [(passage.start, passage.end)]
-        if action.ranges and action.ranges[-1][1] <= passage.end:
-            ranges = list(action.ranges)
-        value = None if action.value is None else task.clip(action.value, ranges)
-        candidate = Candidate(stored.original, passage.start, ranges, reasons.TAKEN_BACK, value)
-        card = make_card(stored, passage, candidate, "undo")
-        return _Showing(stored.original, passage, card, action.chosen_by or "random")
+        if deed.ranges and deed.ranges[-1][1] <= passage.end:
+            ranges = list(deed.ranges)
+        candidate = Candidate(stored.original, passage.start, ranges, why)
+        return _Showing(stored, passage, candidate, chosen_by, self.store.label_changes.version, checks)
 
-    def _passage_at(self, stored: Stored, position: int) -> Passage:
-        passages = self._store.history.passages(stored.item)
-        return next((part for part in passages if part.end > position), passages[-1])
-
-    def _chosen_by(self, id: str, ranges: Any) -> str | None:
-        showing = self._showing
-        is_shown = showing is not None and showing.card.id == id and _overlap(showing.card.ranges, ranges)
-        return showing.chosen_by if showing and is_shown else None
-
-
-def _overlap(these: Any, those: Any) -> bool:
-    """Whether two sets of ranges meet. None is the whole text."""
-    return these is None or those is None or any(touched(these, *part) for part in those)
+    def _chosen_by(self, id: str, ranges: Any, claimed: str | None) -> str | None:
+        """The page says it, since a question may outlive the server that asked it."""
+        if claimed is not None and claimed not in _MARKS:
+            raise DreamlabelError(f"no question is chosen by {shorten(claimed)}.")
+        showing = self.showing
+        is_shown = showing is not None and showing.stored.id == id and meet(showing.candidate.ranges, ranges)
+        return claimed or (showing.chosen_by if showing and is_shown else None)

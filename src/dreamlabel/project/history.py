@@ -6,16 +6,19 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from dreamlabel.core.items import Answer, Item, Passage, Range, Span
+from dreamlabel.core.ranges import meet
 from dreamlabel.core.tasks import Task
+from dreamlabel.core.words import split_words
 from dreamlabel.project.counts import Counts
 from dreamlabel.project.database import Database
 from dreamlabel.project.items import Items, Stored, ranges_from_json, to_json
+from dreamlabel.project.label_changes import LabelChanges
+from dreamlabel.project.marks import IMPORTED, OVERLAP, OWNER, REVISITS, UNASKED
+from dreamlabel.project.names import Names
 from dreamlabel.project.standing import Standing
-
-IMPORTED, UNASKED = "import", "user"  # how an item was chosen, when no question led to it
 
 
 @dataclass(frozen=True)
@@ -26,20 +29,49 @@ class Action:
     value: Any
     ranges: tuple[Range, ...] | None
     chosen_by: str | None = None
+    annotator: str = OWNER
     seconds: float | None = None
+
+
+class Deed(NamedTuple):
+    """An answer or a skip as the history has it, in the labels of its time."""
+
+    seq: int
+    item: int
+    original: int
+    checks: int | None
+    chosen_by: str
+    annotator: str
+    time: float
+    ranges: tuple[Range, ...] | None
+    value: Any
+
+    @property
+    def is_fresh(self) -> bool:
+        """Whether it answers a question, and does not go back to an answer."""
+        return self.value is not None and self.checks is None and self.chosen_by not in REVISITS
 
 
 class History:
     """Call whatever writes inside a transaction."""
 
-    def __init__(self, database: Database, items: Items, task: Task) -> None:
-        self._database, self._items, self._task = database, items, task
+    def __init__(self, database: Database, items: Items, label_changes: LabelChanges, task: Task) -> None:
+        self._database, self._items, self._label_changes, self._task = database, items, label_changes, task
         self.counts = Counts(database)
+        self.names = Names(database) if task.name == "spans" else None
         # Splitting a book takes seconds, and its passages are asked one after another.
         self._passages = lru_cache(maxsize=32)(lambda text, tokens: task.passages(Item(text, tokens=tokens)))
 
+    @property
+    def last_seq(self) -> int:
+        return self._database.value("SELECT max(seq) FROM history") or 0
+
     def passages(self, item: Item) -> list[Passage]:
         return self._passages(item.text, item.tokens)
+
+    def passage_at(self, item: Item, position: int) -> Passage:
+        passages = self.passages(item)
+        return next((part for part in passages if part.end > position), passages[-1])
 
     def has_request(self, request: str | None) -> bool:
         return self._database.row("SELECT 1 FROM history WHERE request = ?", request) is not None
@@ -49,54 +81,97 @@ class History:
         stored = action.stored
         standings = [self.standing(stored.original)]
         if action.value is not None and standings[0].answer is not None:
-            standings.append(self._replay("item", stored))
+            standings.append(self._own(stored))
         return any(
             now.after(action.value, action.ranges, stored.item, self._task) != now for now in standings
         )
 
     def record(self, action: Action, request: str | None = None) -> bool:
         """Store an action, if it is news."""
-        if not self.is_news(action):
-            return False
         stored, before = action.stored, self.standing(action.stored.original)
-        if action.value is not None:
-            self.counts.change("total", {"answers": 1, "answered": not self._has_own_answer(stored)})
+        checks = self._first_opinion(action, before)
+        if checks is None and action.chosen_by not in REVISITS and not self.is_news(action):
+            return False
+        if action.value is None and action.chosen_by == OVERLAP and checks is None:
+            return False  # the answer that it was to check has been taken back
+        chosen_by, now = action.chosen_by or self._chosen_by(action), time.time()
+        facts = stored.row, stored.original, checks, chosen_by, action.annotator, now
+        is_first = action.value is not None and not self._has_own_answer(stored)
         seq = self._database.run(
-            """INSERT INTO history (item, original, kind, value, ranges, chosen_by, time, seconds, request)
-            VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)""",
-            *(stored.row, stored.original, "skip" if action.value is None else "answer"),
-            *(to_json(action.value), to_json(action.ranges), action.chosen_by or self._chosen_by(action)),
-            *(time.time(), action.seconds, request),
+            """INSERT INTO history (item, original, checks, chosen_by, annotator, time, ranges, value, kind,
+            seconds, words, request) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)""",
+            *(*facts, to_json(action.ranges), to_json(action.value)),
+            *("skip" if action.value is None else "answer", action.seconds, _timed_words(action), request),
         )
-        self._stand(stored, before, before.after(action.value, action.ranges, stored.item, self._task), seq)
+        deed = Deed(seq, *facts, action.ranges, action.value)
+        self.counts.change("total", {"answers": deed.is_fresh, "answered": is_first})
+        if self.names and deed.is_fresh and chosen_by != IMPORTED:
+            judged = action.ranges or ((0, len(stored.item.text)),)
+            read = [part for part in self.passages(stored.item) if meet(judged, [(part.start, part.end)])]
+            self.names.note_unmarked(read, action.value, judged)
+        self._stand(stored, before, self._after(before, deed, stored), seq)
         return True
 
     def note_asked(self, original: int, start: int, chosen_by: str) -> None:
         """The first mark stays: a later, larger batch must not turn a strategy's pick into an audit."""
         self._database.run("INSERT OR IGNORE INTO asked VALUES (?, ?, ?)", original, start, chosen_by)
 
-    def last_undoable(self) -> int | None:
+    def last_undoable(self, annotator: str) -> int | None:
         return self._database.value(
-            f"SELECT seq FROM live WHERE chosen_by != '{IMPORTED}' ORDER BY seq DESC LIMIT 1"
+            f"""SELECT seq FROM live WHERE annotator = ? AND chosen_by != '{IMPORTED}'
+            ORDER BY seq DESC LIMIT 1""",
+            annotator,
         )
 
-    def undo(self, seq: int, request: str | None = None) -> Action:
+    def undo(self, seq: int, annotator: str, request: str | None = None) -> Deed:
         """Take an action back, and return it."""
-        found = self._database.row("SELECT item, value, ranges, chosen_by FROM history WHERE seq = ?", seq)
-        assert found is not None
-        stored = self._items.at(found[0])
+        (deed,) = self.deeds("seq = ?", seq)
+        stored = self._items.at(deed.item)
+        was_answered = self._has_own_answer(stored)
         undo_seq = self._database.run(
-            "INSERT INTO history (item, original, kind, undoes, time, request) VALUES (?, ?, ?, ?, ?, ?)",
-            *(stored.row, stored.original, "undo", seq, time.time(), request),
+            """INSERT INTO history (item, original, kind, undoes, annotator, time, request)
+            VALUES (?, ?, 'undo', ?, ?, ?, ?)""",
+            *(stored.row, stored.original, seq, annotator, time.time(), request),
         )
-        self._stand(stored, self.standing(stored.original), self._replay("original", stored), undo_seq)
-        if found[1] is not None:
-            self.counts.change("total", {"answers": -1, "answered": self._has_own_answer(stored) - 1})
-        return Action(stored, self._value(found[1]), ranges_from_json(found[2]), found[3])
+        replayed = self._replay(stored, "original = ?", stored.original)
+        self._stand(stored, self.standing(stored.original), replayed, undo_seq)
+        answered = self._has_own_answer(stored) - was_answered
+        self.counts.change("total", {"answers": -deed.is_fresh, "answered": answered})
+        return deed
 
-    def undo_skips(self) -> None:
-        for (seq,) in list(self._database.rows("SELECT seq FROM live WHERE kind = 'skip'")):
-            self.undo(seq)
+    def undo_skips(self, annotator: str) -> None:
+        for deed in list(self.deeds("kind = 'skip' AND checks IS NULL")):
+            self.undo(deed.seq, annotator)
+
+    def relabel(self, kind: str, old: str, new: str | None, annotator: str, request: str | None) -> None:
+        """Give every use of a label another name, or none."""
+        # Only a removal can leave an item unanswered. Its answer may have used the label by a former name.
+        names = [] if new else [old, *(change.old for change in self._label_changes.every())]
+        query = "SELECT item FROM live WHERE instr(value, ?)"
+        users = {row for name in names for (row,) in self._database.rows(query, to_json(name))}
+
+        def answered() -> int:
+            return sum(self._has_own_answer(self._items.at(row)) for row in users)
+
+        was_answered = answered()
+        self._label_changes.add(kind, old, new, annotator, request)
+        self.counts.change("total", {"answered": answered() - was_answered})
+        query = "SELECT original, seq FROM standing WHERE instr(value, ?)"
+        for original, seq in list(self._database.rows(query, to_json(old))):
+            before = self.standing(original)
+            self._stand(self._items.at(original), before, before.relabelled(old, new, self._task), seq)
+
+    def deeds(self, condition: str, *values: Any) -> Iterator[Deed]:
+        """The answers and skips that have not been undone and meet an SQL condition."""
+        for *facts, ranges, value in self._database.rows(
+            f"SELECT {', '.join(Deed._fields)} FROM live WHERE {condition}", *values
+        ):
+            yield Deed._make([*facts, ranges_from_json(ranges), self._value(value)])
+
+    def latest(self, original: int, ranges: Sequence[Range] | None) -> Deed | None:
+        """The last answer about any of these parts of a text."""
+        answers = self.deeds("original = ? AND kind = 'answer' ORDER BY seq DESC", original)
+        return next((deed for deed in answers if meet(deed.ranges, ranges)), None)
 
     def standing(self, original: int) -> Standing:
         found = self._database.row("SELECT value, ranges, skipped FROM standing WHERE original = ?", original)
@@ -109,8 +184,8 @@ class History:
         )
 
     def own_answer(self, stored: Stored) -> Answer | None:
-        """What was said of this very item, leaving its repeats aside."""
-        return self._replay("item", stored).answer
+        """What was said of this very item, leaving its repeats aside. A correction is meant for them all."""
+        return self._own(stored).answer
 
     def answer_for(self, stored: Stored) -> Answer | None:
         """An item's own answer, if that is about the whole text; else all that was said of that text."""
@@ -122,19 +197,38 @@ class History:
         """How many of the questions that `ask` handed out have been dealt with."""
         return self._database.value("SELECT count(*) FROM asked JOIN standing USING (original)")
 
-    def _has_own_answer(self, stored: Stored) -> bool:
-        return (
-            self._database.row("SELECT 1 FROM live WHERE item = ? AND kind = 'answer'", stored.row)
-            is not None
+    def _first_opinion(self, action: Action, before: Standing) -> int | None:
+        """The colleague's answer about the same words, if there is one."""
+        is_opinion = action.chosen_by == OVERLAP or (
+            action.value is not None and action.chosen_by not in (IMPORTED, *REVISITS)
         )
+        if not is_opinion or before.answer is None or not meet(before.answer.ranges, action.ranges):
+            return None
+        first = self.latest(action.stored.original, action.ranges)
+        is_colleagues = first and first.annotator != action.annotator and first.chosen_by != IMPORTED
+        return first.seq if first and is_colleagues else None
 
-    def _replay(self, column: str, stored: Stored) -> Standing:
-        standing, key = Standing(), stored.row if column == "item" else stored.original
-        for value, ranges in self._database.rows(
-            f"SELECT value, ranges FROM live WHERE {column} = ? ORDER BY seq", key
-        ):
-            standing = standing.after(self._value(value), ranges_from_json(ranges), stored.item, self._task)
+    def _has_own_answer(self, stored: Stored) -> bool:
+        return self._replay(stored, "item = ?", stored.row).answer is not None
+
+    def _own(self, stored: Stored) -> Standing:
+        corrections = f"original = ? AND chosen_by IN {REVISITS}"
+        return self._replay(stored, f"item = ? OR ({corrections})", stored.row, stored.original)
+
+    def _replay(self, stored: Stored, condition: str, *values: Any) -> Standing:
+        standing, deeds = Standing(), list(self.deeds(f"{condition} ORDER BY seq", *values))
+        changes = self._label_changes.every() if deeds else []
+        for deed in [*deeds, None]:
+            while changes and (deed is None or changes[0].after < deed.seq):
+                change = changes.pop(0)
+                standing = standing.relabelled(change.old, change.new, self._task)
+            standing = standing if deed is None else self._after(standing, deed, stored)
         return standing
+
+    def _after(self, standing: Standing, deed: Deed, stored: Stored) -> Standing:
+        if deed.value is None and deed.checks is not None:
+            return standing  # someone declined to give a second opinion
+        return standing.after(deed.value, deed.ranges, stored.item, self._task)
 
     def _stand(self, stored: Stored, before: Standing, after: Standing, seq: int) -> None:
         answer = after.answer or Answer(None)
@@ -152,6 +246,8 @@ class History:
         self.counts.change("label", change)
         skipped = bool(after.skipped) - bool(before.skipped)
         self.counts.change("total", {"closed": was_open - is_open, "skipped": skipped})
+        if self.names:
+            self.names.follow(stored.item.text, before, after)
 
     def _labels(self, standing: Standing) -> Iterator[str]:
         return (label for _, label in (self._task.facts(standing.answer.value) if standing.answer else ()))
@@ -171,3 +267,10 @@ class History:
     def _value(self, stored: str | None) -> Any:
         value = json.loads(stored or "null")
         return [Span(*span) for span in value] if value and self._task.by_word else value
+
+
+def _timed_words(action: Action) -> int | None:
+    if action.seconds is None or action.chosen_by in REVISITS:
+        return None
+    text = action.stored.item.text
+    return sum(len(split_words(text[start:end])) for start, end in action.ranges or ((0, len(text)),))

@@ -9,8 +9,9 @@ from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.progress import Progress
 from dreamlabel.formats import Reading, ReadOptions, Record, read
-from dreamlabel.project.history import IMPORTED, Action
+from dreamlabel.project.history import Action
 from dreamlabel.project.items import Stored
+from dreamlabel.project.marks import IMPORTED, OWNER
 from dreamlabel.project.store import Store
 
 _REPORT_EVERY = 500
@@ -48,11 +49,11 @@ def import_items(store: Store, readings: Iterable[Reading], progress: Progress) 
                         "Ids must be unique: fix this one, or pass --id none to number the items afresh."
                     )
                 if record.value is not None:
-                    _answer(store, stored, record, labels, done, IMPORTED)
+                    _answer(store, stored, record, labels, done, IMPORTED, OWNER)
     return done
 
 
-def import_answers(store: Store, reading: Reading, progress: Progress) -> Imported:
+def import_answers(store: Store, reading: Reading, annotator: str, progress: Progress) -> Imported:
     """Add answers to items that are there already, matched by id."""
     with _importing(store) as (done, labels):
         for record in _records([reading], done, progress):
@@ -64,7 +65,7 @@ def import_answers(store: Store, reading: Reading, progress: Progress) -> Import
                 else:
                     stored = store.items.named(record.item.id)
                     _check_same_text(store, stored, record)
-                    _answer(store, stored, record, labels, done, chosen_by=None)
+                    _answer(store, stored, record, labels, done, None, annotator)
     return done
 
 
@@ -114,11 +115,17 @@ def _records(readings: Iterable[Reading], done: Imported, progress: Progress) ->
 
 
 def _answer(
-    store: Store, stored: Stored, record: Record, labels: LabelSet, done: Imported, chosen_by: str | None
+    store: Store,
+    stored: Stored,
+    record: Record,
+    labels: LabelSet,
+    done: Imported,
+    chosen_by: str | None,
+    annotator: str,
 ) -> None:
     answer = store.task.check(record.value, record.ranges, stored.item, labels)
     earlier = store.history.own_answer(stored)
-    if store.history.record(Action(stored, answer.value, answer.ranges, chosen_by)):
+    if store.history.record(Action(stored, answer.value, answer.ranges, chosen_by, annotator)):
         done.answers += 1
         done.replaced += earlier is not None and earlier.ranges in (None, answer.ranges)
     else:

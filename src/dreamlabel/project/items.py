@@ -53,6 +53,12 @@ class Items:
         found = self._database.row(f"SELECT {_COLUMNS} FROM items WHERE id = ?", item_id)
         return None if found is None else _stored(found)
 
+    def with_text(self, item: Item) -> Stored | None:
+        """The first item that has this one's text."""
+        query = f"SELECT {_COLUMNS} FROM items WHERE original = row AND shuffle = ? AND text = ?"
+        found = self._database.row(query, self._shuffle(item.text), item.text)
+        return None if found is None else _stored(found)
+
     def named(self, item_id: object) -> Stored:
         if (stored := self.find(str(item_id))) is None:
             raise DreamlabelError(f"there is no item with the id {shorten(item_id)}.")
@@ -61,8 +67,7 @@ class Items:
     def insert(self, item: Item) -> Stored:
         """Store an item whose id, if it has one, is new."""
         row, tokens = len(self) + 1, to_json(item.tokens)
-        digest = blake2b(self._salt + item.text.encode(errors="replace"), digest_size=8).digest()
-        shuffle = int.from_bytes(digest) >> (64 - SHUFFLE_BITS)
+        shuffle = self._shuffle(item.text)
         original = self._database.value(
             "SELECT row FROM items WHERE original = row AND shuffle = ? AND text = ? AND tokens IS ?",
             *(shuffle, item.text, tokens),
@@ -100,6 +105,10 @@ class Items:
             ORDER BY shuffle, row LIMIT {_PAGE}""",
             *(*after, stop),
         )
+
+    def _shuffle(self, text: str) -> int:
+        digest = blake2b(self._salt + text.encode(errors="replace"), digest_size=8).digest()
+        return int.from_bytes(digest) >> (64 - SHUFFLE_BITS)
 
     def _free_id(self, row: int) -> str:
         # The prefix keeps these apart from the plain numbers that a later file may bring.

@@ -1,6 +1,9 @@
 """A project's own copy of the earlier model that its student starts from."""
 
+from dataclasses import replace
+
 from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.labels import LabelSet
 from dreamlabel.project.store import Store
 from dreamlabel.students.model_folder import ModelParts, model_from_bytes, model_to_bytes
 
@@ -16,9 +19,13 @@ def kept_model(store: Store) -> ModelParts | None:
     if store.settings["model"] is None:
         return None
     try:
-        return model_from_bytes(store.settings.weights("model") or b"")
+        parts = model_from_bytes(store.settings.weights("model") or b"")
     except DreamlabelError as error:
         raise DreamlabelError(
             "the project's copy of the model that it started from cannot be read. The answers are safe: "
             "write them out with `dreamlabel export --all`, and make a new project from that file."
         ) from error
+    labels = store.label_changes.renamed(parts.labels)
+    if store.label_changes.version and not any(map(LabelSet(labels).find, store.settings["labels"])):
+        return None  # every label that it knew has been removed or merged away
+    return replace(parts, labels=tuple(labels))

@@ -1,37 +1,48 @@
 """A project: a Learner whose items and answers are kept in a folder."""
 
 import threading
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from dreamlabel.core.chunks import chunks
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Answer, Prediction, Question, Range
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.settings import whole_number
 from dreamlabel.formats import Reading, ReadOptions, Row, Written, read, read_objects, write
-from dreamlabel.loop.audit import DEFAULT_AUDIT
-from dreamlabel.project import actions
+from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT
+from dreamlabel.project import actions, entries, relabelling, search
 from dreamlabel.project.database import refuse_as_output
+from dreamlabel.project.entries import Entry
+from dreamlabel.project.events import Event, read_events
 from dreamlabel.project.importing import Imported, import_answers, import_items, refuse_untaken_answers
+from dreamlabel.project.kept_assessment import KeptAssessment
+from dreamlabel.project.marks import IMPORTED, OWNER, REVIEWED
+from dreamlabel.project.preferences import Preferences, configure, read_preferences, stop_rules
 from dreamlabel.project.store import Store
+from dreamlabel.project.team import Team
 
 if TYPE_CHECKING:
     from dreamlabel.project.kept_policy import KeptPolicy
+    from dreamlabel.project.screen import Candidate
     from dreamlabel.project.status import Status
     from dreamlabel.project.working_set import WorkingSet
     from dreamlabel.students.model import Model
 
 FilePath = str | PathLike[str]
 
+_PREDICTING_CHUNK = 200_000  # characters
+
 
 class _Asked(NamedTuple):
     row: Row
     chosen_by: str
-    why: str
 
 
 class Project:
@@ -109,21 +120,48 @@ class Project:
     def add(self, *sources: Any, **options: Any) -> Imported:
         """Add items: each source is a Path, a DataFrame, or a list of strings or of dicts as in the JSONL.
 
-        Labels among them become answers. `options` are text, label, id, format, encoding, separator, header.
+        Labels among them become answers. `options` are text, label, id, format, encoding, separator, header
+        and sheet.
         """
         readings = (self._read(source, options, needs_text=True) for source in sources)
         return import_items(self.store, readings, self.progress)
 
-    def add_answers(self, file: FilePath, **options: Any) -> Imported:
+    def add_answers(self, file: FilePath, *, annotator: str | None = None, **options: Any) -> Imported:
         """Take the answers in a file, matched by id."""
-        return import_answers(self.store, self._read(Path(file), options, needs_text=False), self.progress)
+        name, reading = self._team.member(annotator), self._read(Path(file), options, needs_text=False)
+        return import_answers(self.store, reading, name, self.progress)
 
     def add_label(self, name: Any, description: str | None = None) -> None:
-        actions.add_label(self.store, name, description)
+        relabelling.add_label(self.store, name, description)
 
     def describe(self, name: Any, description: str | None) -> None:
         """Say what a label means, or with None take that back. The answers stand."""
-        actions.describe_label(self.store, name, description)
+        relabelling.describe_label(self.store, name, description)
+
+    def rename_label(self, name: Any, to: Any) -> None:
+        """Every answer takes the new name. The old one is still understood."""
+        relabelling.rename_label(self.store, OWNER, name, to)
+
+    def merge_label(self, name: Any, into: Any) -> None:
+        relabelling.merge_label(self.store, OWNER, name, into)
+
+    def remove_label(self, name: Any, *, confirmed: bool = False) -> None:
+        """A label that is in use goes only if `confirmed`. The history keeps the answers as they were."""
+        relabelling.remove_label(self.store, OWNER, name, confirmed)
+
+    def add_annotator(self, name: str) -> str:
+        """Returns the secret of their link, which is the page's address followed by for/SECRET/."""
+        added = self._team.add(name)
+        return self._team.secrets()[added]
+
+    def remove_annotator(self, name: str) -> None:
+        """Their link stops working. Their answers stand."""
+        self._team.remove(name)
+
+    def configure(self, **changes: Any) -> Preferences:
+        """Change any of audit, overlap, doubted_words, budget, target and stable. Returns them all."""
+        configure(self.store, changes)
+        return read_preferences(self.store)
 
     def save_policy(self, file: FilePath) -> None:
         """Write the policy as it has been dreamt so far. `create(policy=file)` starts from it."""
@@ -143,34 +181,74 @@ class Project:
         change_encoder(self.store, name)
         self.__dict__.pop("_working_set", None)
 
-    def ask(self, count: int = 1) -> list[Question]:
-        """The next questions, best first; fewer if fewer are left. Each stays open until it is dealt with."""
-        return [self._question(*asked) for asked in self._ask(count)]
+    def ask(self, count: int = 1, *, audit: bool = False) -> list[Question]:
+        """The next questions, best first; fewer if fewer are left. Each stays open until it is dealt with.
+
+        With `audit` they are all drawn at random, which tightens the quality figure.
+        """
+        return [self._question(*asked) for asked in self._ask(count, audit)]
 
     def write_questions(
-        self, file: FilePath | None, count: int, format: str | None = None, **options: Any
+        self,
+        file: FilePath | None,
+        count: int,
+        format: str | None = None,
+        *,
+        audit: bool = False,
+        **options: Any,
     ) -> Written:
         """Ask, into a file with an empty answer in each row. `add_answers` reads it back."""
 
         def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any work
             if file is not None:
                 refuse_untaken_answers(self.store, Path(file), format)
-            yield from (asked.row for asked in self._ask(count))
+            yield from (asked.row for asked in self._ask(count, audit))
 
-        return write(_output(file), rows(), self.task, format, **options)
+        return write(_output(file), rows(), self.task, format, labels=self.labels, **options)
 
-    def answer(self, id: str, value: Any, ranges: Iterable[Range] | None = None) -> None:
+    def answer(
+        self, id: str, value: Any, ranges: Iterable[Range] | None = None, *, annotator: str | None = None
+    ) -> None:
         """Answer any item, asked or not: the whole text, or only `ranges`. It replaces an earlier answer."""
-        actions.answer(self.store, id, value, ranges)
+        actions.answer(self.store, self._team.member(annotator), id, value, ranges)
 
     def skip(self, id: str, ranges: Iterable[Range] | None = None) -> None:
         """Leave an item, or only `ranges` of it, unanswered and do not ask it again."""
-        actions.skip(self.store, id, ranges)
+        actions.skip(self.store, OWNER, id, ranges)
 
-    def undo(self) -> str | None:
+    def undo(self, *, annotator: str | None = None) -> str | None:
         """Take back the last answer or skip. Returns its item's id, or None if there was none."""
-        action = actions.undo(self.store)
-        return None if action is None else action.stored.id
+        deed = actions.undo(self.store, self._team.member(annotator))
+        return None if deed is None else self.store.items.at(deed.item).id
+
+    def correct(self, id: str, value: Any, ranges: Iterable[Range] | None = None) -> None:
+        """Give the last word on an answer, changed or not. It leaves `likely_mistakes` and `disputes`."""
+        actions.answer(self.store, OWNER, id, value, ranges, chosen_by=REVIEWED)
+
+    def likely_mistakes(self, count: int = 20) -> list[Entry]:
+        """The answers that a model which has not seen them disbelieves most."""
+        count = whole_number("count", count)
+        self._assess()
+        return list(islice(entries.likely_mistakes(self.store), count))
+
+    def disputes(self) -> list[Entry]:
+        """Where two annotators differ, and nobody has had the last word."""
+        return list(entries.differences(self.store))
+
+    def history(self, id: str | None = None) -> list[Event]:
+        """All that was done to one item's text, or to the whole project, oldest first."""
+        return read_events(self.store, id)
+
+    def search(self, query: str, count: int = 20, *, by_meaning: bool = False) -> list[Entry]:
+        """Open passages that hold every word of the query, or that are closest to its meaning."""
+        query, count = search.check_query(query), whole_number("count", count)
+        if by_meaning:
+            with self._learning:
+                self._working_set.prepare(self.progress, questions=count)
+                places: Iterable[tuple[int, int]] = search.by_meaning(self._working_set, query, count)
+        else:
+            places = search.by_word(self.store, query)
+        return list(islice(search.open_entries(self.store, places, query), count))
 
     def answers(self) -> dict[str, Answer]:
         """The answer of every item that has one, by id. Repeats of a text share its answer."""
@@ -181,16 +259,34 @@ class Project:
             if row.answer
         }
 
-    def status(self) -> "Status":
+    def status(self, *, assess: bool = True) -> "Status":
+        """Without `assess` no model is loaded, and the quality figure is the last that was worked out."""
         from dreamlabel.project.status import read_status
 
+        if assess and (
+            any(self.store.history.deeds("chosen_by = ?", AUDIT)) or stop_rules(self.store).stable
+        ):
+            try:
+                self._assess()
+            except DreamlabelError as error:
+                warnings.warn(f"the quality figure could not be brought up to date: {error}", stacklevel=2)
         return read_status(self.store)
 
     def export(
-        self, file: FilePath | None, format: str | None = None, *, all: bool = False, **options: Any
+        self,
+        file: FilePath | None,
+        format: str | None = None,
+        *,
+        all: bool = False,
+        predict: bool = False,
+        **options: Any,
     ) -> Written:
-        """Write the answered items, or `all` of them. With no file, to standard output."""
-        return write(_output(file), self._rows(all), self.task, format, **options)
+        """Write the answered items, or `all` of them. With no file, to standard output.
+
+        With `predict`, each unanswered item has the model's label, and is marked as predicted.
+        """
+        rows = self._with_predictions() if predict else self._rows(all)
+        return write(_output(file), rows, self.task, format, labels=self.labels, **options)
 
     def encode(self) -> int:
         """Encode every text now, so that nothing waits later. Returns the number of passages."""
@@ -218,45 +314,81 @@ class Project:
 
         return KeptPolicy(self.store)
 
-    def _ask(self, count: int) -> list[_Asked]:
+    @property
+    def _team(self) -> Team:
+        return Team(self.store)
+
+    def _assess(self) -> None:
+        if KeptAssessment(self.store).is_current or self.store.no_model():
+            return
+        with self._learning:
+            if self._working_set.prepare(self.progress, questions=0) is not None:
+                for step, _ in enumerate(self._working_set.assess(), 1):
+                    self.progress("Assessing", step, None)
+
+    def _ask(self, count: int, audit: bool) -> list[_Asked]:
         if not whole_number("the number of questions", count):
             return []
         if self.store.history.counts.totals().closed == self.store.items.distinct():
             return []
         with self._learning:
-            return self._pick(count)
+            return self._pick(count, audit)
 
-    def _pick(self, count: int) -> list[_Asked]:
+    def _pick(self, count: int, audit: bool) -> list[_Asked]:
         working = self._working_set
         if (learner := working.prepare(self.progress, questions=count)) is None:
             return []
-        for step, _ in enumerate(learner.dream(), 1):
+        for step, _ in enumerate(() if audit else learner.dream(), 1):
             self.progress("Dreaming", step, None)
-        indices, asked = learner.ask(count), []
+        indices, asked = learner.ask(count, audit=audit), []
         with self.store.transaction():
             working.keep_dreams()
             for index, found in zip(indices, working.candidates(indices, learner.chosen_by), strict=True):
                 self.store.history.note_asked(found.original, found.ranges[0][0], learner.chosen_by[index])
-                guess = None if found.confidence is None else Prediction(found.suggestion, found.confidence)
-                row = Row(self.store.items.at(found.original).item, None, guess, tuple(found.ranges))
-                asked.append(_Asked(row, learner.chosen_by[index], found.why))
+                asked.append(_Asked(self._question_row(found), learner.chosen_by[index]))
         return asked
 
-    def _question(self, row: Row, chosen_by: str, why: str) -> Question:
+    def _question_row(self, found: "Candidate") -> Row:
+        history, item, guess = self.store.history, self.store.items.at(found.original).item, None
+        if found.confidence is not None:
+            value = found.suggestion
+            if history.names:
+                value, _ = history.names.added_to(value, history.passage_at(item, found.start))
+            guess = Prediction(self.store.task.clip(value, found.ranges), found.confidence)
+        return Row(item, None, guess, tuple(found.ranges), why=found.why)
+
+    def _question(self, row: Row, chosen_by: str) -> Question:
         guess = row.prediction
         suggestion = None if guess is None else self.store.task.public(guess.value, row.item)
         confidence = None if guess is None else guess.confidence
         return Question(
-            str(row.item.id), row.item.text, suggestion, list(row.asked or ()), chosen_by, confidence, why
+            str(row.item.id),
+            row.item.text,
+            suggestion,
+            list(row.asked or ()),
+            chosen_by,
+            confidence,
+            row.why or "",
         )
 
+    def _with_predictions(self) -> Iterator[Row]:
+        model = self.model()
+        for chunk in chunks(self._rows(everything=True), _PREDICTING_CHUNK, lambda row: len(row.item.text)):
+            guesses = model.stream(row.item for row in chunk if row.answer is None)
+            yield from (row if row.answer else replace(row, prediction=next(guesses)[1]) for row in chunk)
+
     def _rows(self, everything: bool) -> Iterator[Row]:
+        is_team = self.store.settings["annotators"] is not None
         for number, stored in enumerate(
             self.store.items.every() if everything else self.store.items.answered(), 1
         ):
             if number % 500 == 0:
                 self.progress("Writing", number, None)
-            yield Row(stored.item, self.store.history.answer_for(stored))
+            answer = self.store.history.answer_for(stored)
+            last = self.store.history.latest(stored.original, None) if answer and is_team else None
+            yield Row(
+                stored.item, answer, annotator=last.annotator if last and last.chosen_by != IMPORTED else None
+            )
 
     def _read(self, source: Any, options: dict[str, Any], *, needs_text: bool) -> Reading:
         if isinstance(text := options.get("text"), str):
@@ -266,7 +398,7 @@ class Project:
                 Path(source),
                 self.task,
                 ReadOptions(**options),
-                known_labels=self.labels,
+                known_labels=self.labels + [change.old for change in self.store.label_changes.every()],
                 needs_text=needs_text,
             )
         if isinstance(source, str | bytes | dict) or not isinstance(source, Iterable):

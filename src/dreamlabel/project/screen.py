@@ -3,22 +3,27 @@
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Passage, Range
-from dreamlabel.core.ranges import touched
+from dreamlabel.loop.assessment import Quality
+from dreamlabel.loop.stopping import Advice
+from dreamlabel.project import reasons
 from dreamlabel.project.items import Stored
 from dreamlabel.project.kept_policy import PolicyStatus
+from dreamlabel.project.marks import SEARCHED
+from dreamlabel.project.store import Store
 
 CONTEXT = 160  # characters shown on each side of a passage
 
 
 class Candidate(NamedTuple):
-    """A question that the learner has picked."""
+    """A question that could be asked."""
 
     original: int  # its text's first row
     start: int  # of its passage
     ranges: list[Range]
     why: str
-    suggestion: Any = None
+    suggestion: Any = None  # for the whole passage
     confidence: float | None = None
 
 
@@ -28,21 +33,29 @@ class Card:
     text: str  # the asked passage with some context, or the whole text
     offset: int  # where `text` begins
     length: int  # of the item's whole text
-    ranges: list[Range]
-    words: list[Range]  # those inside `ranges`; none for a task that reads whole documents
-    suggestion: Any
+    passage: Range
+    ranges: list[Range]  # what is asked of it
+    words: list[Range]  # the passage's; none for a task that reads whole documents
+    suggestion: Any  # for the whole passage
     confidence: float | None
     chosen_by: str
     why: str
+    known: list[Range]  # the suggested spans that someone has marked before
+    is_taken_back: bool
 
 
 @dataclass(frozen=True)
 class Screen:
     project: str
+    project_key: str  # unlike the name, it is this project's alone
     task: str
+    annotator: str
+    is_team: bool
     labels: list[str]
     descriptions: dict[str, str]  # of the labels that have one
     question: Card | None  # None when nothing is left
+    is_waiting: bool  # something is left, but colleagues have it on their screens
+    audit_run: int  # random questions to come
     items: int  # repeats of a text count as one
     answered: int  # items, whole or in part
     answers: int  # questions
@@ -51,13 +64,24 @@ class Screen:
     label_counts: dict[str, int]
     can_undo: bool
     no_model: str | None
+    quality: Quality | None  # without its labels
+    advice: Advice | None
     policy: PolicyStatus | None  # None for a fixed rule
-    trainer: str  # starting, encoding, training, dreaming, idle or failed
+    trainer: str  # starting, encoding, training, assessing, dreaming, idle or failed
     trainer_error: str | None
     notice: str | None
 
 
-def make_card(stored: Stored, passage: Passage, candidate: Candidate, chosen_by: str) -> Card:
+def make_card(
+    store: Store,
+    stored: Stored,
+    passage: Passage,
+    candidate: Candidate,
+    chosen_by: str,
+    *,
+    with_names: bool = False,
+    is_taken_back: bool = False,
+) -> Card:
     text = stored.item.text
     start, end = max(0, passage.start - CONTEXT), min(len(text), passage.end + CONTEXT)
     # Where the context is cut, cut it at a space.
@@ -65,8 +89,38 @@ def make_card(stored: Stored, passage: Passage, candidate: Candidate, chosen_by:
         start = text.find(" ", start, passage.start) + 1 or start
     if end < len(text) and (space := text.rfind(" ", passage.end, end)) >= 0:
         end = space
-    ranges = [(left, right) for left, right in candidate.ranges]
-    placed = ((passage.start + left, passage.start + right) for left, right in passage.words)
-    words = [word for word in placed if touched(ranges, *word)]
-    guess = candidate.suggestion, candidate.confidence
-    return Card(stored.id, text[start:end], start, len(text), ranges, words, *guess, chosen_by, candidate.why)
+    suggestion, known = candidate.suggestion, []
+    if with_names and store.history.names:
+        suggestion, names = store.history.names.added_to(suggestion, passage)
+        known = [(name.start, name.end) for name in names]
+    return Card(
+        id=stored.id,
+        text=text[start:end],
+        offset=start,
+        length=len(text),
+        passage=(passage.start, passage.end),
+        ranges=[(left, right) for left, right in candidate.ranges],
+        words=[(passage.start + left, passage.start + right) for left, right in passage.words],
+        suggestion=suggestion,
+        confidence=None if suggestion is None else candidate.confidence,
+        chosen_by=chosen_by,
+        why=candidate.why,
+        known=known,
+        is_taken_back=is_taken_back,
+    )
+
+
+def detour_card(store: Store, item_id: str, start: int, purpose: str) -> Card:
+    """A passage that someone has picked from a list, with the answer that stands."""
+    if purpose not in reasons.DETOURS:
+        raise DreamlabelError(f"the purpose is one of {', '.join(reasons.DETOURS)}, not {shorten(purpose)}.")
+    stored = store.items.named(item_id)
+    passage, answer = store.history.passage_at(stored.item, start), store.history.answer_for(stored)
+    if stored.row == stored.original:  # lists show a text's last answer, whichever repeat it came by
+        answer = store.history.standing(stored.row).answer
+    part = answer and store.task.within(answer, passage)
+    own = (part and part.ranges) or [(0, len(passage.text))]
+    ranges = [(passage.start + left, passage.start + right) for left, right in own]
+    value = store.task.clip(answer.value, ranges) if answer and part else None
+    candidate = Candidate(stored.original, passage.start, ranges, reasons.DETOURS[purpose], value)
+    return make_card(store, stored, passage, candidate, purpose, with_names=purpose == SEARCHED and not part)

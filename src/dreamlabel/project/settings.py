@@ -1,6 +1,7 @@
 """A project's settings, and the little state that outlives a process."""
 
 import json
+from hashlib import sha256
 from typing import Any
 
 from dreamlabel.core.labels import LabelSet
@@ -20,6 +21,10 @@ class Settings:
     def __setitem__(self, name: str, value: Any) -> None:
         self._database.run("INSERT OR REPLACE INTO settings VALUES (?, ?)", name, json.dumps(value))
 
+    def project_key(self) -> str:
+        """Tells this project from one of the same name, from a copy, and from one made in its place."""
+        return sha256(ascii((self._database.path.resolve(), self["nonce"])).encode()).hexdigest()[:16]
+
     def weights(self, name: str) -> bytes | None:
         return self._database.value("SELECT CAST(content AS BLOB) FROM weights WHERE name = ?", name)
 
@@ -28,7 +33,10 @@ class Settings:
 
     def label_set(self) -> LabelSet:
         """The labels. If none were declared at the start, answers may bring new ones."""
-        return LabelSet(self.described_labels(), is_open=not self["labels_declared"])
+        labels = LabelSet(self.described_labels(), is_open=not self["labels_declared"])
+        for old, new in self._database.rows("SELECT old, new FROM label_changes ORDER BY number"):
+            labels.remember(old, new)
+        return labels
 
     def descriptions(self) -> dict[str, str]:
         """Of the labels that have one."""

@@ -28,6 +28,9 @@ class Standing:
         skipped = tuple(rest for start, end in self.skipped for rest in outside(parts, start, end, item.text))
         return type(self)(task.merge(self.answer, answer, item) if self.answer else answer, skipped)
 
+    def relabelled(self, old: str, new: str | None, task: Task) -> Self:
+        return replace(self, answer=self.answer and task.relabel(self.answer, old, new))
+
     def has_skipped(self, passage: Passage) -> bool:
         return bool(touched(self.skipped, passage.start, passage.end))
 

@@ -2,12 +2,14 @@
 
 from dataclasses import dataclass
 
+from dreamlabel.loop.assessment import Quality
 from dreamlabel.project.kept_policy import KeptPolicy, PolicyStatus
+from dreamlabel.project.report import Report, read_report
 from dreamlabel.project.store import Store
 
 
 @dataclass(frozen=True)
-class Status:
+class Status(Report):
     task: str
     items: int
     repeats: int  # items whose text an earlier item has; they share its answer
@@ -22,14 +24,17 @@ class Status:
     started_from: str | None  # the earlier model, if the student began as one
     strategy: str
     policy: PolicyStatus | None  # None for a fixed rule
-    quality: None = None  # no estimate is made yet: use `evaluate` with a labelled file
+    quality: Quality | None  # the assessment's; None until it can be known
 
 
 def read_status(store: Store) -> Status:
     settings, uses = store.settings, store.history.counts.label_uses()
     items, texts = len(store.items), store.items.distinct()
     totals = store.history.counts.totals()
+    report = read_report(store)
     return Status(
+        **vars(report),
+        quality=report.assessment.quality if report.assessment else None,
         task=store.task.name,
         items=items,
         repeats=items - texts,

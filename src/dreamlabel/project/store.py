@@ -9,6 +9,7 @@ from dreamlabel.core.tasks import get_task
 from dreamlabel.project.database import FILE_NAME, Database
 from dreamlabel.project.history import History
 from dreamlabel.project.items import Items
+from dreamlabel.project.label_changes import LabelChanges
 from dreamlabel.project.settings import Settings
 
 
@@ -19,13 +20,15 @@ class Store:
         self.settings = Settings(database)
         self.task = get_task(self.settings["task"])
         self.items = Items(database, self.settings["seed"])
-        self.history = History(database, self.items, self.task)
+        self.label_changes = LabelChanges(database, self.task)
+        self.history = History(database, self.items, self.label_changes, self.task)
 
     def no_model(self) -> str | None:
         """Why there is no useful model yet. A label that the earlier model knows counts as used."""
         taught = set(self.history.counts.label_uses())
         if earlier := self.settings["model"]:
-            taught.update(filter(LabelSet(earlier["labels"]).find, self.settings["labels"]))
+            known = LabelSet(self.label_changes.renamed(earlier["labels"]))
+            taught.update(filter(known.find, self.settings["labels"]))
         return self.task.lacking(taught)
 
     @classmethod

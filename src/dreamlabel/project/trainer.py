@@ -1,19 +1,25 @@
 """The background trainer: a process of its own, so that no amount of work can slow the page.
 
-Each line on its input says that the store may have changed, and which passage is on screen. Each line on its
-output is a JSON report. It ends when its input closes, so it never outlives the server.
+Each JSON line on its input says which passages are on screen, and so that the store may have changed; or
+it is a call that wants a reply. Each line on its output is a report. It ends when its input closes, so it
+never outlives the server.
 """
 
 import json
 import os
 import sys
 import threading
+import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.items import Item
 from dreamlabel.loop.audit import AUDIT
+from dreamlabel.project import search
+from dreamlabel.project.kept_assessment import KeptAssessment
 from dreamlabel.project.screen import Candidate
 from dreamlabel.project.store import Store
 from dreamlabel.project.working_set import Place, WorkingSet
@@ -21,26 +27,32 @@ from dreamlabel.project.working_set import Place, WorkingSet
 QUEUE_LENGTH, DRAWN_LENGTH = 32, 6  # enough for a quick annotator to outrun a slow refit
 CATCH_UP_TEXTS = 100
 SLICES = 25  # the first working set is encoded in this many pieces, with answers seen to in between
+ASSESS_EVERY = 10  # actions, while there is other work; more in a large project
+PAUSE_SECONDS = 2.0
 POLL_SECONDS = 1.0  # another command may change the project without a word to us
 
 
 class Trainer:
-    """Answers come first; encoding and dreams take the time that is left, a short slice at a time."""
+    """Answers come first; the rest takes the time that is left, a short slice at a time."""
 
     def __init__(self, store: Store, report: Callable[[dict[str, Any]], None]) -> None:
-        self._working, self._report = WorkingSet(store), report
-        self.showing: Place | None = None
-        self._ranked_for: tuple[Place | None, int] | None = None  # what was on screen, and the set's size
+        self._store, self._working, self._report = store, WorkingSet(store), report
+        self.showing: list[Place] = []
+        self.calls: deque[dict[str, Any]] = deque()
+        self._ranked_for: tuple[list[Place], int] | None = None  # what was on screen, and the set's size
         self._dream: Iterator[None] | None = None
+        self._assessing: Iterator[None] | None = None
 
     def step(self) -> bool:
         """Do a slice of the most urgent work. False if there was none."""
         working, showing = self._working, self.showing
         working.renew_if_outdated()
         if working.learner is None:
-            self._ranked_for = self._dream = None
+            self._ranked_for = self._dream = self._assessing = None
             self._encode_more()
         has_changed = working.catch_up(limit=CATCH_UP_TEXTS)
+        while self.calls:
+            self._reply(**self.calls.popleft())
         if working.learner is None:
             return False
         ranked_for, ranked_size = self._ranked_for or (None, -1)
@@ -52,12 +64,19 @@ class Trainer:
             self._report({"state": "encoding"})
             return True
         is_small = working.size < working.sizes.first
-        return (is_small and self._encode_more()) or self._dream_on() or self._encode_more() or has_changed
+        return (
+            (is_small and self._encode_more())
+            or self._assess_on(lag=max(ASSESS_EVERY, len(working.learner.answered) // 20))
+            or self._dream_on()
+            or (self._is_at_leisure() and self._assess_on(lag=0))
+            or self._encode_more()
+            or has_changed
+        )
 
-    def _rank(self, showing: Place | None) -> None:
+    def _rank(self, showing: list[Place]) -> None:
         working = self._working
-        working.grow_until_open(QUEUE_LENGTH + 1)
-        pending = [] if showing is None else [working.index_of(showing)]
+        working.grow_until_open(QUEUE_LENGTH + len(showing))
+        pending = [working.index_of(place) for place in showing]
         learner = working.learner
         assert learner is not None
         ranked_by = learner.ranked_by
@@ -70,9 +89,44 @@ class Trainer:
             "drawn": queue(learner.draw(DRAWN_LENGTH, pending), AUDIT),
             "ranked": queue(learner.rank(QUEUE_LENGTH, pending), ranked_by),
             "ranked_by": ranked_by,
+            "label_changes": working.label_changes,
         }
         self._report({"ranking": ranking})
         self._ranked_for = showing, len(learner)
+
+    def _reply(self, call: int, name: str, **arguments: Any) -> None:
+        jobs: dict[str, Callable[..., Any]] = {"search": self._search, "predict": self._predict}
+        try:
+            self._report({"reply": call, "result": jobs[name](**arguments)})
+        except DreamlabelError as error:
+            self._report({"reply": call, "refusal": str(error)})
+
+    def _search(self, query: str, count: int) -> Any:
+        return search.by_meaning(self._working, query, count)
+
+    def _predict(self, texts: list[str]) -> Any:
+        if (learner := self._working.learner) is None or learner.no_model:
+            return None
+        guesses = [(guess.value, guess.confidence) for _, guess in learner.model().stream(map(Item, texts))]
+        return {"guesses": guesses, "label_changes": self._working.label_changes}
+
+    def _is_at_leisure(self) -> bool:
+        """Whether the annotators have paused, perhaps to look at the figures."""
+        last = self._store.database.value("SELECT time FROM history ORDER BY seq DESC LIMIT 1")
+        return last is None or abs(time.time() - last) > PAUSE_SECONDS
+
+    def _assess_on(self, lag: int) -> bool:
+        """Go on with an assessment, or begin one if the last is at least `lag` actions behind."""
+        kept = KeptAssessment(self._store)
+        if self._assessing is None and (self._store.history.last_seq - kept.seq < lag or kept.is_current):
+            return False
+        self._report({"state": "assessing"})
+        self._assessing = self._assessing or self._working.assess()
+        try:
+            next(self._assessing)
+        except StopIteration:
+            self._assessing = None
+        return True
 
     def _encode_more(self) -> bool:
         working = self._working
@@ -126,8 +180,10 @@ def _serve(trainer: Trainer, report: Callable[[dict[str, Any]], None]) -> None:
 
     def listen() -> None:
         for line in sys.stdin:
-            place = json.loads(line)
-            trainer.showing = place and tuple(place)
+            if "call" in (message := json.loads(line)):
+                trainer.calls.append(message)
+            else:
+                trainer.showing = [tuple(place) for place in message["showing"]]
             woken.set()
         os._exit(0)
 

@@ -1,5 +1,6 @@
 """The part of a project that is encoded and in memory, as a Learner that follows the store."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import count, islice
@@ -9,13 +10,19 @@ import numpy as np
 from dreamlabel.core.chunks import chunks
 from dreamlabel.core.items import Passage
 from dreamlabel.core.progress import Progress, silent
+from dreamlabel.core.ranges import meet
 from dreamlabel.encoders import Encoder, load_encoder
+from dreamlabel.loop.audit import AUDIT
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.learner import Learner
 from dreamlabel.project.encoder_choice import settle_encoder
 from dreamlabel.project.items import SHUFFLE_BITS
+from dreamlabel.project.kept_assessment import KeptAssessment
 from dreamlabel.project.kept_model import kept_model
 from dreamlabel.project.kept_policy import KeptPolicy
+from dreamlabel.project.marks import IMPORTED
+from dreamlabel.project.pace import measured_pace
+from dreamlabel.project.preferences import DOUBTED_WORDS
 from dreamlabel.project.reasons import reason
 from dreamlabel.project.screen import Candidate
 from dreamlabel.project.standing import Standing
@@ -50,6 +57,7 @@ class WorkingSet:
     _supply: Iterator[tuple[int, Passage]]
     _seq: int  # the last change that the learner knows of
     _labels: dict[str, str | None]  # with their descriptions, as the learner has them
+    label_changes: int  # how many there had been when it started
     _policy_version: int
     _may_have_missed: bool
 
@@ -106,10 +114,10 @@ class WorkingSet:
         return encoded
 
     def renew_if_outdated(self) -> None:
-        """Start afresh for new items or a new policy, or to turn a full set over. Vectors are cached."""
+        """Start afresh for new items, labels or settings, or to turn a full set over. Vectors are cached."""
         has_turned = self.size >= self.sizes.most and self._turn != self._current_turn()
         has_new_policy = self._policy_version != self._policy.version
-        if has_turned or has_new_policy or self._item_count != len(self._store.items):
+        if has_turned or has_new_policy or self._premises != self._current_premises():
             self._start_over()
 
     def grow(self, size: int, progress: Progress = silent) -> bool:
@@ -143,6 +151,8 @@ class WorkingSet:
                 self._may_have_missed |= is_absent and standing.leaves_open(passage)
         if self.is_exhausted and self._may_have_missed:
             self._supply, self.is_exhausted, self._may_have_missed = self._open_passages(0), False, False
+        if texts and self.learner is not None and (pace := measured_pace(self._store)):
+            self.learner.use_pace(pace)
         return bool(texts) or has_new_labels
 
     def index_of(self, place: Place) -> int:
@@ -157,7 +167,7 @@ class WorkingSet:
         """The learner's picks, with offsets into the whole texts."""
         learner, found = self.learner, []
         assert learner is not None
-        for index, guess in zip(indices, learner.suggest(indices), strict=True):
+        for index, guess in zip(indices, learner.suggest(indices, whole=True), strict=True):
             passage = learner.pool.passages[index]
             ranges = [(start + passage.start, end + passage.start) for start, end in learner.ranges(index)]
             why = learner.why(index) or reason(chosen_by[index], has_model=not learner.no_model)
@@ -166,9 +176,44 @@ class WorkingSet:
             found.append(Candidate(*self.places[index], ranges, why, value, confidence))
         return found
 
+    def assess(self) -> Iterator[None]:
+        """The steps of judging the model and the answers. The store keeps the result."""
+        store, learner, places = self._store, self.learner, self.places
+        assert learner is not None
+        stamp = KeptAssessment(store).stamp() | {"changes": self.label_changes}
+        self.catch_up()
+        order = self._order_of_answers(learner)
+        audited, imported = ([at for at in order if order[at] == mark] for mark in (AUDIT, IMPORTED))
+        open_texts = store.items.distinct() - store.history.counts.totals().closed
+        unloaded = max(0, open_texts - len({places[at][0] for at in learner.open}))
+        assessment, suspects = yield from learner.assessing(
+            list(order), audited, imported=imported, unloaded=unloaded
+        )
+        found = [
+            (*places[each.index], self._task.gather([each.value], [learner.pool.passages[each.index]]))
+            for each in suspects
+        ]
+        KeptAssessment(store).keep(stamp, assessment, found)
+
     def keep_dreams(self) -> None:
         if self.learner and self.learner.dreamer:
             self._policy_version = self._policy.keep(self.learner.dreamer, self._policy_version)
+
+    def _order_of_answers(self, learner: Learner) -> dict[int, str]:
+        """The answered passages, earliest first, and how each was chosen."""
+        passages, answered = learner.pool.passages, defaultdict(list)
+        for index in learner.answered:
+            answered[self.places[index][0]].append(index)
+        order: dict[int, str] = {}
+        # A file may be sorted by label, so its answers are shuffled.
+        for deed in self._store.history.deeds(
+            f"""kind = 'answer' ORDER BY CASE chosen_by WHEN '{IMPORTED}'
+            THEN -1 - (SELECT shuffle FROM items WHERE row = live.original) ELSE seq END"""
+        ):
+            for index in answered[deed.original]:
+                if meet(deed.ranges, [(passages[index].start, passages[index].end)]):
+                    order.setdefault(index, deed.chosen_by)
+        return order
 
     def _start_over(self) -> None:
         self.learner = None
@@ -178,7 +223,8 @@ class WorkingSet:
         self.places: list[Place] = []  # by the learner's index
         self._indices: dict[Place, int] = {}
         self._seq, self._policy_version = 0, self._policy.version
-        self._item_count, self._turn = len(self._store.items), self._current_turn()
+        self._premises, self._turn = self._current_premises(), self._current_turn()
+        self.label_changes = self._premises[0]
         self._supply = self._open_passages(int(self._turn * _GOLDEN % 1 * 2**SHUFFLE_BITS))
 
     def _draw(self, size: int) -> list[tuple[int, Passage]]:
@@ -201,6 +247,10 @@ class WorkingSet:
             for passage in self._passages(original)
             if standing.has_answered(passage)
         ]
+
+    def _current_premises(self) -> tuple[int, int, float, bool]:
+        store, settings = self._store, self._store.settings
+        return store.label_changes.version, len(store.items), settings["audit"], settings["doubted_words"]
 
     def _current_turn(self) -> int:
         return self._store.history.counts.totals().answers // ANSWERS_PER_TURN
@@ -263,6 +313,7 @@ class WorkingSet:
     def _new_learner(self, passages: list[Passage], progress: Progress) -> Learner:
         settings, (policy, record) = self._store.settings, self._policy.load()
         options = {name: settings[name] for name in ("task", "strategy", "student", "audit", "seed")}
+        options["strategy"] += DOUBTED_WORDS if settings["doubted_words"] else ""
         first, self._labels = Encoded.of(passages, self.encoder, progress), settings.described_labels()
         learner = Learner(first, self._labels, model=kept_model(self._store), policy=policy, **options)
         if learner.dreamer:

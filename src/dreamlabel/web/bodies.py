@@ -1,8 +1,10 @@
-"""What the page may send. Only the shape is checked here; the project judges the meaning."""
+"""What may be sent, and the reply's form. Only the shape is checked here; the project judges the meaning."""
 
-from typing import Annotated, Self
+import json
+from collections.abc import Sequence
+from typing import Annotated, Any, ClassVar, Self
 
-from fastapi import HTTPException, Request
+from fastapi import HTTPException, Request, Response
 from pydantic import BaseModel, ConfigDict, Field, JsonValue, ValidationError
 
 from dreamlabel.core.errors import DreamlabelError, shorten
@@ -15,7 +17,14 @@ Offset = Annotated[int, Field(ge=0, lt=2**53)]
 class Body(BaseModel):
     model_config = ConfigDict(strict=True, extra="forbid", allow_inf_nan=False)
 
-    project: str | None = None  # the project that the sender believes is being served
+    largest: ClassVar[int] = LARGEST_BODY
+
+    @classmethod
+    def of(cls, parsed: Any) -> Self:
+        try:
+            return cls.model_validate(parsed)
+        except ValidationError as error:
+            raise DreamlabelError(complaint(error.errors())) from None
 
     @classmethod
     async def read(cls, request: Request) -> Self:
@@ -24,30 +33,81 @@ class Body(BaseModel):
         raw = bytearray()
         async for chunk in request.stream():
             raw += chunk
-            if len(raw) > LARGEST_BODY:
-                raise HTTPException(413, f"the body is larger than {LARGEST_BODY:,} bytes.")
+            if len(raw) > cls.largest:
+                raise HTTPException(413, f"the body is larger than {cls.largest:,} bytes.")
         try:
             # Unlike the json module, this parser refuses lone surrogates, which SQLite cannot store.
             return cls.model_validate_json(raw)
         except ValidationError as error:
-            fault = error.errors()[0]
-            place = shorten(".".join(map(str, fault["loc"]))) if fault["loc"] else "the body"
-            raise DreamlabelError(f"{place}: {fault['msg']}.") from None
+            raise DreamlabelError(complaint(error.errors())) from None
 
 
-class NewLabel(Body):
+class FromPage(Body):
+    project: str | None = None  # the project that the sender believes is being served
+    project_key: str | None = None
+
+    def given(self) -> dict[str, Any]:
+        """The fields that were sent, as the arguments of an action."""
+        return {name: getattr(self, name) for name in self.model_fields_set - {"project", "project_key"}}
+
+
+class NewLabel(FromPage):
     name: str
+    description: str | None = None
 
 
-class Action(Body):
+class Description(FromPage):
+    name: str
+    description: str | None
+
+
+class AuditRun(FromPage):
+    count: Annotated[int, Field(ge=0, le=1000)]
+
+
+class Settings(FromPage):
+    model_config = ConfigDict(extra="allow")
+
+    def given(self) -> dict[str, Any]:
+        return dict(self.model_extra or {})
+
+
+class Action(FromPage):
     request: Annotated[str, Field(min_length=1, max_length=100)]
+
+
+class Rename(Action):
+    name: str
+    to: str
+
+
+class Merge(Action):
+    name: str
+    into: str
+
+
+class Removal(Action):
+    name: str
+    confirmed: bool = False
 
 
 class Skip(Action):
     id: str
     ranges: Annotated[list[tuple[Offset, Offset]], Field(min_length=1)]
+    chosen_by: str | None = None
 
 
 class Reply(Skip):
     value: JsonValue
     seconds: Annotated[float, Field(ge=0)]
+
+
+def complaint(faults: Sequence[Any]) -> str:
+    """The first of pydantic's."""
+    place = shorten(".".join(map(str, faults[0]["loc"]))) if faults[0]["loc"] else "the body"
+    return f"{place}: {faults[0]['msg']}."
+
+
+def as_json(content: object, status: int = 200) -> Response:
+    # Escaped to ASCII, since a folder's name need not be valid Unicode.
+    return Response(json.dumps(content, allow_nan=False, default=vars), status, media_type="application/json")

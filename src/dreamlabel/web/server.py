@@ -1,61 +1,93 @@
-"""Serving a project's page on this machine until the person stops it."""
+"""Serving a project's page until the person stops it."""
 
+import errno
 import os
+import re
 import signal
 import socket
 import threading
 import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from ipaddress import ip_address
 
 import uvicorn
 
 from dreamlabel import Project
-from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.project.desk import Desk
+from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.project.marks import OWNER
+from dreamlabel.project.office import Office
+from dreamlabel.project.team import Team
 from dreamlabel.web.app import create_app
+from dreamlabel.web.guard import link
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
 
 
-def serve(project: Project, *, port: int | None, open_browser: bool, announce: Callable[[str], None]) -> None:
+def serve(
+    project: Project,
+    *,
+    port: int | None,
+    open_browser: bool,
+    announce: Callable[[dict[str, str]], None],
+    host: str = HOST,
+    address: str | None = None,
+) -> None:
     """Serve until Ctrl-C or SIGTERM; call it from the main thread.
 
-    Port None is the default port or, if that is taken, any free one; 0 is any free one.
+    Port None is the default port or, if that is taken, any free one; 0 is any free one. `address` is where
+    others reach the server, such as a proxy's. `announce` is told each annotator's link, the owner's first.
     """
-    with _until_stopped(), listen(port) as listener, Desk(project) as desk:
-        port = listener.getsockname()[1]
-        url = f"http://{HOST}:{port}/"
+    if address is not None and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", address):
+        raise DreamlabelError(f"an address is like https://labels.example.org, not {shorten(address)}.")
+    with _until_stopped(), listen(port, host) as listener, Office(project) as office:
+        bound, port = ip_address(listener.getsockname()[0]), listener.getsockname()[1]
+        needs_link, team = address is not None or not bound.is_loopback, Team(project.store)
+        name = socket.gethostname() if bound.is_unspecified else str(bound) if bound.is_loopback else host
+        own = f"http://{f'[{name}]' if ':' in name else name}:{port}/"
+        secrets = team.secrets() if needs_link or team.names[1:] else {}
+        links = {OWNER: own} | {who: link(address or own, secret) for who, secret in secrets.items()}
+        if not needs_link:
+            links[OWNER] = own
         config = uvicorn.Config(
-            create_app(desk, port),
+            create_app(office, port, needs_link=needs_link),
             log_level="warning",
             lifespan="off",
             ws="none",
             timeout_graceful_shutdown=3,
         )
         # The socket is listening already, so an early visitor waits in its queue and is not refused.
-        announce(url)
+        announce(links)
         if open_browser:
             # A terminal browser does not return until it is closed.
-            threading.Thread(target=webbrowser.open, args=(url,), daemon=True).start()
+            threading.Thread(target=webbrowser.open, args=(links[OWNER],), daemon=True).start()
         uvicorn.Server(config).run([listener])
 
 
-def listen(port: int | None) -> socket.socket:
-    """A listening socket that only this machine can reach."""
+def listen(port: int | None, host: str = HOST) -> socket.socket:
+    """A listening socket, which by default only this machine can reach."""
     if port is None:
         try:
-            return listen(DEFAULT_PORT)
+            return listen(DEFAULT_PORT, host)
         except DreamlabelError:
-            return listen(0)
+            return listen(0, host)
     if not 0 <= port <= 65535:
         raise DreamlabelError(f"a port is a number from 0 to 65535, not {port}.")
     try:
-        listener = socket.create_server((HOST, port))
-    except OSError as error:
-        cause = os.strerror(error.errno) if error.errno else error
-        raise DreamlabelError(f"port {port} cannot be used: {cause}. Choose another with --port.") from None
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET
+        )
+    except (OSError, TypeError) as error:
+        number = getattr(error, "errno", None) or 0
+        if number in (errno.EADDRINUSE, errno.EACCES):
+            cause = os.strerror(number)
+            raise DreamlabelError(
+                f"port {port} cannot be used: {cause}. Choose another with --port."
+            ) from None
+        raise DreamlabelError(
+            f"{shorten(host)} is no address of this machine. For all of them, give --host 0.0.0.0."
+        ) from None
     # Connections inherit this. Without it a reply's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener

@@ -43,6 +43,10 @@ class Task(ABC):
         return later
 
     @abstractmethod
+    def relabel(self, answer: Answer, old: str, new: str | None) -> Answer | None:
+        """The answer with `new` for `old`, or without `old`. None if it then says nothing."""
+
+    @abstractmethod
     def passages(self, item: Item) -> list[Passage]:
         """The parts in which the item is encoded and asked."""
 

@@ -34,6 +34,9 @@ class Classify(DocumentTask):
         self._refuse_parts(ranges, item)
         return Answer(labels.resolve(value))
 
+    def relabel(self, answer: Answer, old: str, new: str | None) -> Answer | None:
+        return answer if answer.value != old else None if new is None else Answer(new)
+
     def target(self, answer: Answer, passage: Passage, labels: Sequence[str]) -> np.ndarray:
         return (np.arange(len(labels)) == labels.index(answer.value))[None]
 
@@ -64,6 +67,10 @@ class Multilabel(DocumentTask):
             raise DreamlabelError(f"a multilabel answer is a list of labels, not {shorten(value)}.")
         given = sorted(value, key=str) if isinstance(value, set | frozenset) else value
         return Answer(sorted({labels.resolve(label) for label in given}, key=labels.names.index))
+
+    def relabel(self, answer: Answer, old: str, new: str | None) -> Answer:
+        renamed = dict.fromkeys(new if label == old else label for label in answer.value)
+        return Answer([label for label in renamed if label is not None])
 
     def states(self, labels: Sequence[str]) -> list[str]:
         return ["absent", "present"]

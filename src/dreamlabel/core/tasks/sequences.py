@@ -33,6 +33,10 @@ class SequenceTask(Task):
         ranges = None if earlier.ranges is None else union(earlier.ranges + later.ranges)
         return _answer(sorted(kept + later.value), ranges, item.text)
 
+    def relabel(self, answer: Answer, old: str, new: str | None) -> Answer | None:
+        renamed = ((start, end, new if label == old else label) for start, end, label in answer.value)
+        return Answer([Span(start, end, label) for start, end, label in renamed if label], answer.ranges)
+
     def within(self, answer: Answer, passage: Passage) -> Answer | None:
         def clipped(parts: Sequence[Any]) -> list[Any]:
             return [
@@ -187,6 +191,13 @@ class Tags(SequenceTask):
         if len({span.start for span in spans}) < len(spans):
             raise DreamlabelError("a word has two tags.")
         return _answer(spans, tuple((start, end) for start, end, _ in spans), item.text)
+
+    def relabel(self, answer: Answer, old: str, new: str | None) -> Answer | None:
+        """A word whose tag is removed is unknown again."""
+        kept = [span for span in answer.value if span[2] != old]
+        if new is not None or len(kept) == len(answer.value):
+            return super().relabel(answer, old, new)
+        return Answer(kept, tuple((start, end) for start, end, _ in kept)) if kept else None
 
     def public(self, value: Any, item: Item) -> list[str | None]:
         tags = {start: label for start, _, label in value}

@@ -1,0 +1,11 @@
+"""How an answer came about, where no strategy and no random draw asked for it."""
+
+IMPORTED = "import"
+UNASKED = "user"
+SEARCHED = "search"
+OVERLAP = "overlap"  # a second opinion on a colleague's answer
+
+# Going back to an answer. Even the same value is news then: it says that someone has looked.
+EDITED, REVIEWED, SETTLED = REVISITS = ("edit", "review", "settle")
+
+OWNER = "owner"  # the annotator who has no name of their own

@@ -1,0 +1,59 @@
+"""A project that is being served: one store and one trainer, and a desk for each annotator."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from itertools import islice
+from typing import Self
+
+from dreamlabel.project import search
+from dreamlabel.project.desk import Desk, Room
+from dreamlabel.project.entries import Entry
+from dreamlabel.project.marks import OWNER
+from dreamlabel.project.project import Project
+from dreamlabel.project.store import Store
+from dreamlabel.project.trainer_link import TrainerLink
+
+
+class Office:
+    """Any thread may call it."""
+
+    def __init__(self, project: Project) -> None:
+        self.folder = project.folder.resolve()
+        store = Store.open(self.folder)
+        self.trainer = TrainerLink(self.folder)
+        self._room, self._lock = Room(store, self.trainer), threading.Lock()
+
+    def close(self) -> None:
+        self.trainer.close()
+        with self._lock:
+            self._room.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @contextmanager
+    def desk(self, annotator: str = OWNER) -> Iterator[Desk]:
+        """One person at a time, so that no two are handed the same question."""
+        with self._lock:
+            yield self._room.desk(annotator)
+
+    def reading(self) -> closing[Store]:
+        """A connection of its own, for looking through the project while others answer."""
+        return closing(Store.open(self.folder))
+
+    def search(self, annotator: str, query: str, by_meaning: bool, count: int) -> list[Entry]:
+        query = search.check_query(query)
+        with self._lock:
+            held = self._room.held(but=annotator)
+        with self.reading() as store:
+            places: Iterator[tuple[int, int]]
+            if by_meaning:
+                places = map(tuple, self.trainer.call("search", query=query, count=count + len(held)))
+            else:
+                places = search.by_word(store, query)
+            free = (place for place in places if place not in held)
+            return list(islice(search.open_entries(store, free, query), count))

@@ -1,0 +1,97 @@
+"""Second opinions: which answers are due one, how well annotators agree, and where they differ."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from dreamlabel.core.metrics import Tally
+from dreamlabel.project.history import Deed
+from dreamlabel.project.marks import IMPORTED, REVISITS
+from dreamlabel.project.store import Store
+
+# Steps of the golden ratio pick an even share of any stretch of the history.
+_IS_PICKED = "seq * 40503 % 65536 < ? * 65536"
+
+
+class Pair(NamedTuple):
+    first: Deed
+    second: Deed
+    values: tuple[Any, Any]  # in today's labels, and about the words that both judged
+
+
+@dataclass(frozen=True)
+class Agreement:
+    annotators: tuple[str, str]
+    shared: int  # questions that both answered
+    metric: str
+    score: float
+    kappa: float | None  # Cohen's, where each text has one label
+
+
+def due(store: Store, annotator: str, only: int | None = None) -> Iterator[Deed]:
+    """Colleagues' answers on which this person's opinion is wanted, earliest first; or `only` that seq."""
+    if not (overlap := store.settings["overlap"]):
+        return
+    first, last = (overlap["after"] + 1, store.history.last_seq) if only is None else (only, only)
+    for deed in store.history.deeds(
+        f"""seq BETWEEN ? AND ? AND {_IS_PICKED} AND kind = 'answer' AND checks IS NULL AND annotator != ?
+        AND chosen_by NOT IN {(IMPORTED, *REVISITS)}
+        AND NOT EXISTS (SELECT 1 FROM live AS other
+            WHERE other.checks = live.seq AND (other.kind = 'answer' OR other.annotator = ?))
+        ORDER BY seq""",
+        *(first, last, overlap["share"], annotator, annotator),
+    ):
+        if _is_last_word(store, deed) and store.label_changes.since_action(deed.value, deed.seq) is not None:
+            yield deed
+
+
+def pairs(store: Store) -> Iterator[Pair]:
+    for second in store.history.deeds("checks IS NOT NULL AND kind = 'answer' ORDER BY checks"):
+        for first in store.history.deeds("seq = ?", second.checks):
+            values = [store.label_changes.since_action(deed.value, deed.seq) for deed in (first, second)]
+            if None not in values:
+                for ranges in filter(None, (first.ranges, second.ranges)):
+                    values = [store.task.clip(value, ranges) for value in values]
+                yield Pair(first, second, (values[0], values[1]))
+
+
+def disputes(store: Store) -> list[Pair]:
+    """The differences that no later answer has settled."""
+    facts = store.task.facts
+    return [
+        pair
+        for pair in pairs(store)
+        if facts(pair.values[0]) != facts(pair.values[1]) and _is_last_word(store, pair.second)
+    ]
+
+
+def agreement(store: Store) -> list[Agreement]:
+    """For each two people, from what they said before any settling."""
+    shared: defaultdict[tuple[str, str], list[tuple[Any, Any]]] = defaultdict(list)
+    for first, second, (one, other) in pairs(store):
+        if (
+            first.chosen_by not in REVISITS and first.checks is None
+        ):  # else it was given with the other in view
+            if first.annotator < second.annotator:
+                shared[first.annotator, second.annotator].append((one, other))
+            else:
+                shared[second.annotator, first.annotator].append((other, one))
+    return [_agreement(store, names, values) for names, values in sorted(shared.items())]
+
+
+def _agreement(store: Store, names: tuple[str, str], values: list[tuple[Any, Any]]) -> Agreement:
+    tally, metric = Tally(store.task), store.task.metrics[0]
+    for one, other in values:
+        tally.add(one, other)
+    # Two people who both find nothing agree, though F1 has nothing to count.
+    score, kappa = tally.scores()[metric] if tally.per_label() else 1.0, None
+    if store.task.name == "classify":
+        ones, others = (Counter(side) for side in zip(*values, strict=True))
+        chance = sum(count * others[label] for label, count in ones.items()) / len(values) ** 2
+        kappa = (score - chance) / (1 - chance) if chance < 1 else None
+    return Agreement(names, len(values), metric, score, kappa)
+
+
+def _is_last_word(store: Store, deed: Deed) -> bool:
+    return store.history.latest(deed.original, deed.ranges) == deed

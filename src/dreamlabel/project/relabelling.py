@@ -1,0 +1,86 @@
+"""Changing a project's labels. Each change is one transaction, and the history keeps what was said."""
+
+from typing import Any
+
+from dreamlabel.core.errors import DreamlabelError, unknown
+from dreamlabel.core.labels import LabelSet, label_name
+from dreamlabel.project.kept_assessment import KeptAssessment
+from dreamlabel.project.store import Store
+
+
+def add_label(store: Store, name: Any, description: str | None = None) -> None:
+    with store.transaction():
+        labels = store.settings.label_set()
+        labels.add(name, description)
+        store.settings.keep_labels(labels)
+
+
+def describe_label(store: Store, name: Any, description: str | None) -> None:
+    with store.transaction():
+        labels = store.settings.label_set()
+        labels.describe(existing(labels, name), description)
+        store.settings.keep_labels(labels)
+
+
+def rename_label(store: Store, annotator: str, name: Any, to: Any, request: str | None = None) -> None:
+    with store.transaction():
+        if store.label_changes.has_request(request):
+            return
+        labels = store.settings.label_set()
+        old, new = existing(labels, name), label_name(to)
+        if (taken := labels.find(new)) not in (None, old):
+            raise DreamlabelError(f"the label {taken!r} is there already. To join the two, merge them.")
+        if new != old:
+            _change(store, "rename", old, new, annotator, request)
+
+
+def merge_label(store: Store, annotator: str, name: Any, into: Any, request: str | None = None) -> None:
+    with store.transaction():
+        if store.label_changes.has_request(request):
+            return
+        labels = store.settings.label_set()
+        if (old := existing(labels, name)) == (new := existing(labels, into)):
+            raise DreamlabelError(f"the label {old!r} cannot be merged into itself.")
+        _change(store, "merge", old, new, annotator, request)
+
+
+def remove_label(
+    store: Store, annotator: str, name: Any, confirmed: bool = False, request: str | None = None
+) -> None:
+    with store.transaction():
+        if store.label_changes.has_request(request):
+            return
+        old = existing(store.settings.label_set(), name)
+        if not confirmed and (warning := removal_warning(store, old)):
+            raise DreamlabelError(f"{warning} Confirm the removal, or merge the label into another.")
+        _change(store, "remove", old, None, annotator, request)
+
+
+def removal_warning(store: Store, label: str) -> str | None:
+    """What would be lost; None for a label that is not in use."""
+    if not (uses := store.history.counts.label_uses().get(label)):
+        return None
+    effect = (
+        "those texts will be asked again" if store.task.name == "classify" else "the answers will lose it"
+    )
+    return f"the label {label!r} is used {'once' if uses == 1 else f'{uses:,} times'}, and {effect}."
+
+
+def existing(labels: LabelSet, name: Any) -> str:
+    """A slip must neither make a new label nor reach one through its former name."""
+    if (found := labels.find(label_name(name))) is None:
+        raise unknown("label", name, labels.names)
+    return found
+
+
+def _change(store: Store, kind: str, old: str, new: str | None, annotator: str, request: str | None) -> None:
+    described = store.settings.described_labels()
+    if kind == "rename":
+        labels = {new if name == old else name: text for name, text in described.items()}
+    else:
+        labels = {name: text for name, text in described.items() if name != old}
+        if new is not None:
+            labels[new] = labels[new] or described[old]
+    store.settings.keep_labels(LabelSet(labels))
+    store.history.relabel(kind, old, new, annotator, request)
+    KeptAssessment(store).discard()

@@ -1,0 +1,69 @@
+"""How the job is going: the model's quality, whether to stop, and the team."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass
+from statistics import median
+
+from dreamlabel.loop.assessment import Assessment
+from dreamlabel.loop.costs import Pace
+from dreamlabel.loop.stopping import Advice, advise
+from dreamlabel.project.kept_assessment import KeptAssessment
+from dreamlabel.project.marks import IMPORTED, REVISITS
+from dreamlabel.project.overlap import Agreement, agreement, disputes
+from dreamlabel.project.pace import measured_pace
+from dreamlabel.project.preferences import Preferences, read_preferences, stop_rules
+from dreamlabel.project.store import Store
+from dreamlabel.project.team import Team
+
+
+@dataclass(frozen=True)
+class Member:
+    name: str
+    answers: int  # second opinions count, and corrections do not
+    seconds: float | None  # the median, of those timed in the page
+
+
+@dataclass(frozen=True)
+class TeamReport:
+    annotators: list[Member]  # also those who have left, if their answers stand
+    agreement: list[Agreement]
+    disputes: int
+
+
+@dataclass(frozen=True)
+class Report:
+    assessment: Assessment | None
+    is_current: bool
+    advice: Advice | None
+    settings: Preferences
+    team: TeamReport
+    pace: Pace | None
+
+
+def read_report(store: Store) -> Report:
+    kept = KeptAssessment(store)
+    assessment = kept.read()
+    advice = read_advice(store, assessment, store.items.distinct())
+    return Report(
+        assessment, kept.is_current, advice, read_preferences(store), read_team(store), measured_pace(store)
+    )
+
+
+def read_advice(store: Store, assessment: Assessment | None, texts: int) -> Advice | None:
+    totals = store.history.counts.totals()
+    return advise(assessment, stop_rules(store), totals.answers, texts - totals.closed)
+
+
+def read_team(store: Store) -> TeamReport:
+    answers, timed = Counter(dict.fromkeys(Team(store).names, 0)), defaultdict(list)
+    for name, seconds in store.database.rows(
+        f"""SELECT annotator, seconds FROM live
+        WHERE kind = 'answer' AND chosen_by NOT IN {(IMPORTED, *REVISITS)}"""
+    ):
+        answers[name] += 1
+        if seconds is not None:
+            timed[name].append(seconds)
+    members = [
+        Member(name, count, median(timed[name]) if timed[name] else None) for name, count in answers.items()
+    ]
+    return TeamReport(members, agreement(store), len(disputes(store)))

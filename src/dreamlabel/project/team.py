@@ -1,0 +1,97 @@
+"""Named annotators, and the secrets in their links."""
+
+import json
+import secrets
+from pathlib import Path
+
+from pydantic import TypeAdapter, ValidationError
+
+from dreamlabel.core.errors import DreamlabelError, shorten, unknown
+from dreamlabel.core.files import staged
+from dreamlabel.project.marks import OWNER
+from dreamlabel.project.store import Store
+
+LONGEST_NAME = 60
+LINKS_FILE = "links.json"  # apart from the answers, so that a shared copy of those lets nobody in
+
+
+class Links:
+    """Read afresh each time, so that a running server sees a link come and go."""
+
+    def __init__(self, folder: Path) -> None:
+        self._file = folder / LINKS_FILE
+
+    def holder(self, secret: str) -> str | None:
+        given = secret.encode(errors="replace")
+        matches = (name for name, own in self.read().items() if secrets.compare_digest(own.encode(), given))
+        return next(matches, None)
+
+    def read(self) -> dict[str, str]:
+        try:
+            return TypeAdapter(dict[str, str]).validate_json(self._file.read_bytes())
+        except FileNotFoundError:
+            return {}
+        except ValidationError:
+            raise DreamlabelError(
+                f"{self._file} is damaged. Delete it, and everyone gets a new link."
+            ) from None
+
+    def write(self, links: dict[str, str]) -> None:
+        with staged(self._file) as draft:
+            draft.touch(mode=0o600)
+            draft.write_text(json.dumps(links, indent=2), "utf-8")
+
+
+class Team:
+    def __init__(self, store: Store) -> None:
+        self._store, self._links = store, Links(store.database.path.parent)
+
+    @property
+    def names(self) -> list[str]:
+        """The owner comes first."""
+        return [OWNER, *(self._store.settings["annotators"] or ())]
+
+    def member(self, name: object) -> str:
+        """The annotator of this name, in any letter case. None is the owner."""
+        if (found := OWNER if name is None else self._find(name)) is None:
+            raise unknown("annotator", name, self.names)
+        return found
+
+    def add(self, name: object) -> str:
+        if (
+            not isinstance(name, str)
+            or not 0 < len(name := name.strip()) <= LONGEST_NAME
+            or not name.isprintable()
+        ):
+            raise DreamlabelError(
+                f"an annotator's name is 1 to {LONGEST_NAME} printable characters, not {shorten(name)}."
+            )
+        with self._store.transaction():
+            if found := self._find(name):
+                raise DreamlabelError(f"the annotator {found!r} is there already.")
+            self._store.settings["annotators"] = [*self.names[1:], name]
+        return name
+
+    def remove(self, name: object) -> None:
+        """Their link stops working, and their answers stand."""
+        with self._store.transaction():
+            if (found := self.member(name)) == OWNER:
+                raise DreamlabelError("the owner cannot be removed.")
+            self._store.settings["annotators"] = [other for other in self.names[1:] if other != found]
+            self.revoke(found)
+
+    def revoke(self, name: object) -> None:
+        with self._store.transaction():  # as a lock on the file
+            self._links.write({other: own for other, own in self._links.read().items() if other != name})
+
+    def secrets(self) -> dict[str, str]:
+        """Everyone's. A secret stays the same until it is revoked."""
+        with self._store.transaction():
+            known = self._links.read()
+            links = {name: known.get(name) or secrets.token_urlsafe(18) for name in self.names}
+            if links != known:
+                self._links.write(links)
+        return links
+
+    def _find(self, name: object) -> str | None:
+        return next((known for known in self.names if known.casefold() == str(name).strip().casefold()), None)

@@ -1,0 +1,71 @@
+import pytest
+from fastapi.testclient import TestClient
+
+from dreamlabel import DreamlabelError
+from dreamlabel.project.office import Office
+from dreamlabel.project.team import Team
+from dreamlabel.web import server
+from dreamlabel.web.app import create_app
+
+
+@pytest.fixture
+def project(make_project):
+    return make_project("classify", ["spam", "ham"], ["win now", "see you"])
+
+
+@pytest.fixture
+def client(project):
+    with Office(project) as office:
+        office.trainer.process.kill()
+        yield TestClient(create_app(office, 8765, needs_link=True), base_url="http://127.0.0.1:8765")
+
+
+def test_every_route_wants_a_valid_link(project, client):
+    secret = project.add_annotator("ana")
+    paths = [*client.app.openapi()["paths"], "/", "/main.js", "/nowhere"]
+    assert {"/api/answer", "/api/report", "/label-studio/predict"} < set(paths)
+    for prefix in "", "/for/", f"/for/{secret[:-1]}", f"/for/{secret}x", "/for/é", f"/x/for/{secret}":
+        for path in paths:
+            assert client.get(prefix + path).status_code == 403
+            assert client.post(prefix + path, json={}).status_code == 403
+
+
+def test_a_link_names_its_annotator_until_it_is_revoked(project, client):
+    link = f"/for/{project.add_annotator('ana')}"
+    assert client.get(link).url.path == f"{link}/"
+    assert client.get(f"{link}/main.js", headers={"host": "labels.invalid"}).status_code == 200
+    reply = {"id": "a", "value": "spam", "ranges": [[0, 7]], "seconds": 1, "request": "first"}
+    assert client.post(f"{link}/api/answer", json=reply).json()["annotator"] == "ana"
+    assert [event.annotator for event in project.history()] == ["ana"]
+    project.remove_annotator("ana")
+    assert client.get(f"{link}/api/screen").status_code == 403
+    assert f"/for/{project.add_annotator('ana')}" != link
+
+
+@pytest.mark.parametrize(
+    ("options", "base"),
+    [
+        ({"host": "0.0.0.0"}, "http://workstation:"),
+        ({"address": "https://labels.invalid/x"}, "https://labels.invalid/x/"),
+    ],
+)
+def test_beyond_loopback_even_the_owner_has_a_link(project, monkeypatch, options, base):
+    project.add_annotator("ana")
+    links, statuses = {}, []
+
+    def run(uvicorn_server, sockets):
+        port = sockets[0].getsockname()[1]
+        with TestClient(uvicorn_server.config.app, base_url=f"http://127.0.0.1:{port}") as client:
+            statuses.append(client.get("/api/screen").status_code)
+
+    monkeypatch.setattr("uvicorn.Server.run", run)
+    monkeypatch.setattr("socket.gethostname", lambda: "workstation")
+    server.serve(project, port=0, open_browser=False, announce=links.update, **options)
+    assert statuses == [403] and list(links) == ["owner", "ana"]
+    for name, secret in Team(project.store).secrets().items():
+        assert links[name].startswith(base) and links[name].endswith(f"/for/{secret}/")
+
+
+def test_an_address_must_be_a_url(project):
+    with pytest.raises(DreamlabelError, match="an address is like"):
+        server.serve(project, port=0, open_browser=False, announce=print, address="labels")
