@@ -5,7 +5,9 @@ PYTHON ?= python3
 VENV := .venv
 PIP := $(VENV)/bin/python -m pip install -c constraints.txt
 
-.PHONY: demo test dev
+AXE := axe-core@4.14.1
+
+.PHONY: demo test dev axe
 
 demo: $(VENV)/.installed
 	$(VENV)/bin/dreamlabel demo $(ARGS)
@@ -14,6 +16,10 @@ test: dev
 	$(VENV)/bin/python -m pytest $(ARGS)
 
 dev: $(VENV)/.installed-dev
+
+# The page's accessibility checker. It needs npm; without it, one test skips.
+axe:
+	npm install --prefix . --no-save --no-package-lock --ignore-scripts --no-audit --no-fund $(AXE)
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(VENV)/bin/pip
 	$(PIP) -e .

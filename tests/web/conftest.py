@@ -6,7 +6,7 @@ import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
 from dreamlabel import Project
-from dreamlabel.project.desk import Desk
+from dreamlabel.project.office import Office
 from dreamlabel.web.app import create_app
 from dreamlabel.web.server import listen
 
@@ -19,13 +19,42 @@ QUIET_BROWSER = [
 ]
 
 
+class Site:
+    """A project's server, which can be stopped and started again at the same address."""
+
+    def __init__(self, project):
+        self.port, self._running = 0, ExitStack()
+        self.start(project)
+        self.url = f"http://127.0.0.1:{self.port}/"
+
+    def start(self, project):
+        listener = self._running.enter_context(listen(self.port))
+        self.port = listener.getsockname()[1]
+        app = create_app(self._running.enter_context(Office(project)), self.port)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        self._running.callback(thread.join)
+        self._running.callback(setattr, server, "should_exit", True)
+
+    def stop(self):
+        self._running.close()
+
+
 class Tab:
     """The page as a person uses it, and the project behind it."""
 
-    def __init__(self, page, project):
-        self.page = page
-        self.project = project
-        self.question = page.locator("#question")
+    def __init__(self, context, site, project, secret=None):
+        self.context, self.site, self.project = context, site, project
+        self.page = context.new_page()
+        self.question = self.page.locator("#question")
+        self.entries = self.page.locator(".view:visible .entry")
+        self.page.goto(f"{site.url}for/{secret}/" if secret else site.url)
+        self.page.locator("#card").wait_for()
+
+    def another(self, secret=None):
+        """A new tab of the same browser, at an annotator's link if a secret is given."""
+        return Tab(self.context, self.site, self.project, secret)
 
     @property
     def id(self):
@@ -46,8 +75,15 @@ class Tab:
         with self.acknowledged():
             self.press(key)
 
-    def label(self, name):
+    def open_entry(self):
+        self.press("Enter")
+        self.page.locator("#detour").wait_for()
+
+    def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
+
+    def label(self, name):
+        return self.page.locator("#labels").get_by_role("button", name=name, exact=True)
 
     def word(self, text):
         return self.page.locator(".word").get_by_text(text, exact=True).first
@@ -57,6 +93,23 @@ class Tab:
             box = word.bounding_box()
             self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=2)
             button()
+
+    def alter(self, route, change):
+        """Make the page see a state that the real trainer would reach only by chance."""
+
+        def respond(request):
+            reply = request.fetch().json()
+            change(reply)
+            request.fulfill(json=reply)
+
+        self.page.unroute(f"**/api/{route}")
+        self.page.route(f"**/api/{route}", respond)
+
+    def get(self, route, **parameters):
+        return self.context.request.get(f"{self.site.url}api/{route}", params=parameters).json()
+
+    def history(self, id):
+        return self.get("history", id=id)["events"]
 
     def stored(self):
         return {id: answer.value for id, answer in self.project.answers().items()}
@@ -69,7 +122,8 @@ def make_project(tmp_path):
         def make(task, labels, texts):
             project = Project.create(tmp_path / "notes", task=task, labels=labels, encoder="offline")
             stack.enter_context(project)
-            project.add([{"id": id, "text": text} for id, text in zip("abcdefgh", texts, strict=False)])
+            named = texts.items() if isinstance(texts, dict) else zip("abcdefgh", texts, strict=False)
+            project.add([{"id": id, "text": text} for id, text in named])
             return project
 
         yield make
@@ -81,37 +135,24 @@ def browser(chromium_path):
         yield playwright.chromium.launch(executable_path=chromium_path, args=QUIET_BROWSER)
 
 
-@contextmanager
-def served(project):
-    with listen(0) as listener, Desk(project) as desk:
-        port = listener.getsockname()[1]
-        server = uvicorn.Server(uvicorn.Config(create_app(desk, port), log_config=None, ws="none"))
-        thread = threading.Thread(target=server.run, args=([listener],))
-        thread.start()
-        try:
-            yield f"http://127.0.0.1:{port}/"
-        finally:
-            server.should_exit = True
-            thread.join()
-
-
 @pytest.fixture
 def open_tab(browser, make_project):
     """Opens a new project's page. Any script error, or request to another origin, fails the test."""
     faults = []
     with ExitStack() as stack:
 
-        def open_(task, labels, texts):
+        def open_(task, labels, texts, prepare=lambda project: None, **device):
             project = make_project(task, labels, texts)
-            url = stack.enter_context(served(project))
-            context = stack.enter_context(browser.new_context(viewport={"width": 1100, "height": 700}))
+            prepare(project)
+            site = Site(project)
+            stack.callback(site.stop)
+            context = browser.new_context(**{"viewport": {"width": 1100, "height": 700}, **device})
+            stack.enter_context(context)
+            stack.callback(lambda: [page.unroute_all(behavior="ignoreErrors") for page in context.pages])
             context.on("weberror", lambda event: faults.append(event.error))
-            context.on("request", lambda request: request.url.startswith(url) or faults.append(request.url))
+            context.on("request", lambda sent: sent.url.startswith(site.url) or faults.append(sent.url))
             context.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
-            tab = Tab(context.new_page(), project)
-            tab.page.goto(url)
-            tab.question.wait_for()
-            return tab
+            return Tab(context, site, project)
 
         yield open_
     assert faults == []

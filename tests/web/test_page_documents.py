@@ -9,18 +9,6 @@ LABELS = ["spam", "ham"]
 TEXTS = ["Win a prize", "Lunch at noon?", "Cheap pills", "See you soon"]
 
 
-def alter_screen(tab, change):
-    """Make the page's polls see a state that the real trainer would reach only by chance."""
-
-    def respond(route):
-        screen = route.fetch().json()
-        change(screen)
-        route.fulfill(json=screen)
-
-    tab.page.unroute("**/api/screen")
-    tab.page.route("**/api/screen", respond)
-
-
 def test_keys_answer_undo_and_skip_to_the_end(open_tab):
     tab = open_tab("classify", LABELS, TEXTS[:2])
     first = tab.id
@@ -62,30 +50,9 @@ def test_a_held_key_or_a_double_click_answers_once(open_tab):
     assert tab.stored() == {held: "spam", clicked: "ham"}
 
 
-def test_an_unacknowledged_answer_stays_and_is_resent_with_its_token(open_tab):
-    tab = open_tab("classify", LABELS, TEXTS)
-    first, sent = tab.id, []
-    tab.page.on("request", lambda request: request.post_data and sent.append(request.post_data))
-    tab.page.route("**/api/answer", lambda route: (route.fetch(), route.abort()))
-    tab.press("1")
-    expect(tab.page.locator("#unreachable")).to_contain_text("Not saved yet")
-    tab.press("2", "s")
-    assert tab.id == first
-    expect(tab.label("spam")).to_have_attribute("aria-pressed", "true")
-
-    tab.page.unroute_all(behavior="wait")
-    expect(tab.question).not_to_have_attribute("data-id", first)
-    expect(tab.page.locator("#unreachable")).to_be_hidden()
-    expect(tab.page.locator("#progress-text")).to_contain_text("1 answer ·")
-    assert len(sent) > 1
-    assert len(set(sent)) == 1
-    assert tab.stored() == {first: "spam"}
-
-
 def test_a_second_tab_keeps_its_question_and_is_told_of_the_earlier_answer(open_tab):
     tab = open_tab("classify", LABELS, TEXTS)
-    other = type(tab)(tab.page.context.new_page(), tab.project)
-    other.page.goto(tab.page.url)
+    other = tab.another()
     shared = other.id
     tab.send("1")
     expect(other.page.locator("#progress-text")).to_contain_text("1 answer ·")
@@ -93,6 +60,7 @@ def test_a_second_tab_keeps_its_question_and_is_told_of_the_earlier_answer(open_
     other.send("2")
     expect(other.page.locator("#message")).to_contain_text("answered elsewhere")
     assert tab.stored() == {shared: "ham"}
+    assert [event["value"] for event in tab.history(shared)] == ["spam", "ham"]
 
 
 def test_line_breaks_show_and_a_long_text_scrolls_beside_the_labels(open_tab):
@@ -134,7 +102,7 @@ def test_a_failed_trainer_is_shown_and_a_late_suggestion_is_filled_in(open_tab):
         screen["question"].update(suggestion="ham", confidence=0.7, chosen_by="audit")
 
     tab.press("Enter")
-    alter_screen(tab, change)
+    tab.alter("screen", change)
     expect(tab.page.locator("#trainer-failed")).to_contain_text("Out of memory")
     expect(tab.page.locator("#audit")).to_be_visible()
     tab.page.unroute_all(behavior="wait")
@@ -158,13 +126,13 @@ def test_the_page_says_why_it_asks_and_what_the_policy_favours(open_tab):
         screen["policy"].update(favours="<i>long</i> " * 60, dreams=3, kept=2)
 
     before = places()
-    alter_screen(tab, change)
+    tab.alter("screen", change)
     expect(policy).to_contain_text("<i>long</i> . 3 dreams so far, of which 2 changed it.")
     tab.page.reload()
     expect(why).to_contain_text("<b>long</b>")
     assert places() == before
 
-    alter_screen(tab, lambda screen: screen.update(policy=None))
+    tab.alter("screen", lambda screen: screen.update(policy=None))
     tab.page.reload()
     tab.question.wait_for()
     expect(policy).to_be_hidden()
@@ -193,7 +161,7 @@ def test_multilabel_toggles_and_ignores_a_late_suggestion(open_tab):
         screen.update(no_model="the poll has come")
         screen["question"].update(suggestion=["green"], confidence=0.7)
 
-    alter_screen(tab, change)
+    tab.alter("screen", change)
     expect(tab.page.locator("#trainer")).to_contain_text("the poll has come")
     tab.page.unroute_all(behavior="wait")
     tab.send("Enter")

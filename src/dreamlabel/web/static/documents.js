@@ -1,10 +1,12 @@
 // Editors for the tasks that label a text as a whole.
 
 import { Editor } from "./editor.js";
+import { screen } from "./session.js";
+import { chips } from "./values.js";
 
 class DocumentEditor extends Editor {
   open() {
-    this.text.append(this.excerpt.slice());
+    if (!this.text.hasChildNodes()) this.text.append(this.excerpt.slice());
   }
 }
 
@@ -13,8 +15,8 @@ export class Classify extends DocumentEditor {
   static keys = [["1–9", "Answer with that label"]];
   answersAtOnce = true;
 
-  constructor(card, page) {
-    super(card, page, card.suggestion);
+  constructor(card, changed) {
+    super(card, changed, card.suggestion);
   }
 
   get isComplete() {
@@ -30,7 +32,9 @@ export class Classify extends DocumentEditor {
   }
 
   summary() {
-    return this.isComplete ? [this.chip(this.value)] : ["Press a label's number, or click it."];
+    if (this.isComplete) return chips(this.value);
+    if (screen.labels.length === 0) return ["Add a label to begin."];
+    return [screen.labels.length > 9 ? "Pick a label, or find one by name." : "Pick a label."];
   }
 }
 
@@ -38,8 +42,8 @@ export class Multilabel extends DocumentEditor {
   static prompt = "Which labels apply?";
   static keys = [["1–9", "Turn that label on or off"]];
 
-  constructor(card, page) {
-    super(card, page, card.suggestion ?? []);
+  constructor(card, changed) {
+    super(card, changed, card.suggestion ?? []);
   }
 
   isChosen(label) {
@@ -47,10 +51,10 @@ export class Multilabel extends DocumentEditor {
   }
 
   choose(label) {
-    this.edit(this.page.labels().filter((name) => this.isChosen(name) !== (name === label)));
+    this.edit(screen.labels.filter((name) => this.isChosen(name) !== (name === label)));
   }
 
   summary() {
-    return this.value.length ? this.value.map((label) => this.chip(label)) : ["No label applies"];
+    return chips(this.value);
   }
 }

@@ -6,7 +6,7 @@ export const byId = (id) => document.getElementById(id);
 
 export function element(tag, className, ...children) {
   const made = document.createElement(tag);
-  made.className = className;
+  if (className) made.className = className;
   made.append(...children);
   return made;
 }
@@ -18,7 +18,8 @@ export function withData(target, data) {
 
 /** Give an element the colour of the label at this place in the list. */
 export function tinted(target, index) {
-  target.style.setProperty("--hue", HUES[index % HUES.length] + 13 * Math.floor(index / HUES.length));
+  const place = Math.max(index, 0); // the history names labels that have gone
+  target.style.setProperty("--hue", HUES[place % HUES.length] + 13 * Math.floor(place / HUES.length));
   return target;
 }
 
@@ -26,6 +27,12 @@ export function tinted(target, index) {
 export function say(target, text) {
   target.hidden = !text;
   if (text && target.textContent !== text) target.textContent = text;
+}
+
+/** A line that is cut short can still be read in full, by pointing at it. */
+export function sayInLine(target, text) {
+  say(target, text);
+  target.title = text || "";
 }
 
 /** The second click of a double click is dropped: it would land on the following question. */
@@ -36,6 +43,52 @@ export function onPress(button, action) {
   return button;
 }
 
-export const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+export function keyCap(key) {
+  return Object.assign(element("kbd", "", key), { ariaHidden: true });
+}
 
-export const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");
+/** A quiet button, which may show the key that does the same. */
+export function button(text, action, key) {
+  const made = element("button", "plain", text, ...(key ? [keyCap(key)] : []));
+  return onPress(Object.assign(made, { type: "button", ariaKeyShortcuts: key ?? null }), action);
+}
+
+/** A user's words, kept from turning the sentence around them if they run right to left. */
+export const isolated = (text) => element("bdi", "", text);
+
+/** The first cell of each row heads it. A cell is a node, a string or a list of them. */
+export function table(headings, rows) {
+  const cell = (tag, content, scope) =>
+    Object.assign(element(tag, "", ...[content].flat()), scope ? { scope } : {});
+  const row = ([first, ...rest]) =>
+    element("tr", "", cell("th", first, "row"), ...rest.map((it) => cell("td", it)));
+  const head = element("tr", "", ...headings.map((heading) => cell("th", heading, "col")));
+  return element("table", "", element("thead", "", head), element("tbody", "", ...rows.map(row)));
+}
+
+/** Wrap `draw` so that it runs only when its input differs: drawing again would lose focus and scrolling. */
+export function whenChanged(draw) {
+  let drawn;
+  return (...input) => {
+    const now = JSON.stringify(input);
+    if (now !== drawn) draw(...input);
+    drawn = now;
+  };
+}
+
+/** Keep a select's first `fixed` options and its choice, and offer `names` after them. */
+export function offer(select, names, fixed = 1) {
+  const chosen = select.value;
+  select.replaceChildren(
+    ...[...select.options].slice(0, fixed),
+    ...names.map((name) => new Option(name, name)),
+  );
+  if (names.includes(chosen)) select.value = chosen;
+}
+
+export function onSubmit(form, action) {
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    action();
+  });
+}

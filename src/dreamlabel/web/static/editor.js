@@ -1,6 +1,6 @@
 // What every task's editor has: the question's element, and a draft of the answer with its history.
 
-import { element, tinted, withData } from "./dom.js";
+import { element, withData } from "./dom.js";
 import { Excerpt } from "./excerpt.js";
 
 export class Editor {
@@ -9,25 +9,36 @@ export class Editor {
   /** The draft after each change. The first is the suggestion. */
   #drafts;
 
-  /** `page` gives the current `labels()`, and is told when the draft has `changed()`. */
-  constructor(card, page, draft) {
+  /** `changed` is called whenever there is something new to say about the draft. */
+  constructor(card, changed, draft) {
     this.card = card;
-    this.page = page;
+    this.changed = changed;
     this.excerpt = new Excerpt(card);
     this.#drafts = [draft];
-    this.text = element("div", "text");
-    this.text.dir = "auto";
+    this.text = this.excerpt.adopt(element("div", "text"));
     this.element = withData(element("div", "question", this.text), {
       id: card.id,
       offset: card.offset,
       ranges: JSON.stringify(card.ranges),
     });
-    this.element.id = "question";
-    this.element.tabIndex = 0;
+    Object.assign(this.element, { id: "question", tabIndex: 0, role: "group", ariaLabel: "The text" });
   }
 
-  get value() {
+  get draft() {
     return this.#drafts.at(-1);
+  }
+
+  /** The answer as it would be sent, and the parts of the text that it is about. */
+  get value() {
+    return this.draft;
+  }
+
+  get ranges() {
+    return this.card.ranges;
+  }
+
+  get prompt() {
+    return this.constructor.prompt;
   }
 
   get isEdited() {
@@ -39,19 +50,33 @@ export class Editor {
     return true;
   }
 
-  edit(value) {
-    if (JSON.stringify(value) !== JSON.stringify(this.value)) this.#drafts.push(value);
+  /** Whether any draft, the present one or one that undo would bring back, has one of these labels. */
+  uses(labels) {
+    return this.#drafts.some((draft) => this.labelsIn(draft).some((label) => labels.includes(label)));
+  }
+
+  labelsIn(draft) {
+    return [draft].flat();
+  }
+
+  edit(draft) {
+    if (JSON.stringify(draft) !== JSON.stringify(this.draft)) this.#drafts.push(draft);
     this.draw();
-    this.page.changed();
+    this.changed();
+  }
+
+  /** Make someone else's answer the draft. */
+  adopt(value) {
+    this.edit(value);
   }
 
   revert() {
     this.#drafts.pop();
     this.draw();
-    this.page.changed();
+    this.changed();
   }
 
-  /** Called once the element is on the page. */
+  /** Called each time the element is put on the page. */
   open() {
     this.draw();
   }
@@ -63,16 +88,13 @@ export class Editor {
     return "";
   }
 
+  /** What else can be done to the draft now: `{text, key, act}` for each. */
+  tools() {
+    return [];
+  }
+
   /** Act on a key that only this task knows. Returns whether it was one. */
   press(_event) {
     return false;
-  }
-
-  tint(target, label) {
-    return tinted(target, this.page.labels().indexOf(label));
-  }
-
-  chip(label) {
-    return this.tint(element("bdi", "chip", label), label);
   }
 }

@@ -1,28 +1,33 @@
 // The keyboard.
 
-import { byId } from "./dom.js";
+const TYPING = "textarea, select, input:not([type=checkbox], [type=radio])";
 
-/** The digit that a key stands for. On some layouts the number row types other characters. */
-function digitOf(event) {
-  if (/^[1-9]$/.test(event.key)) return Number(event.key);
-  return !event.shiftKey && /^Digit[1-9]$/.test(event.code) ? Number(event.code.at(-1)) : undefined;
+/** The key in lower case. Where a layout types another script or other signs, it is told by its place. */
+function nameOf(event) {
+  const key = event.key.toLowerCase();
+  if (/^[a-z0-9?/]$/.test(key)) return key;
+  if (key === "؟") return "?";
+  const place = event.code.match(/^Key([A-Z])$/) ?? (!event.shiftKey && event.code.match(/^Digit([1-9])$/));
+  const isLatinSign = /^[!-~]$/.test(key) && event.code.startsWith("Key");
+  return place && !isLatinSign ? place[1].toLowerCase() : key;
 }
 
-/** `edit` gets each key first and returns whether it used it. `commands` are keyed by lower-case key. */
-export function listenToKeys({ edit, number, commands }) {
+/** `edit` gets each key first and returns whether it used it. `commandFor` is given the key's name. */
+export function listenToKeys({ edit, commandFor }) {
   document.addEventListener("keydown", (event) => {
-    if (byId("help").open || event.target.matches("input") || event.altKey) return;
-    const key = event.key.toLowerCase();
+    const isTaken = event.defaultPrevented || event.isComposing || event.altKey;
+    if (!event.key || isTaken || document.querySelector("dialog[open]")) return;
+    const key = nameOf(event);
     let command;
-    if (event.ctrlKey || event.metaKey) {
-      if (key === "z" && !event.shiftKey) command = commands.u;
+    if (event.target.matches(TYPING)) {
+      if (key === "escape") command = commandFor(key);
+      else if (key === "arrowdown" && event.target.type === "search" && edit(event)) event.preventDefault();
+    } else if (event.ctrlKey || event.metaKey) {
+      if (key === "z" && !event.shiftKey) command = commandFor("u");
     } else if (edit(event)) {
       event.preventDefault();
-    } else if (key === "enter" && event.target.matches("button") && !event.repeat) {
-      return;
-    } else {
-      const digit = digitOf(event);
-      command = commands[key] ?? (digit && (() => number(digit)));
+    } else if (key !== "enter" || event.repeat || !event.target.matches("button, summary")) {
+      command = commandFor(key);
     }
     if (!command) return;
     event.preventDefault();

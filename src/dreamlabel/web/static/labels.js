@@ -1,110 +1,124 @@
-// The list of labels: their keys and counts, finding one by name, and adding one.
+// The view of the label set: add, describe, rename, merge and remove.
 
-import { byId, element, onPress, tinted, withData } from "./dom.js";
+import { token } from "./api.js";
+import { button, byId, element, isolated, offer, onSubmit, say, whenChanged, withData } from "./dom.js";
+import { matching } from "./matching.js";
+import { follow } from "./question.js";
+import { descriptionOf, isBusy, screen, send, tell, usesOf } from "./session.js";
+import { chip } from "./values.js";
+import { go } from "./views.js";
+import { counted, sentence } from "./wording.js";
 
-const NUMBER_KEYS = 9;
+const filter = byId("label-filter");
+const rowOf = (label) => [...byId("label-rows").children].find((row) => row.dataset.label === label);
 
-const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-
-export class LabelList {
-  #names = [];
-  #buttons = [];
-  /** The buttons that the filter lets through, best match first, and the one that Enter would choose. */
-  #matches = [];
-  #aim = 0;
-  #filter = byId("filter");
-  #newName = byId("new-label");
-
-  /** `leave` gives the keyboard back to the question; `add` resolves to whether the label was added. */
-  constructor({ choose, add, leave }) {
-    this.choose = choose;
-    this.leave = leave;
-    this.#filter.addEventListener("input", () => this.#narrow());
-    this.#filter.addEventListener("blur", () => this.#narrow(""));
-    this.#onKeys(this.#filter, {
-      Enter: () => this.#filter.value.trim() && this.#matches[this.#aim]?.click(),
-      ArrowDown: () => this.#aimAt(this.#aim + 1),
-      ArrowUp: () => this.#aimAt(this.#aim - 1),
-    });
-    onPress(byId("add-label"), () => this.startAdding());
-    this.#newName.addEventListener("blur", () => this.#showNewName(false));
-    this.#onKeys(this.#newName, { Enter: async () => (await add(this.#newName.value)) && leave() });
-  }
-
-  show(names, counts, descriptions, editor) {
-    if (JSON.stringify(names) !== JSON.stringify(this.#names)) {
-      this.#names = names;
-      this.#buttons = names.map((name, index) => this.#button(name, index));
-      this.#narrow();
-    }
-    this.#filter.hidden = names.length <= NUMBER_KEYS;
-    this.#buttons.forEach((button, index) => {
-      const name = names[index];
-      button.lastChild.textContent = (Object.hasOwn(counts, name) ? counts[name] : 0).toLocaleString("en");
-      button.title = descriptions.get(name) ?? name;
-      button.ariaPressed = editor?.isChosen(name) ?? false;
-      button.disabled = !editor;
-    });
-  }
-
-  startFinding() {
-    this.#filter.focus();
-  }
-
-  startAdding() {
-    this.#newName.value = "";
-    this.#showNewName(true);
-    this.#newName.focus();
-  }
-
-  #showNewName(isShown) {
-    this.#newName.hidden = !isShown;
-    byId("add-label").hidden = isShown;
-  }
-
-  #onKeys(input, actions) {
-    input.addEventListener("keydown", (event) => {
-      const action = { ...actions, Escape: this.leave }[event.key];
-      if (!action || event.isComposing) return;
-      event.preventDefault();
-      action();
-    });
-  }
-
-  #button(name, index) {
-    const key = index < NUMBER_KEYS ? String(index + 1) : "";
-    const parts = [element("kbd", "", key), element("bdi", "name", name), element("span", "count")];
-    const button = withData(element("button", "label", ...parts), { label: name });
-    button.ariaLabel = name;
-    button.ariaKeyShortcuts = key || null;
-    return onPress(tinted(button, index), () => {
-      if (document.activeElement === this.#filter) this.leave();
-      this.choose(name);
-    });
-  }
-
-  #narrow(typed = this.#filter.value) {
-    this.#filter.value = typed;
-    const wanted = folded(typed.trim());
-    const rank = ({ dataset: { label } }) => {
-      const name = folded(label);
-      return [label === typed, name === wanted, name.startsWith(wanted), name.includes(wanted)].indexOf(true);
-    };
-    this.#matches = this.#buttons.filter((button) => rank(button) >= 0).sort((a, b) => rank(a) - rank(b));
-    const list = byId("labels");
-    const isShown = (button, index) => button === list.children[index];
-    // Buttons that are put in again lose the focus that Tab was about to give them.
-    if (this.#matches.length !== list.children.length || !this.#matches.every(isShown)) {
-      list.replaceChildren(...this.#matches);
-    }
-    byId("no-match").hidden = !wanted || this.#matches.length > 0;
-    this.#aimAt(0);
-  }
-
-  #aimAt(index) {
-    this.#aim = Math.max(0, Math.min(index, this.#matches.length - 1));
-    const aimed = this.#filter.value.trim() ? this.#matches[this.#aim] : undefined;
-    for (const button of this.#buttons) button.classList.toggle("aimed", button === aimed);
-    aimed?.scrollIntoView({ block: "nearest" });
-  }
+/** Open a dialog about a label. `change` resolves to the label to go back to, or to false if it was refused. */
+function ask(id, label, change) {
+  const dialog = byId(id);
+  const refusal = dialog.querySelector(".refusal");
+  const act = (route, body) => send(route, body, (why) => say(refusal, sentence(why)));
+  say(refusal, null);
+  say(dialog.querySelector("h2 bdi"), label);
+  dialog.querySelector("form").onsubmit = async (event) => {
+    event.preventDefault();
+    const outcome = !isBusy() && (await change(act));
+    if (outcome === false) return;
+    dialog.close();
+    follow();
+    (rowOf(outcome)?.querySelector(".deeds button") ?? byId("view-labels")).focus();
+  };
+  dialog.showModal();
 }
+
+function edit(label) {
+  const { name, description } = byId("edit-label").querySelector("form").elements;
+  name.value = label;
+  description.value = descriptionOf(label) ?? "";
+  let current = label;
+  ask("edit-label", label, async (act) => {
+    const to = name.value.trim();
+    if (to !== current && !(await act("rename-label", { name: current, to, ...token() }))) return false;
+    current = to;
+    const isSame = description.value === (descriptionOf(to) ?? "");
+    return (isSame || (await act("describe-label", { name: to, description: description.value }))) && to;
+  });
+  name.select();
+}
+
+function merge(name) {
+  const { into } = byId("merge-label").querySelector("form").elements;
+  offer(
+    into,
+    screen.labels.filter((other) => other !== name),
+  );
+  into.value = "";
+  say(
+    byId("merge-effect"),
+    `It has ${counted(usesOf(name), "use")}. Each takes the other label, and this one goes.`,
+  );
+  ask(
+    "merge-label",
+    name,
+    async (act) => (await act("merge-label", { name, into: into.value, ...token() })) && into.value,
+  );
+}
+
+async function remove(name) {
+  const body = (confirmed) => ({ name, confirmed, ...token() });
+  if (usesOf(name) === 0) {
+    if (await send("remove-label", body(false))) tell(`Removed the unused label “${name}”.`);
+    byId("view-labels").focus();
+    return;
+  }
+  const effect =
+    screen.task === "classify" ? "Those texts will be asked again" : "It will go from those answers";
+  say(
+    byId("remove-effect"),
+    `It has ${counted(usesOf(name), "use")}. ${effect}, and the history keeps them.`,
+  );
+  ask("remove-label", name, async (act) => (await act("remove-label", body(true))) && null);
+}
+
+function row(name) {
+  const named = (text, action) => Object.assign(button(text, action), { ariaLabel: `${text} ${name}` });
+  const uses = button(counted(usesOf(name), "use"), () => go("answers", { label: name }));
+  const deeds = [
+    named("Edit", () => edit(name)),
+    named("Merge", () => merge(name)),
+    named("Remove", () => remove(name)),
+  ];
+  Object.assign(uses, { disabled: usesOf(name) === 0, title: "Show these answers" });
+  deeds[1].disabled = screen.labels.length < 2;
+  const about = element("span", "about", chip(name), isolated(descriptionOf(name) ?? ""));
+  return withData(element("li", "", about, uses, element("span", "deeds", ...deeds)), { label: name });
+}
+
+const draw = whenChanged((names) => {
+  const rows = byId("label-rows");
+  const focused = document.activeElement.closest("#label-rows li")?.dataset.label;
+  rows.replaceChildren(...names.map(row));
+  rowOf(focused)?.querySelector(".deeds button").focus();
+});
+
+export function update() {
+  filter.hidden = screen.labels.length <= 9;
+  const names = matching(screen.labels, filter.hidden ? "" : filter.value, descriptionOf);
+  draw(names, screen.labels, screen.label_counts, screen.descriptions);
+}
+
+export const open = update;
+
+export function press(event) {
+  if (event.target.matches("input")) return false;
+  const field = { "/": filter, n: byId("add-form").elements.name }[event.key];
+  field?.focus();
+  return Boolean(field);
+}
+
+filter.addEventListener("input", update);
+onSubmit(byId("add-form"), async () => {
+  const { name, description } = byId("add-form").elements;
+  if (isBusy() || !(await send("add-label", { name: name.value, description: description.value }))) return;
+  byId("add-form").reset();
+  name.focus();
+});

@@ -1,23 +1,19 @@
-// Everything around the text: progress, the trainer, the question's heading, the last screen and the help.
+// What stands around every view: who and where, progress, the trainer, the quality and the advice.
 
-import { byId, counted, element, say, sentence } from "./dom.js";
+import { byId, onPress, say, sayInLine } from "./dom.js";
+import { counted, interval, METRICS, number, percent, sentence } from "./wording.js";
 
 const TRAINER = {
   starting: "Starting the trainer",
   encoding: "Encoding the texts",
   training: "Learning from your answers",
+  assessing: "Measuring the model",
   dreaming: "Dreaming, to ask better questions",
   idle: "The trainer is up to date",
   failed: "The trainer has stopped",
 };
 
 const shellWord = (text) => (/^[\p{L}\p{N}_.-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
-
-/** A line that is cut short can still be read in full, by pointing at it. */
-function sayInLine(target, text) {
-  say(target, text);
-  target.title = text || "";
-}
 
 function policyLine({ favours, dreams, kept, error }) {
   if (error) return "The policy cannot be used.";
@@ -27,13 +23,33 @@ function policyLine({ favours, dreams, kept, error }) {
     .join(" ");
 }
 
+/** Once put away, advice to stop stays away until it has been withdrawn and is given anew. */
+let isAdviceDismissed = false;
+
+function showQuality({ quality, advice }) {
+  const figure = quality && `${METRICS[quality.metric]} about ${percent(quality.estimate)}`;
+  say(byId("figure"), figure ?? "No quality figure yet");
+  say(byId("interval"), quality && `90% interval ${interval(quality)}`);
+  isAdviceDismissed &&= Boolean(advice?.should_stop);
+  byId("stop").hidden = !advice?.should_stop || isAdviceDismissed;
+  say(byId("stop-text"), advice && sentence(advice.text));
+}
+
+onPress(byId("keep-going"), () => {
+  isAdviceDismissed = byId("stop").hidden = true;
+});
+
 export function showStatus(screen) {
   document.title = `${screen.project} · dreamlabel`;
   say(byId("project"), screen.project);
+  sayInLine(byId("annotator"), screen.is_team && `You are ${screen.annotator}`);
+  byId("team-tab").hidden = !screen.is_team;
+  document.querySelector("footer").hidden = false;
+  showQuality(screen);
   const progress = [
     counted(screen.answers, "answer"),
-    screen.skipped && `${screen.skipped.toLocaleString("en")} skipped`,
-    `${screen.finished.toLocaleString("en")} of ${counted(screen.items, "item")} done`,
+    screen.skipped && `${number(screen.skipped)} skipped`,
+    `${number(screen.finished)} of ${counted(screen.items, "item")} done`,
   ];
   const unbroken = progress.filter(Boolean).map((part) => part.replaceAll(" ", "\u00a0"));
   say(byId("progress-text"), unbroken.join(" · "));
@@ -50,42 +66,4 @@ export function showStatus(screen) {
   say(byId("export-command"), `dreamlabel export ${shellWord(screen.project)} -o answers.jsonl`);
   say(byId("train-command"), `dreamlabel train ${shellWord(screen.project)} -o model`);
   byId("ask-skipped").hidden = screen.skipped === 0;
-}
-
-/** The heading and the line under the text. With no editor there is nothing left to ask. */
-export function showQuestion(editor) {
-  byId("done").hidden = Boolean(editor);
-  for (const id of ["card-head", "why", "sheet", "verdict", "skip", "accept"]) byId(id).hidden = !editor;
-  if (!editor) return;
-  const { card } = editor;
-  say(byId("prompt"), editor.constructor.prompt);
-  say(byId("item"), `ID ${card.id}`);
-  sayInLine(byId("why"), `Why this text? ${card.why}`);
-  byId("audit").hidden = card.chosen_by !== "audit";
-  byId("returned").hidden = card.chosen_by !== "undo";
-  byId("accept").disabled = !editor.isComplete;
-
-  const parts = editor.summary();
-  if (card.suggestion !== null && !editor.isEdited) {
-    parts.unshift(element("span", "aside", card.chosen_by === "undo" ? "You had said" : "Suggested"));
-    if (card.confidence !== null) {
-      parts.push(element("span", "aside", `${Math.round(card.confidence * 100)}% confident`));
-    }
-  }
-  byId("verdict").replaceChildren(...parts, element("span", "aside hint", editor.hint()));
-}
-
-export function showHelp(keys, descriptions) {
-  const rows = keys.flatMap(([names, meaning]) => [
-    element("dt", "", ...names.split("|").flatMap((name) => [element("kbd", "", name), " "])),
-    element("dd", "", meaning),
-  ]);
-  byId("task-keys").replaceChildren(...rows);
-  const meanings = descriptions.flatMap(([name, text]) => [
-    element("dt", "", element("bdi", "", name)),
-    element("dd", "", element("bdi", "", text)),
-  ]);
-  byId("descriptions").replaceChildren(...meanings);
-  byId("meanings").hidden = meanings.length === 0;
-  byId("help").showModal();
 }

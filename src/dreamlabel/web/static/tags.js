@@ -1,59 +1,76 @@
 // The editor for a tag under each word.
 
-import { counted, element, withData } from "./dom.js";
-import { overlap, WordEditor } from "./words.js";
+import { element, withData } from "./dom.js";
+import { overlap } from "./ranges.js";
+import { screen } from "./session.js";
+import { tint } from "./values.js";
+import { counted } from "./wording.js";
+import { WordEditor } from "./words.js";
 
 const WIDEST_TAG = 12; // characters
 
 export class Tags extends WordEditor {
   static prompt = "Tag every word";
+  static partialPrompt = "Tag the highlighted words";
   static keys = [
     ["1–9", "Tag the selected words, and move to the next"],
     ["Click|Drag", "Select words"],
     ["←|→|↑|↓", "Move through the words; with Shift, select several"],
+    ["W", "Answer for the whole passage, not only the highlighted words"],
   ];
 
-  constructor(card, page) {
-    super(card, page, card.suggestion ?? []);
+  constructor(card, changed) {
+    super(card, changed);
     this.element.classList.add("tags");
-    this.anchor = this.head = 0;
+    this.anchor = this.head = card.words.findIndex((word) => this.isAsked(word));
   }
 
   get isComplete() {
-    return this.value.length === this.card.words.length;
+    return this.#missing === 0;
+  }
+
+  get #missing() {
+    return this.card.words.filter((word) => this.#lacksTag(word)).length;
+  }
+
+  get #selected() {
+    return this.head === null ? [] : this.card.words.filter((word) => overlap(word, this.selection));
   }
 
   isChosen(label) {
     const { selection } = this;
-    const selected = this.card.words.filter((word) => selection && overlap(word, selection));
-    return selected.length > 0 && selected.every((word) => this.#tagOf(word) === label);
+    const tags = selection ? this.spans.filter((span) => overlap(span, selection)) : [];
+    return (
+      tags.length > 0 && tags.every((span) => span[2] === label) && tags.length === this.#selected.length
+    );
   }
 
   choose(label) {
     const { selection } = this;
     if (!selection) return;
+    const others = this.spans.filter((span) => !overlap(span, selection));
+    this.judge([...others, ...this.#selected.map((word) => [...word, label])], selection);
     const { words } = this.card;
-    const tagged = words.map((word) => [...word, overlap(word, selection) ? label : this.#tagOf(word)]);
-    this.edit(tagged.filter(([, , tag]) => tag !== undefined));
-    const next = Math.max(this.anchor, this.head) + 1;
-    const untagged = words.findIndex((word) => this.#tagOf(word) === undefined);
-    this.select(next < words.length ? next : untagged < 0 ? null : untagged);
+    const next = words.findIndex((word) => word[0] >= selection[1] && this.isAsked(word));
+    const untagged = words.findIndex((word) => this.#lacksTag(word));
+    this.select(next >= 0 ? next : untagged >= 0 ? untagged : null);
     this.reveal();
   }
 
   summary() {
-    const missing = this.card.words.length - this.value.length;
+    const missing = this.#missing;
     return [missing ? `${counted(missing, "word")} still to tag` : counted(this.value.length, "tag")];
   }
 
   draw() {
     // Every word has room for the longest tag, so that changing one moves nothing.
-    const longest = Math.max(1, ...this.page.labels().map((label) => label.length));
+    const longest = Math.max(1, ...screen.labels.map((label) => label.length));
     this.element.style.setProperty("--tag-width", `${Math.min(longest, WIDEST_TAG)}ch`);
     super.draw();
   }
 
-  drawAsked(start, end) {
+  drawPart(start, end, isAsked) {
+    if (!isAsked) return this.drawWords(start, end);
     return this.drawWords(start, end, (node, word) => {
       const label = this.#tagOf(word);
       const tag = element("bdi", "tag", label ?? "?");
@@ -61,11 +78,15 @@ export class Tags extends WordEditor {
       if (label === undefined) return column;
       column.classList.add("span");
       column.title = label;
-      return this.tint(withData(column, { label }), label);
+      return tint(withData(column, { label }), label);
     });
   }
 
   #tagOf(word) {
-    return this.value.find((span) => overlap(span, word))?.[2];
+    return this.spans.find((span) => overlap(span, word))?.[2];
+  }
+
+  #lacksTag(word) {
+    return this.isAsked(word) && this.#tagOf(word) === undefined;
   }
 }

@@ -2,13 +2,20 @@
 
 import { element, withData } from "./dom.js";
 import { Editor } from "./editor.js";
+import { Excerpt } from "./excerpt.js";
+import { clipped, inOrder, overlap, touches, union } from "./ranges.js";
 
 const DRAG_PIXELS = 6;
 
-export const overlap = (a, b) => a[0] < b[1] && b[0] < a[1];
-
 const distance = (point, low, high) => Math.max(low - point, point - high, 0);
 
+/** A draft. Its ranges grow over any span that they cut, so that nobody confirms half of a name. */
+function draftOf(spans, ranges, excerpt) {
+  const reached = spans.filter((span) => touches(ranges, span));
+  return { spans: inOrder(spans), ranges: union([...ranges, ...reached], excerpt) };
+}
+
+/** The draft holds spans for the whole passage. Those in its ranges are the answer, and the rest context. */
 export class WordEditor extends Editor {
   /** Indices into the card's words: where the selection began, and its moving end. Null if there is none. */
   anchor = null;
@@ -16,10 +23,58 @@ export class WordEditor extends Editor {
   /** The drawn words and the gaps between them: `{node, range, word}`, where a gap has no `word`. */
   #pieces = [];
 
-  constructor(card, page, draft) {
-    super(card, page, draft);
+  constructor(card, changed) {
+    super(
+      card,
+      changed,
+      draftOf(clipped(card.suggestion ?? [], card.passage), card.ranges, new Excerpt(card)),
+    );
     this.element.classList.add("by-word");
     this.text.addEventListener("pointerdown", (event) => this.#track(event));
+  }
+
+  get spans() {
+    return this.draft.spans;
+  }
+
+  get ranges() {
+    return this.draft.ranges;
+  }
+
+  get value() {
+    return this.spans.filter((span) => this.isAsked(span));
+  }
+
+  /** Whether some of the passage's words are only context. */
+  get isPartial() {
+    return !this.card.words.every((word) => this.isAsked(word));
+  }
+
+  get prompt() {
+    return this.isPartial ? this.constructor.partialPrompt : this.constructor.prompt;
+  }
+
+  isAsked(range) {
+    return touches(this.ranges, range);
+  }
+
+  labelsIn({ spans }) {
+    return spans.map(([, , label]) => label);
+  }
+
+  /** Change the spans. The ranges that the person thereby `judged` join the answer. */
+  judge(spans, ...judged) {
+    this.edit(draftOf(spans, [...this.ranges, ...judged], this.excerpt));
+  }
+
+  adopt(value) {
+    const spans = clipped(value, this.card.passage);
+    this.judge(spans, ...spans);
+  }
+
+  tools() {
+    const act = () => this.judge(this.spans, this.card.passage);
+    return this.isPartial ? [{ text: "Whole passage", key: "W", act }] : [];
   }
 
   /** The selected range of the text, or null. */
@@ -31,21 +86,31 @@ export class WordEditor extends Editor {
 
   open() {
     this.draw();
-    this.#pieces[0]?.node.scrollIntoView({ block: "nearest" });
+    this.#drawn(this.card.words.findIndex((word) => this.isAsked(word)))?.scrollIntoView({
+      block: "nearest",
+    });
   }
 
   draw() {
-    const { excerpt, card } = this;
-    const context = (...parts) => element("span", "context", ...parts);
+    const { excerpt, card, isPartial } = this;
+    const [first, last] = card.passage;
+    const beyond = (text) => (text ? [element("span", "context beyond", text)] : []);
+    const part = (start, end, isAsked) =>
+      start < end
+        ? [element("span", isAsked ? "asked" : "context", ...this.drawPart(start, end, isAsked))]
+        : [];
     this.#pieces = [];
-    const nodes = excerpt.start > 0 ? [context("… ")] : [];
-    let position = excerpt.start;
-    for (const [start, end] of card.ranges) {
-      nodes.push(context(excerpt.slice(position, start)), ...this.drawAsked(start, end));
+    const nodes = beyond((excerpt.start > 0 ? "… " : "") + excerpt.slice(excerpt.start, first));
+    let position = first;
+    for (const [start, end] of clipped(this.ranges, card.passage)) {
+      nodes.push(...part(position, start, false), ...part(start, end, true));
       position = end;
     }
-    nodes.push(context(excerpt.slice(position), excerpt.end < card.length ? " …" : ""));
+    nodes.push(...part(position, last, false));
+    nodes.push(...beyond(excerpt.slice(last) + (excerpt.end < card.length ? " …" : "")));
     this.text.replaceChildren(...nodes);
+    this.element.classList.toggle("partial", isPartial);
+    this.element.dataset.ranges = JSON.stringify(this.ranges);
     this.paint();
   }
 
@@ -77,17 +142,11 @@ export class WordEditor extends Editor {
     }
   }
 
-  /** Select from `anchor` to `head`, stopping short of text that is not asked. */
   select(anchor, head = anchor) {
     this.anchor = anchor;
     this.head = head;
-    if (anchor !== null) {
-      const { words, ranges } = this.card;
-      const part = ranges.find((range) => overlap(range, words[anchor]));
-      while (!overlap(part, words[this.head])) this.head += Math.sign(anchor - head);
-    }
     this.paint();
-    this.page.changed();
+    this.changed();
   }
 
   reveal() {
@@ -95,10 +154,6 @@ export class WordEditor extends Editor {
   }
 
   press(event) {
-    if (event.key === "Escape") {
-      this.select(null);
-      return true;
-    }
     const target = this.#destination(event.key);
     if (target === undefined) return false;
     this.select(event.shiftKey ? (this.anchor ?? target) : target, target);
@@ -106,8 +161,8 @@ export class WordEditor extends Editor {
     return true;
   }
 
-  /** Called when the pointer has selected words, by a drag or else by a click. */
-  pointed(_isDrag) {}
+  /** Called when the pointer has selected words. `before` is the selection that a finger's tap replaced. */
+  pointed(_isDrag, _before) {}
 
   #drawn(word) {
     return this.#pieces.find((piece) => piece.word === word)?.node;
@@ -118,7 +173,9 @@ export class WordEditor extends Editor {
     const forward = this.text.matches(":dir(rtl)") ? -1 : 1;
     const step = { ArrowRight: forward, ArrowLeft: -forward, ArrowDown: 1, ArrowUp: -1 }[key];
     if (!step) return { Home: 0, End: last }[key];
-    if (this.head === null) return step > 0 ? 0 : last;
+    if (this.head === null) {
+      return this.card.words[step > 0 ? "findIndex" : "findLastIndex"]((word) => this.isAsked(word));
+    }
     if (key === "ArrowLeft" || key === "ArrowRight") return Math.max(0, Math.min(last, this.head + step));
     const from = this.#drawn(this.head).getBoundingClientRect();
     const isBeyond = (box) => (box.top - from.top) * step > from.height / 2;
@@ -139,7 +196,9 @@ export class WordEditor extends Editor {
   }
 
   #track(down) {
-    if (down.button !== 0 || down.target.closest(".context")) return;
+    if (down.button !== 0 || down.target.closest(".beyond")) return;
+    const before = [this.anchor, this.head];
+    const tappedFrom = down.pointerType === "touch" ? this.selection : null;
     const wordAt = (event) => this.#nearest(event.clientX, event.clientY);
     const extended = down.shiftKey ? this.anchor : null;
     const anchor = extended ?? wordAt(down);
@@ -155,7 +214,9 @@ export class WordEditor extends Editor {
       isDrag ||= Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > DRAG_PIXELS;
       if (isDrag) this.select(anchor, wordAt(event));
     });
-    on("pointerup", () => this.selection && this.pointed(isDrag));
+    on("pointerup", () => this.selection && this.pointed(isDrag, tappedFrom));
+    // The finger was scrolling.
+    on("pointercancel", () => this.select(...before));
     on("lostpointercapture", () => gesture.abort());
   }
 }

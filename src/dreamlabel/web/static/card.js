@@ -1,0 +1,85 @@
+// What the card says around the text: its heading, other people's answers, the draft in a line, and the buttons.
+
+import { button, byId, element, keyCap, onPress, say, sayInLine } from "./dom.js";
+import { isBusy, screen } from "./session.js";
+import { compared } from "./values.js";
+import { number, percent } from "./wording.js";
+
+/** For each purpose of a detour: its badge, whose the filled-in answer is, and the button that keeps it. */
+const DETOURS = {
+  edit: ["Editing", "The answer is", "Save"],
+  review: ["Review", "The answer is", "Confirm"],
+  settle: ["Settling", "For now", "Settle"],
+  search: ["Found", "Suggested", "Accept"],
+};
+
+let opinionsOf = null;
+
+function showOpinions(detour, adopt) {
+  const list = byId("opinions");
+  list.hidden = !detour?.opinions.length;
+  if (list.hidden || opinionsOf === detour) return;
+  opinionsOf = detour;
+  const { excerpt, card } = detour.editor;
+  const standing = detour.opinions.length === 1 && card.suggestion !== null ? [card.suggestion] : [];
+  const rows = compared(excerpt, detour.opinions, card.passage, standing).map((parts, index) => {
+    const use = element("span", "use", "Use", keyCap("M"));
+    return onPress(element("button", "opinion", ...parts, use), () => adopt(index));
+  });
+  list.replaceChildren(...rows);
+}
+
+let verdictOf = null;
+
+function showVerdict(editor, origin) {
+  const { card } = editor;
+  const parts = editor.summary();
+  if (card.suggestion !== null && !editor.isEdited) {
+    parts.unshift(element("span", "aside", origin));
+    if (card.confidence !== null)
+      parts.push(element("span", "aside", `${percent(card.confidence)} confident`));
+  }
+  const tools = editor.tools().map(({ text, key }) => {
+    const use = () =>
+      isBusy() ||
+      editor
+        .tools()
+        .find((tool) => tool.key === key)
+        ?.act();
+    return button(text, use, key);
+  });
+  const line = element("div", "", ...parts, element("span", "aside hint", editor.hint()), ...tools);
+  // Drawing the same line again would take the focus from its buttons, and have it read aloud twice.
+  if (verdictOf === editor && line.textContent === byId("verdict").textContent) return;
+  const hadFocus = byId("verdict").contains(document.activeElement);
+  verdictOf = editor;
+  byId("verdict").replaceChildren(...line.childNodes);
+  if (hadFocus) editor.element.focus({ preventScroll: true });
+}
+
+/** With no editor there is nothing to ask. `adopt` takes the index of one of the detour's opinions. */
+export function showCard(editor, detour, adopt) {
+  byId("done").hidden = Boolean(editor) || screen.is_waiting;
+  byId("waiting").hidden = Boolean(editor) || !screen.is_waiting;
+  for (const id of ["card-head", "why", "sheet", "verdict", "accept"]) byId(id).hidden = !editor;
+  for (const id of ["back", "show-history"]) byId(id).hidden = !detour;
+  byId("skip").hidden = !editor || Boolean(detour && !detour.pass);
+  byId("undo").disabled = !screen.can_undo && !editor?.isEdited;
+  showOpinions(detour, adopt);
+  if (!editor) return;
+
+  const { card } = editor;
+  const usual = ["", card.is_taken_back ? "You had said" : "Suggested", "Accept"];
+  const [badge, origin, deed] = detour ? DETOURS[detour.purpose] : usual;
+  say(byId("prompt"), editor.prompt);
+  sayInLine(byId("item"), `ID ${card.id}`);
+  sayInLine(byId("why"), detour ? card.why : `Why this text? ${card.why}`);
+  const run = screen.audit_run ? ` · ${number(screen.audit_run)} to go` : "";
+  say(byId("audit"), card.chosen_by === "audit" && `Quality check${run}`);
+  say(byId("detour"), detour && [badge, detour.place].filter(Boolean).join(" · "));
+  byId("second-opinion").hidden = card.chosen_by !== "overlap";
+  byId("returned").hidden = !card.is_taken_back;
+  say(byId("deed"), detour?.purpose === "review" && editor.isEdited ? "Correct" : deed);
+  byId("accept").disabled = !editor.isComplete;
+  showVerdict(editor, origin);
+}

@@ -1,0 +1,126 @@
+// The labels beside the question: their keys and counts, finding one by name, and adding one.
+
+import { byId, element, keyCap, onPress, say, tinted, withData } from "./dom.js";
+import { matching } from "./matching.js";
+import { descriptionOf, screen, usesOf } from "./session.js";
+import { number } from "./wording.js";
+
+const NUMBER_KEYS = 9;
+const MANY = 20; // with more labels than this, the list is wider and closer set
+
+function update(target, property, value) {
+  if (target[property] !== value) target[property] = value;
+}
+
+export class Picker {
+  #buttons = new Map();
+  /** The names that the filter lets through, best match first, and the one that Enter would choose. */
+  #matches = [];
+  #aim = 0;
+  /** Latest first. Among equal matches they lead, since the same few labels tend to come back. */
+  #recent = [];
+  #filter = byId("filter");
+  #newName = byId("new-label");
+
+  /** `leave` gives the keyboard back to the question; `add` resolves to whether the label was added. */
+  constructor({ choose, add, leave }) {
+    this.choose = choose;
+    this.leave = leave;
+    this.#filter.addEventListener("input", () => this.#narrow());
+    this.#filter.addEventListener("blur", () => this.#narrow(""));
+    this.#onKeys(this.#filter, {
+      Enter: () => this.#aimed?.click(),
+      ArrowDown: () => this.#aimAt(this.#aim + 1),
+      ArrowUp: () => this.#aimAt(Math.max(this.#aim - 1, 0)),
+    });
+    onPress(byId("add-label"), () => this.startAdding());
+    this.#newName.addEventListener("blur", () => this.#showNewName(false));
+    this.#onKeys(this.#newName, { Enter: async () => (await add(this.#newName.value)) && leave() });
+  }
+
+  get #aimed() {
+    return this.#buttons.get(this.#matches[this.#aim]);
+  }
+
+  show(editor) {
+    const names = screen.labels;
+    if (JSON.stringify(names) !== JSON.stringify([...this.#buttons.keys()])) {
+      this.#buttons = new Map(names.map((name, index) => [name, this.#button(name, index)]));
+      this.#narrow();
+    }
+    this.#filter.hidden = names.length <= NUMBER_KEYS;
+    byId("view-question").classList.toggle("many-labels", names.length > MANY);
+    for (const [name, button] of this.#buttons) {
+      update(button.lastChild, "textContent", number(usesOf(name)));
+      update(button, "title", descriptionOf(name) ?? name);
+      update(button, "ariaPressed", String(editor?.isChosen(name) ?? false));
+      update(button, "disabled", !editor);
+    }
+  }
+
+  startFinding() {
+    this.#filter.focus();
+  }
+
+  startAdding() {
+    this.#newName.value = "";
+    this.#showNewName(true);
+    this.#newName.focus();
+  }
+
+  #showNewName(isShown) {
+    this.#newName.hidden = !isShown;
+    byId("add-label").hidden = isShown;
+  }
+
+  #onKeys(input, actions) {
+    input.addEventListener("keydown", (event) => {
+      const action = { ...actions, Escape: this.leave }[event.key];
+      if (!action || event.isComposing) return;
+      event.preventDefault();
+      action();
+    });
+  }
+
+  #button(name, index) {
+    const key = index < NUMBER_KEYS ? String(index + 1) : "";
+    const parts = [keyCap(key), element("bdi", "name", name), element("span", "count")];
+    parts[2].ariaHidden = true;
+    const button = withData(element("button", "label", ...parts), { label: name });
+    button.ariaKeyShortcuts = key || null;
+    // The filter and its arrows reach the rest, so that Tab need not pass a thousand labels.
+    if (!key) button.tabIndex = -1;
+    return onPress(tinted(button, index), () => {
+      this.#recent = [...new Set([name, ...this.#recent])];
+      if (document.activeElement === this.#filter) this.leave();
+      this.choose(name);
+    });
+  }
+
+  #narrow(typed = this.#filter.value) {
+    this.#filter.value = typed;
+    const isTyped = typed.trim() !== "";
+    let names = [...this.#buttons.keys()];
+    if (isTyped) {
+      const recent = this.#recent.filter((name) => this.#buttons.has(name));
+      names = [...new Set([...recent, ...names.sort((a, b) => usesOf(b) - usesOf(a))])];
+    }
+    this.#matches = matching(names, typed, descriptionOf);
+    const list = byId("labels");
+    const shown = this.#matches.map((name) => this.#buttons.get(name));
+    // Buttons that are put in again lose the focus that Tab was about to give them.
+    if (shown.length !== list.children.length || shown.some((button, at) => button !== list.children[at])) {
+      list.replaceChildren(...shown);
+    }
+    byId("no-match").hidden = !isTyped || shown.length > 0;
+    this.#aimAt(isTyped ? 0 : -1);
+  }
+
+  #aimAt(index) {
+    this.#aim = Math.min(index, this.#matches.length - 1);
+    const aimed = this.#aimed;
+    for (const button of this.#buttons.values()) button.classList.toggle("aimed", button === aimed);
+    aimed?.scrollIntoView({ block: "nearest" });
+    say(byId("aimed"), aimed?.dataset.label);
+  }
+}

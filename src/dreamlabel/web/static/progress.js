@@ -1,0 +1,144 @@
+// The view of how good the model is, whether to go on, and which labels it gets wrong.
+
+import { curve } from "./curve.js";
+import { button, byId, element, isolated, onPress, onSubmit, say, table, whenChanged } from "./dom.js";
+import { follow } from "./question.js";
+import { latestOnly, screen, send, usesOf } from "./session.js";
+import { listenToSettings, showSettings } from "./settings.js";
+import { chip } from "./values.js";
+import { go, HOME } from "./views.js";
+import { counted, interval, METRICS, number, percent, sentence } from "./wording.js";
+
+const MOST_CONFUSIONS = 3;
+
+const loadLatest = latestOnly();
+let report = null;
+/** The screen's figures when the report was asked for. */
+let basis = null;
+
+const basisNow = () => JSON.stringify([screen.answers, screen.labels, screen.quality, screen.advice, screen.is_team]);
+
+function forecastInWords({ answers, gain, low, high }) {
+  const points = (share) => (Math.round(share * 1000) / 10).toLocaleString("en");
+  const range = `${points(low)} to ${points(high)}`;
+  return `The next ${number(answers)} answers should add about ${points(gain)} points (${range}).`;
+}
+
+function showFigure({ assessment, is_current, advice }) {
+  const quality = assessment?.quality;
+  const lacking =
+    assessment?.lacking ??
+    screen.no_model ??
+    (is_current ? "there are too few answers" : "it is being worked out");
+  say(
+    byId("big-figure"),
+    quality ? `${METRICS[quality.metric]} about ${percent(quality.estimate)}` : "No figure yet",
+  );
+  const basis =
+    quality && `90% interval ${interval(quality)}, from ${counted(quality.audited, "random question")}.`;
+  say(byId("figure-basis"), quality ? `${basis}${is_current ? "" : " Updating…"}` : sentence(lacking));
+  say(byId("advice"), advice && sentence(advice.text));
+  byId("advice").classList.toggle("enough", Boolean(advice?.should_stop));
+  say(byId("forecast"), assessment?.forecast && forecastInWords(assessment.forecast));
+  const stability = assessment?.stability ?? null;
+  say(
+    byId("stability"),
+    stability !== null && `The model agrees ${percent(stability)} with its earlier self.`,
+  );
+}
+
+const showCurve = whenChanged((plan) => {
+  const rows = plan.points.map((point) => [number(point.answers), percent(point.estimate), interval(point)]);
+  byId("curve").replaceChildren(...(rows.length ? [curve(plan)] : []));
+  byId("curve-table").replaceChildren(table(["Answers", plan.name, "90% interval"], rows));
+  byId("curve-figures").hidden = rows.length === 0;
+});
+
+function confusions(pairs) {
+  const parts = pairs
+    .slice(0, MOST_CONFUSIONS)
+    .map(([other, count]) =>
+      element(
+        "span",
+        "pair",
+        other === null ? element("i", "", "nothing") : isolated(other),
+        ` ×${number(count)}`,
+      ),
+    );
+  return element("span", "chips", ...parts);
+}
+
+const showLabels = whenChanged((labels, scores) => {
+  const outOf = (part, whole) => (whole ? `${number(part)} of ${number(whole)}` : "–");
+  const rows = labels.map((label) => {
+    const name = Object.assign(
+      button(chip(label), () => go("answers", { label })),
+      { title: "Show these answers" },
+    );
+    if (!scores) return [name, number(usesOf(label))];
+    const score = Object.hasOwn(scores, label) ? scores[label] : { confusions: [] };
+    const { support, predicted, right } = score;
+    return [
+      name,
+      number(usesOf(label)),
+      outOf(right, support),
+      outOf(right, predicted),
+      confusions(score.confusions),
+    ];
+  });
+  const headings = [
+    "Label",
+    "Uses",
+    ...(scores ? ["The model found", "Its guesses were right", "It said instead"] : []),
+  ];
+  byId("label-scores").replaceChildren(table(headings, rows));
+  byId("scores-note").hidden = !scores;
+});
+
+function draw() {
+  const { assessment, settings, pace } = report;
+  showFigure(report);
+  showCurve({
+    name: METRICS[assessment?.quality?.metric] ?? "Quality",
+    points: assessment?.curve ?? [],
+    forecast: assessment?.forecast,
+    target: settings.target,
+    width: Math.max(byId("curve").clientWidth, 260),
+  });
+  showLabels(screen.labels, assessment?.quality?.labels, screen.label_counts);
+  showSettings(settings);
+  const perWord = pace?.per_word ? ` and ${pace.per_word.toFixed(2)} s a word` : "";
+  const timed =
+    pace && `${pace.each.toFixed(1)} s a question${perWord}, over ${counted(pace.answers, "timed answer")}`;
+  say(byId("pace"), pace && `Your pace: ${timed}.`);
+}
+
+async function fill() {
+  basis = basisNow();
+  const latest = await loadLatest("report");
+  if (!latest) return;
+  report = latest;
+  byId("report").hidden = false;
+  draw();
+}
+
+export function update() {
+  say(byId("end-run"), screen.audit_run > 0 && `End this run (${number(screen.audit_run)} to go)`);
+  if (!report?.is_current || basis !== basisNow()) fill();
+}
+
+export function open() {
+  basis = null;
+  update();
+}
+
+async function askAtRandom(count) {
+  if (!(await send("audit", { count }))) return;
+  follow();
+  if (count) go(HOME);
+}
+
+onSubmit(byId("run-form"), () => askAtRandom(byId("run-form").elements.count.valueAsNumber));
+onPress(byId("end-run"), () => askAtRandom(0));
+listenToSettings(fill);
+window.addEventListener("resize", () => report && draw());

@@ -1,0 +1,23 @@
+// Numbers, times and sentences, as the page writes them.
+
+export const METRICS = { accuracy: "Accuracy", f1: "F1" };
+
+export const number = (count) => count.toLocaleString("en");
+
+export const counted = (count, noun, plural = `${noun}s`) =>
+  `${number(count)} ${count === 1 ? noun : plural}`;
+
+export const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");
+
+export const percent = (share) => `${Math.round(share * 100)}%`;
+
+export const interval = ({ low, high }) => `${Math.round(low * 100)}–${percent(high)}`;
+
+const CLOCK = new Intl.DateTimeFormat("en-GB", {
+  day: "numeric",
+  month: "short",
+  hour: "numeric",
+  minute: "numeric",
+});
+
+export const moment = (seconds) => CLOCK.format(seconds * 1000);
