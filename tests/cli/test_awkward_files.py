@@ -1,3 +1,6 @@
+from pathlib import Path
+
+import openpyxl
 import pytest
 
 
@@ -92,3 +95,47 @@ def test_formulas_are_escaped_unless_that_is_turned_off(imported, run):
     assert imported("text\n=1+1\n")[0]["text"] == "=1+1"
     assert ",'=1+1," in run("export", "p", "--all", "--format", "csv").out
     assert ",=1+1," in run("export", "p", "--all", "--format", "csv", "--no-escape").out
+
+
+def test_spans_inside_words_are_stored_as_given_and_survive_a_token_export(imported, run):
+    rows = [
+        {"text": "日米会談", "spans": [[0, 1, "LOC"], [1, 2, "LOC"]]},
+        {"text": "pumpA7inlet", "spans": [[4, 6, "PART"]]},
+    ]
+    stored = imported(rows, name="in.jsonl", task="spans")
+    assert [[list(span.values()) for span in row["spans"]] for row in stored] == [
+        row["spans"] for row in rows
+    ]
+    exported = run("export", "p", "--format", "conll")
+    assert [line for line in exported.out.splitlines() if "B-" in line] == [
+        "日\tB-LOC",
+        "米\tB-LOC",
+        "A7\tB-PART",
+    ]
+    assert "Words split at the edge of an entity" in exported.err
+
+
+def test_a_sheet_of_questions_is_filled_in_and_read_back(init, run, refused):
+    init("id,text,shop\n007,=1+1,Oslo\n7,thanks,Lima\n", "--labels", "sum,other", name="in.csv")
+    run("ask", "p", "-o", "batch.xlsx")
+    book = openpyxl.load_workbook("batch.xlsx")
+    (rule,) = book.active.data_validations.dataValidation
+    for (item_id, *_), (cell,) in zip(
+        book.active.iter_rows(min_row=2), book.active[str(rule.sqref)], strict=True
+    ):
+        cell.value = book["Labels"]["A2"].value if item_id.value == "007" else None
+    book.save("batch.xlsx")
+    assert "in case it holds answers" in refused("ask", "p", "-o", "batch.xlsx")
+    assert "Took 1 answer" in run("answer", "p", "batch.xlsx").out
+    assert run("export", "p").rows == [{"id": "007", "text": "=1+1", "label": "sum", "shop": "Oslo"}]
+
+
+def test_a_folder_is_labelled_for_another_tool_and_none_of_that_comes_back(init, run, write, gold):
+    init(gold("classify"))
+    Path("mail").mkdir()
+    write("mail/a.txt", "invoice refund\n")
+    run("predict", "p", "mail", "-o", "tasks.json", "--output-format", "label-studio")
+    assert '<Choice value="delivery"' in Path("tasks.config.xml").read_text()
+    added = run("add", "p", "tasks.json").out
+    assert "Added 1 item" in added and "not answers and were ignored: 1" in added
+    assert run("export", "p", "--all").rows[-1] == {"id": "a.txt", "text": "invoice refund\n", "label": None}

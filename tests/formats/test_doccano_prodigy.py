@@ -51,6 +51,9 @@ def test_doccanos_zip_and_csv_are_read(load, refusal):
         archive.writestr("second.jsonl", "")
     assert "Unpack it" in refusal("a.zip", packed.getvalue())
     assert load("a.csv", "id,text,label,Comments\n1,so good,a#b,\n", "multilabel").values == [["a", "b"]]
+    assert load("a.csv", 'id,text,label,Comments\n1,so good,"C#, F#",\n', "multilabel").values == [
+        ["C#", "F#"]
+    ]
 
 
 def test_an_empty_doccano_label_is_an_answer_only_when_that_is_said(load):

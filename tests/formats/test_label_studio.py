@@ -1,5 +1,7 @@
 """Label Studio, checked with its own SDK."""
 
+import csv
+import io
 import json
 
 import pytest
@@ -117,6 +119,19 @@ def test_one_of_several_controls_must_be_named(load, refusal):
         "a.json", export([choice("travel"), choice("calm", name="mood")])
     )
     assert load("a.json", label="mood").values == ["calm"]
+
+
+def test_the_flat_exports_are_read_as_tables(load):
+    row = {"text": "to Oslo", "id": 1, "annotation_id": 4, "topic": {"choices": ["a", "b"]}}
+    row["label"] = [region(3, 7, text="Oslo")["value"]]
+    with io.StringIO() as table:
+        csv.writer(table).writerows(
+            [row, [cell if cell == "to Oslo" else json.dumps(cell) for cell in row.values()]]
+        )
+        contents = {"a.json": json.dumps([row]), "a.csv": table.getvalue()}
+    for name, content in contents.items():
+        assert load(name, content, "spans").values == [[(3, 7, "LOC")]]
+        assert load(name, task="multilabel", label="topic").values == [["a", "b"]]
 
 
 def test_the_text_may_be_under_any_key(load):

@@ -130,6 +130,10 @@ def test_an_array_may_hold_bare_texts_or_spacy_pairs(load):
         ('[["so good", "x"]]', "an item must be a text"),
         (json.dumps({"train": ROWS, "test": ROWS}), "several lists"),
         ("[" * 100000, "more than 50 deep"),
+        (
+            lines(*({"text": "a", f"key {number // 2}": 1} for number in range(4002))),
+            "line 3999: 2,001 columns",
+        ),
         ("[]", "no row holds a text"),
     ],
     ids=lambda value: value[:20],

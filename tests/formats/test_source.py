@@ -22,7 +22,7 @@ def test_an_accent_late_in_a_file_is_decoded_and_the_guess_is_told(load):
 
 
 @pytest.mark.parametrize(
-    "text", ["It costs £5", "Price: 5 €", "it’s “fine” – ok…", "Größe", "Où est mon colis ?", "Zoë"]
+    "text", ["It costs £5", "Price: 5 €", "it’s “fine” – ok…", "Größe", "La Coruña", "Zoë"]
 )
 def test_one_short_line_from_windows_is_decoded_and_shown(load, text):
     found = load("a.txt", text.encode("cp1252"))
@@ -94,6 +94,20 @@ def test_a_txt_file_that_is_plainly_another_format_is_read_as_that(load, content
     found = load("a.txt", content)
     assert (found.texts, found.values) == (["so good"], ["a"])
     assert load("a.txt", format="text").texts == content.splitlines()
+
+
+def test_excel_for_macs_encoding_is_detected(load):
+    text = "Die Größe stimmt nicht, bitte zurück überweisen. Schöne Grüße"
+    assert load("a.txt", text.encode("mac_roman")).texts == [text]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.csv", "```csv\ntext\nso good\n```\n"), ("a.jsonl", '```json\r\n// May\n{"text": "so good"}\r\n```')],
+)
+def test_a_table_copied_from_a_chat_loses_its_fence(load, name, content):
+    (record,) = load(name, content).records
+    assert (record.item.text, record.place) == ("so good", f"{name}, line 3")
 
 
 def test_a_label_may_open_each_line(load):

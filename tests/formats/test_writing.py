@@ -2,6 +2,7 @@ import csv
 import json
 from dataclasses import replace
 from pathlib import Path
+from random import Random
 from tempfile import mkdtemp
 
 import pytest
@@ -290,6 +291,19 @@ def test_a_wrong_target_is_refused_before_any_row_is_taken(tmp_path, name, forma
     with pytest.raises(DreamlabelError, match=message):
         write(tmp_path / name, rows, "classify", format)
     assert len(list(rows)) == 1
+
+
+@pytest.mark.parametrize("name", ["d.parquet", "d.xlsx", "d.json", "d.conllu"])
+def test_a_damaged_byte_gives_a_message_or_a_reading_but_no_crash(folder, load, name):
+    write(folder / name, [Row(Item("Ana left", "1"), Answer(VALUES["spans"]))], "spans")
+    whole, random, messages = (folder / name).read_bytes(), Random(0), []
+    for _ in range(100):
+        at = random.randrange(len(whole))
+        try:
+            load(name, whole[:at] + random.randbytes(1) + whole[at + 1 :], "spans")
+        except DreamlabelError as error:
+            messages.append(str(error))
+    assert messages and all(name in message for message in messages)
 
 
 def test_a_failure_leaves_the_earlier_file(tmp_path):

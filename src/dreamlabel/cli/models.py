@@ -45,7 +45,7 @@ def train(
     check_output(output, folder)
     check_destination(output)
     with with_encoder(folder, encoder) as project, progress_bar() as project.progress:
-        status, task = project.status(), project.store.task
+        status, task = project.status(assess=False), project.store.task
         get_student(status.student, task).check_storable(task)
         _refuse_without_model(status)
         project.model().save(output)
@@ -70,9 +70,7 @@ def predict(
     source: Source,
     file: Annotated[Path, Argument(metavar="FILE", help="The texts.")],
     output: options.Output = None,
-    output_format: Annotated[
-        str | None, Option(metavar="NAME", help="The output's format, if its name does not tell.")
-    ] = None,
+    output_format: Annotated[str | None, Option(metavar="NAME", help=options.OUTPUT_FORMAT_HELP)] = None,
     no_escape: options.NoEscape = False,
     text: options.Text = None,
     id: options.Id = None,
@@ -91,19 +89,16 @@ def predict(
     Example:
       dreamlabel predict model new.csv -o predicted.csv
     """
-    from dreamlabel.formats import FORMATS, ReadOptions, Row, read, write
+    from dreamlabel.formats import ReadOptions, Row, read, write
+    from dreamlabel.formats.registry import by_extension
     from dreamlabel.formats.source import extension
     from dreamlabel.students.model_folder import SETTINGS_FILE, WEIGHTS_FILE
 
     check_output(output, file, source / SETTINGS_FILE, source / WEIGHTS_FILE)
     # `write` would advise --format, which here is the input's.
-    if (
-        output
-        and not output_format
-        and not any(extension(output) in kind.extensions for kind in FORMATS.values())
-    ):
+    if output and not output_format and not by_extension(extension(output)):
         raise DreamlabelError(
-            f"{output}: the name tells no format. End it in .csv or .jsonl, or use --output-format."
+            f"{output}: the name tells no format. End it in .csv, .xlsx or .jsonl, or use --output-format."
         )
     given = ReadOptions(**options.reading(text, "none", id, format, encoding, separator, header, sheet))
     with writing(output) as progress, _opened(source, progress) as found:
@@ -170,7 +165,7 @@ def _opened(folder: Path, progress: Progress) -> Iterator["Model | Project"]:
     if (folder / FILE_NAME).is_file():
         with dreamlabel.Project.open(folder) as project:
             project.progress = progress
-            _refuse_without_model(project.status())
+            _refuse_without_model(project.status(assess=False))
             yield project
     elif (folder / SETTINGS_FILE).is_file():
         yield dreamlabel.Model.load(folder)

@@ -5,6 +5,10 @@ from typing import Annotated, Any
 
 from typer import Argument, Option
 
+OUTPUT_FORMAT_HELP = (
+    "The output's format, if its name does not tell: such as label-studio, doccano, prodigy, brat or hf."
+)
+
 Text = Annotated[
     list[str] | None,
     Option("--text", metavar="COLUMN", help="The text column, by name or number. Repeat it to join several."),
@@ -42,13 +46,12 @@ Output = Annotated[
         "--output",
         "-o",
         metavar="FILE",
-        help="The file to write. By default, or given -, JSONL on standard output.",
+        help="The file to write: .csv, .xlsx, .jsonl, .parquet and others. "
+        "By default, or given -, JSONL on standard output.",
         callback=lambda path: None if str(path) == "-" else path,
     ),
 ]
-OutputFormat = Annotated[
-    str | None, Option("--format", metavar="NAME", help="The output's format, if its name does not tell.")
-]
+OutputFormat = Annotated[str | None, Option("--format", metavar="NAME", help=OUTPUT_FORMAT_HELP)]
 NoEscape = Annotated[
     bool, Option("--no-escape", help="In CSV and TSV, leave cells that a spreadsheet would run as formulas.")
 ]

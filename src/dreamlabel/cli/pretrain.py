@@ -45,6 +45,7 @@ def pretrain(
     encoding: options.Encoding = None,
     separator: options.Separator = None,
     header: options.Header = None,
+    sheet: options.Sheet = None,
 ) -> None:
     """Learn a policy for asking, on tasks that are already labelled.
 
@@ -66,7 +67,9 @@ def pretrain(
             pool=pool,
             start=start,
             seed=seed,
-            options=ReadOptions(**options.reading(text, label, id, format, encoding, separator, header)),
+            options=ReadOptions(
+                **options.reading(text, label, id, format, encoding, separator, header, sheet)
+            ),
             progress=progress,
         )
     note(*result.notes, f"Wrote {output}. Use it with --strategy {quote(f'dream:policy={output}')}")

@@ -61,6 +61,7 @@ def simulate(
     encoding: options.Encoding = None,
     separator: options.Separator = None,
     header: options.Header = None,
+    sheet: options.Sheet = None,
 ) -> None:
     """Compare strategies on a file that is already labelled.
 
@@ -94,7 +95,9 @@ def simulate(
             preset=preset,
             metric=metric,
             audit=audit,
-            options=ReadOptions(**options.reading(text, label, id, format, encoding, separator, header)),
+            options=ReadOptions(
+                **options.reading(text, label, id, format, encoding, separator, header, sheet)
+            ),
             jobs=jobs,
             progress=progress,
         )

@@ -14,7 +14,10 @@ from dreamlabel.formats.values import as_text, is_empty
 
 def raw_value(answer: Any, ranges: Any, item: Item, task: str, separators: str, known: Sequence[str]) -> Any:
     """A filled answer in the form that `Task.check` takes; None if it says nothing."""
-    if isinstance(answer, dict) and answer.keys() == {"choices"}:  # Label Studio's JSON-MIN
+    # Label Studio's CSV and JSON-MIN wrap several labels in an object.
+    if isinstance(answer, str) and answer.startswith('{"choices":'):
+        answer = values.read_list(f"[{answer}]")[0]
+    if isinstance(answer, dict) and answer.keys() == {"choices"}:
         answer = answer["choices"]
     if task == "classify":
         if isinstance(answer, list) and len(answer) > 1:

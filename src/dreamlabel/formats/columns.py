@@ -13,6 +13,7 @@ from dreamlabel.formats.values import is_empty, is_list, read_list, read_words, 
 
 Sample = dict[str, list[Any]]  # each column's filled cells in the first rows
 
+MOST_COLUMNS = 2000
 ANSWER_KEY = {"classify": "label", "multilabel": "labels", "spans": "spans", "tags": "tags"}
 TAG_NAMES = ("tags", "ner_tags", "ner", "pos_tags", "upos", "labels")
 _TEXT_NAMES = (
@@ -41,6 +42,11 @@ class Columns:
     tokens: str | None
 
 
+def check_width(columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise DreamlabelError(f"{columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
+
+
 def simplified(name: str) -> str:
     """A column name without its letter case, spacing and punctuation: "Review Text" is "review_text"."""
     return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()))
@@ -57,6 +63,7 @@ def sample_of(rows: Iterable[Mapping[str, Any]]) -> Sample:
             cells = sample.setdefault(name, [])
             if not is_empty(value):
                 cells.append(value)
+        check_width(len(sample))
     return sample
 
 

@@ -14,6 +14,7 @@ from dreamlabel.formats import values
 from dreamlabel.formats.answers import is_tag_list, raw_value
 from dreamlabel.formats.base import HEAD_ROWS, NO_TEXT, PREDICTED, Found, Record, Request
 from dreamlabel.formats.columns import (
+    check_width,
     choose,
     is_text_name,
     named,
@@ -53,7 +54,9 @@ class _Reader:
         cells = [cell for cell in sample.get(self.columns.answer or "", ()) if not is_list(cell)]
         # Where another separator is in use, a comma is part of a label.
         self.separators = ";|" if any(re.search("[;|]", str(cell)) for cell in cells) else ";|,"
-        if "Comments" in sample and self.columns.answer == "label" and self.separators == ";|,":
+        if {"id", "label", "Comments"} <= self.names and any(
+            re.search(r"\w#\w", str(cell)) for cell in cells
+        ):
             self.separators = "#"  # doccano's CSV
         tags = [tag for cell in sample.get(self.columns.answer or "", ()) for tag in tags_in(cell)]
         self.is_bare_io = self.columns.task == "spans" and bool(self.columns.tokens) and is_bare_io(tags)
@@ -61,6 +64,8 @@ class _Reader:
     def record(self, place: str, fields: Fields) -> Record | None:
         if not self.names.issuperset(fields):
             self._meet([name for name in fields if name not in self.names])
+            with located(place):
+                check_width(len(self.names))
         columns = self.columns
         if not all(name is None or name in fields for name in (*columns.text, columns.id, columns.answer)):
             fields = self._respelt(fields)

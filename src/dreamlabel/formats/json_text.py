@@ -15,7 +15,8 @@ from dreamlabel.formats.source import Source, line_ends
 from dreamlabel.formats.values import TOO_DEEP
 
 # Files joined end to end keep their byte order marks, and lines cut from an array their commas.
-_GAP = re.compile(r"[\s\ufeff,]*")
+# People add comment lines.
+_GAP = re.compile(r"(?:[\s\ufeff,]+|(?://|#)[^\r\n]*)*+")
 # Legal inside a JSON string, but a line end to Python's splitlines and to some editors.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 _ROWS = {"data", "rows", "items", "records", "results", "examples", "documents"}

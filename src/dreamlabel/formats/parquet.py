@@ -11,10 +11,10 @@ from typing import Any
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.formats import json_text, source
 from dreamlabel.formats.base import Found, Notes, Output, Request, Row
-from dreamlabel.formats.columns import ANSWER_KEY
+from dreamlabel.formats.columns import ANSWER_KEY, check_width
 from dreamlabel.formats.fields import Entry, Fields, read_entries
 from dreamlabel.formats.native import Spool, own_objects, spooled
-from dreamlabel.formats.table import check_width, distinct_names
+from dreamlabel.formats.table import distinct_names
 from dreamlabel.formats.values import DEEPEST, TOO_DEEP, plain
 
 MAGIC = b"PAR1"
@@ -146,19 +146,17 @@ def _opened(path: Path) -> tuple[Any, int]:
     if any(leaf.max_definition_level > 2 * DEEPEST for leaf in leaves):
         raise DreamlabelError(TOO_DEEP)
     groups = [about.row_group(at) for at in range(about.num_row_groups)]
-    sizes = [
-        sum(
-            chunk.total_uncompressed_size + 4 * chunk.num_values
-            for chunk in map(group.column, range(len(leaves)))
-        )
-        for group in groups
-    ]
+    sizes = [abs(group.total_byte_size) + 4 * abs(group.num_rows) * len(leaves) for group in groups]
     source.check_size(sum(sizes))
+    lists = [at for at, leaf in enumerate(leaves) if leaf.max_repetition_level]
+    if lists:
+        with pq.ParquetFile(path) as file:
+            # This reports damage, whereas asking about a damaged column ends the process.
+            file.scan_contents()
+        source.check_size(sum(4 * group.column(at).num_values for group in groups for at in lists))
     # A repeated string is stored once, so only unpacking tells the size. No row is larger than its group,
     # except through a list of repeats, and those are kept as references until they have been measured.
-    repeated = [
-        leaf.path for leaf in leaves if leaf.max_repetition_level and leaf.physical_type == "BYTE_ARRAY"
-    ]
+    repeated = [leaves[at].path for at in lists if leaves[at].physical_type == "BYTE_ARRAY"]
     batch_size = max(1, min(_BATCH_ROWS, source.LARGEST_FILE // max([1, *sizes])))
     size = 0
     with pq.ParquetFile(path, read_dictionary=repeated) as file:

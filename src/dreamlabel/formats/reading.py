@@ -70,6 +70,8 @@ def _read_text(path: Path, name: str | None, request: Request) -> Found:
         path, text = _only_member(path, request)
     else:
         text = source.load(path, request.options.encoding, request.notes)
+    if (name or by_extension(extension(path))) in ("csv", "tsv", "jsonl", "json"):
+        text = text.unfenced()
     if name is None:
         name = _by_contents(text, extension(path), request)
         if name in ("jsonl", "json"):

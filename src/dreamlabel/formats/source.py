@@ -20,14 +20,23 @@ CHUNK = 1024**2
 # Not str.splitlines, which also breaks at characters that belong to a text, such as U+2028.
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
 _NOT_ASCII = re.compile("[^\0-\x7f]")
-# A short text fits many code pages, so those that no program has saved in for decades are left out.
-# So are two that plain ASCII with a "+" or a "~{" in it can pass for.
+# A short text fits many code pages, so only the web's and Excel for Mac's are candidates.
+# Plain ASCII with a "+" or a "~{" in it can pass for utf-7 or hz.
 _detect = partial(
     chardet.detect,
     prefer_superset=True,
-    encoding_era=chardet.EncodingEra.MODERN_WEB,
-    exclude_encodings=["utf-7", "hz"],
+    encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC,
+    exclude_encodings=[
+        "utf-7",
+        "hz",
+        "mac-cyrillic",
+        "mac-greek",
+        "mac-iceland",
+        "mac-latin2",
+        "mac-turkish",
+    ],
 )
+_FENCE = re.compile(r"\s*(```\w*)[ \t]*[\r\n]")
 
 
 @dataclass(frozen=True)
@@ -41,6 +50,13 @@ class Source:
     def lines(self) -> Iterator[str]:
         """Each line, with its line end."""
         return (match.group() for match in _LINE.finditer(self.text))
+
+    def unfenced(self) -> "Source":
+        """Without the ``` lines that a table brings along from a chat. The others keep their numbers."""
+        opening = _FENCE.match(self.text)
+        if opening is None or not (text := self.text.rstrip()).endswith("\n```"):
+            return self
+        return Source(self.name, text[: opening.start(1)] + text[opening.end(1) : -3])
 
     def head(self) -> "Source":
         """The first lines, from which a layout is judged."""

@@ -8,12 +8,10 @@ from typing import Any
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.formats import values
 from dreamlabel.formats.base import HEAD_ROWS, Found, Notes, Output, Request, Row
-from dreamlabel.formats.columns import ANSWER_KEY, is_known_name
+from dreamlabel.formats.columns import ANSWER_KEY, MOST_COLUMNS, check_width, is_known_name
 from dreamlabel.formats.fields import Entry, Fields, read_entries
 from dreamlabel.formats.header import find_start
 from dreamlabel.formats.native import own_fields, spooled
-
-MOST_COLUMNS = 2000
 
 Cells = tuple[str, list[str]]  # a place, and the cells there
 Restore = Callable[[Sequence[str]], Callable[[str], str]]  # given the header, how to undo a cell's escaping
@@ -51,11 +49,6 @@ def distinct_names(header: Sequence[str], notes: Notes) -> list[str]:
             notes.add(f"Two columns have the same name; the later one is called {shorten(name)}.")
         names[name] = None
     return list(names)
-
-
-def check_width(columns: int) -> None:
-    if columns > MOST_COLUMNS:
-        raise DreamlabelError(f"{columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from dreamlabel.core.ranges import outside
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import split_words
 from dreamlabel.formats.base import HEAD_ROWS, NO_TEXT, Record, Request
-from dreamlabel.formats.columns import given_column, sample_of, text_column
+from dreamlabel.formats.columns import check_width, given_column, sample_of, text_column
 from dreamlabel.formats.exchange.offsets import without_overlaps
 from dreamlabel.formats.fields import Fields
 from dreamlabel.formats.values import as_text, is_empty
@@ -24,8 +24,10 @@ class Items:
     """Makes items of objects from which the tool's own keys have been taken."""
 
     def __init__(self, name: str, objects: Sequence[Fields], request: Request, *text_keys: str) -> None:
-        options, sample = request.options, sample_of(objects[:HEAD_ROWS])
+        options = request.options
         with located(name):
+            check_width(len({key for fields in objects for key in fields}))
+            sample = sample_of(objects[:HEAD_ROWS])
             if len(options.text) > 1:
                 raise DreamlabelError("this format has one --text, which its offsets refer to.")
             texts = [given_column(sample, column, "--text") for column in options.text]
@@ -78,12 +80,12 @@ def records(
     if value is None or request.options.skips_labels:
         return [Record(item, None, None, place)]
     if get_task(task).by_word:
-        visible = [span for span in value if not item.text[span.start : span.end].isspace()]
-        for _ in range(len(value) - len(visible)):
-            request.notes.count("Spans of nothing but white space, dropped", place)
-        value = without_overlaps(visible)
-        for _ in range(len(set(visible)) - len(value)):
+        apart = without_overlaps(value)
+        for _ in range(len(set(value)) - len(apart)):
             request.notes.count("Spans that overlap an earlier or longer one, dropped", place)
+        value = [span for span in apart if not item.text[span.start : span.end].isspace()]
+        for _ in range(len(apart) - len(value)):
+            request.notes.count("Spans of nothing but white space, dropped", place)
     if task == "tags" and value and item.tokens is None:
         item = replace(item, tokens=_tagged_words(item.text, value))
     return [Record(item, (value or None) if task == "tags" else value, ranges, place)]

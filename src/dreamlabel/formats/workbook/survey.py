@@ -12,7 +12,7 @@ from zipfile import ZipFile
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.formats import source
-from dreamlabel.formats.table import check_width
+from dreamlabel.formats.columns import check_width
 from dreamlabel.formats.workbook.cells import BUILT_IN
 
 MOST_CELLS = 50_000_000  # in a sheet, from A1 to the last row and column in use

@@ -25,6 +25,7 @@ _HINTS = {
 
 def write(path: Path, rows: Iterable[Row], output: Output) -> int:
     from xlsxwriter import Workbook
+    from xlsxwriter.exceptions import FileCreateError
 
     with table_of(rows, output) as (header, count, body):
         if count >= MOST_ROWS or len(header) > MOST_COLUMNS:
@@ -32,8 +33,11 @@ def write(path: Path, rows: Iterable[Row], output: Output) -> int:
                 f"{count:,} rows of {len(header):,} columns do not fit a sheet, which holds "
                 f"{MOST_ROWS - 1:,} rows of {MOST_COLUMNS:,}. Write .csv, .jsonl or .parquet."
             )
-        with Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}) as book:
-            _fill(book, header, count, body, output)
+        try:
+            with Workbook(path, {"constant_memory": True, "tmpdir": path.parent, "use_zip64": True}) as book:
+                _fill(book, header, count, body, output)
+        except FileCreateError as error:  # such as a full disk
+            raise OSError(str(error)) from None
     return count
 
 
