@@ -93,6 +93,15 @@ def test_ranking_per_cost_buys_cheaper_items_and_spares_the_baseline(simulate, b
     assert result["random"].picks == simulate(*blobs)["random"].picks
 
 
+def test_a_budget_in_words_is_told_only_to_a_strategy_that_weighs_length(simulate, sentences):
+    names = "coverage,coverage:cost=words,coverage:cost=items,margin,margin:cost=words"
+    picks = [
+        curves.picks
+        for curves in simulate(*sentences, names, unit="words", budget=150, **SPANS).strategies.values()
+    ]
+    assert picks[0] == picks[1] != picks[2] and picks[3] != picks[4]
+
+
 def test_a_batch_holds_its_score_until_it_is_paid_and_the_last_is_cut_to_fit(simulate, blobs):
     curves = simulate(*blobs, batch=4)["margin"]
     assert curves.items[0].tolist() == [5] * 4 + [9] * 4 + [13] * 2 + [15]

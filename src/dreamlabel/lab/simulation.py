@@ -25,11 +25,12 @@ from dreamlabel.lab.gold import Gold, draw_pool, load_gold
 from dreamlabel.lab.results import Curves, Simulation
 from dreamlabel.lab.run import Experiment, Job, Start
 from dreamlabel.lab.workers import PortableEncoder, run_all
-from dreamlabel.loop.choice import canonical, choose_strategy
+from dreamlabel.loop.choice import Choice, canonical, choose_strategy
 from dreamlabel.loop.costs import Cost, Prices
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.presets import get_preset
+from dreamlabel.loop.word_questions import EVERYTHING
 from dreamlabel.strategies.selection import Score
 from dreamlabel.students.catalogue import get_student
 from dreamlabel.students.warm import Earlier, WarmStart
@@ -95,8 +96,10 @@ def simulate(
         listed = _named([BASELINE, chosen.rival, chosen.strategy]) if strategies is None else listed
     kind, metric = get_student(student, source.task, source.form), check_metric(source.task, metric)
     encoder = kind.choose_encoder(encoder)
-    for strategy in listed.values():
-        choose_strategy(strategy, source.task, kind)
+    costs = {
+        name: _cost_for(choose_strategy(strategy, source.task, kind), cost, unit)
+        for name, strategy in listed.items()
+    }
     truth = load_gold(test, "test", source.task.full_name, options, seen, notes)
     # Sorted, since the order in which labels appear tells of answers that nobody has paid for.
     labels = sorted(seen.names)
@@ -135,7 +138,7 @@ def simulate(
     )
 
     others = {name: strategy for name, strategy in listed.items() if not _is_baseline(strategy)}
-    plan = [Job(strategy, cost, start) for strategy in others.values() for start in starts]
+    plan = [Job(strategy, costs[name], start) for name, strategy in others.items() for start in starts]
     plan += [Job(BASELINE, None, start) for start in starts]
     runs = run_all(experiment, plan, executor, jobs, progress)
     *found, baseline = (Curves.of(grid, runs[at : at + repeats]) for at in range(0, len(runs), repeats))
@@ -223,6 +226,12 @@ def _compare_sets(source: Gold, truth: Gold, notes: list[str]) -> None:
 def _start(seed: int, repeat: int, initial: int, pool: int) -> Start:
     rng = np.random.default_rng([seed, _START_STREAM, repeat])
     return Start(int(rng.integers(2**31)), rng.permutation(pool)[:initial].tolist())
+
+
+def _cost_for(choice: Choice, cost: Cost | None, unit: Cost) -> Cost | None:
+    """A strategy that would guess at what reading costs is told, as a project tells it measured seconds."""
+    guesses = choice.weighs_words and choice.cost is None and choice.word_rule.threshold == EVERYTHING
+    return unit if cost is None and guesses and unit == "words" else cost
 
 
 def _cost_of(indices: Iterable[int], annotator: Annotator, budget: Budget) -> float:
