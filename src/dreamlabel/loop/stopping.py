@@ -7,7 +7,7 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.settings import whole_number
 from dreamlabel.loop.assessment import STABILITY_WINDOW, Assessment, Quality
 
-STABLE = 0.97  # the agreement at which predictions count as settled
+STABLE = 0.98  # the agreement beyond chance at which predictions count as settled
 FEWEST_FOR_TARGET = 20  # random answers
 SMALL_GAIN = 0.01
 
@@ -46,7 +46,7 @@ def advise(assessment: Assessment | None, rules: StopRules, answers: int, remain
         return Advice(True, f"You can stop: {reason}.")
     if not remaining:
         return Advice(True, "Nothing is left to ask.") if answers else None
-    sentences = []
+    sentences: list[str | None] = []
     if assessment is not None:
         if rules.target is not None:
             sentences.append(_short_of_target(assessment.quality, rules.target))

@@ -1,6 +1,7 @@
 """The quality figure: what the model expects of itself is the prior, and the random answers correct it."""
 
 from dataclasses import dataclass
+from math import hypot, sqrt
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -10,13 +11,17 @@ from dreamlabel.loop.judging.calibration import Calibration
 from dreamlabel.loop.judging.claims import Chances, Claims
 from dreamlabel.loop.judging.marks import Marks
 
-# Spreads are in log odds.
-SELF_DOUBT = 0.35  # of a calibrated model's view of itself, beyond the calibration's own error
+# These three are in log odds. A `gap` is how much harder the asked passages are than the open ones.
+SELF_DOUBT = 0.2  # the spread of a calibrated model's view of itself, beyond the calibration's own error
+GAP_DOUBT = 0.25  # more spread, for each unit of gap that the calibration has to reach across
+GAP_LIFT = 0.35  # nothing like an asked passage is asked again, so holding it out leaves an unfair hole
 TAILS = 4  # degrees of freedom: heavy tails let the random answers overrule a deluded model
-DRIFT = 0.1  # between the models that were judged and the one that has learnt everything
+DRIFT = 0.05  # between the judged models and the one that has learnt everything; times sqrt(p (1 - p))
+HEADROOM = 0.03  # upward, since a judged model lacks a fifth of the answers
+Z = 1.645
+
 _GRID = np.linspace(-9, 9, 1801)
 _LEVELS = 0.5, 0.05, 0.95
-_Z = 1.645
 
 
 class Interval(NamedTuple):
@@ -24,11 +29,19 @@ class Interval(NamedTuple):
     low: float
     high: float
 
+    @classmethod
+    def around(cls, estimate: float, below: float, above: float) -> Self:
+        return cls(*np.clip([estimate, estimate - below, estimate + above], 0, 1).tolist())
+
 
 class Expected(NamedTuple):
     right: float
     mass: float
     variance: float  # of the log odds of their ratio
+
+    @property
+    def log_odds(self) -> float:
+        return float(logit((self.right + 0.5) / (self.mass + 1)))
 
 
 @dataclass(frozen=True)
@@ -72,20 +85,24 @@ def clumping(marks: Marks) -> float:
     return float(max(1, (seen + 1) / (if_independent + 1)))
 
 
+def carried_over(unseen: Expected, asked: Expected) -> Expected:
+    """What to expect of the open passages, given that the calibration comes from the asked ones."""
+    gap = unseen.log_odds - asked.log_odds if asked.mass else 0.0
+    share = float(expit(unseen.log_odds + GAP_LIFT * max(gap, 0)))
+    return Expected(share * unseen.mass, unseen.mass, unseen.variance + (GAP_DOUBT * gap) ** 2)
+
+
 def posterior(prior: Expected, right: float, mass: float) -> np.ndarray:
     """The median and the 90% interval of a score, after `right` of `mass` independent trials."""
-    centre = logit((prior.right + 0.5) / (prior.mass + 1))
-    distance = (_GRID - centre) ** 2 / (SELF_DOUBT**2 + prior.variance)
-    log_density = (
-        -(TAILS + 1) / 2 * np.log1p(distance / TAILS) + right * _GRID - mass * np.logaddexp(0, _GRID)
-    )
+    distance = (_GRID - prior.log_odds) ** 2 / (SELF_DOUBT**2 + prior.variance)
+    log_prior = -(TAILS + 1) / 2 * np.log1p(distance / TAILS)
+    log_density = log_prior + right * _GRID - mass * np.logaddexp(0, _GRID)
     cumulative = np.cumsum(np.exp(log_density - log_density.max()))
     return np.asarray(expit(_GRID[np.searchsorted(cumulative / cumulative[-1], _LEVELS)]))
 
 
 def widened(quantiles: np.ndarray, trials: float) -> Interval:
     """From the score on the project's own texts, which are so many trials, to that on new ones."""
-    middle, low, high = logit(quantiles)
-    more = _Z * np.sqrt(DRIFT**2 + 1 / (trials * quantiles[0] * (1 - quantiles[0]) + 1))
-    edges = middle, middle - np.hypot(middle - low, more), middle + np.hypot(high - middle, more)
-    return Interval(*expit(edges).tolist())
+    middle, low, high = quantiles.tolist()
+    more = Z * sqrt(middle * (1 - middle) * (DRIFT**2 + 1 / trials))
+    return Interval.around(middle, hypot(middle - low, more), hypot(high - middle, more, HEADROOM))

@@ -7,7 +7,15 @@ import numpy as np
 
 from dreamlabel.core.items import Value
 from dreamlabel.loop.judging.claims import Claims, Guesses
-from dreamlabel.loop.judging.estimate import Expected, Interval, Scales, clumping, posterior, widened
+from dreamlabel.loop.judging.estimate import (
+    Expected,
+    Interval,
+    Scales,
+    carried_over,
+    clumping,
+    posterior,
+    widened,
+)
 from dreamlabel.loop.judging.marks import Marks, marks, values_of
 from dreamlabel.loop.judging.snapshot import Snapshot
 
@@ -49,6 +57,7 @@ class Evidence:
         known, rest = self._of_answers(missed_by), self._of_answers(is_asked - missed_by)
         each = (shot.open_count + is_audit.sum()) / len(shot.sample)
         unseen = self.scales.expect(self.on_sample.claims(shot.task), np.full(len(shot.sample), each))
+        unseen = carried_over(unseen, self.scales.expect(self.claims, 1.0 * ~is_audit))
         prior = Expected(unseen.right + rest.right, unseen.mass + rest.mass, unseen.variance)
         clump = clumping(Marks(right[is_whole], mass[is_whole]))
         drawn = posterior(prior, right[is_audit].sum() / clump, mass[is_audit].sum() / clump)

@@ -15,6 +15,7 @@ from dreamlabel.loop.teacher import Teacher
 from dreamlabel.students.base import Student
 
 DOCUMENT_SAMPLE, SENTENCE_SAMPLE = 2000, 1000  # the open passages on which models are compared
+FEWEST_OPEN = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,8 @@ class Snapshot:
     answers: list[Answer]
     is_drawn: np.ndarray  # at random, from the open passages
     is_imported: np.ndarray
-    sample: np.ndarray  # open passages; or, if too few are left, any
+    sample: np.ndarray  # open passages; with answered ones, if few are open
+    sample_passages: list[Passage]
     open_count: int
     seed: int
 
@@ -48,7 +50,8 @@ class Snapshot:
     ) -> Self:
         indices = np.array(order, int)
         size = SENTENCE_SAMPLE if pool.task.by_word else DOCUMENT_SAMPLE
-        sample = np.random.default_rng(seed).permutation(open_items if len(open_items) else indices)[:size]
+        candidates = open_items if len(open_items) >= FEWEST_OPEN else np.append(open_items, indices)
+        sample = np.sort(np.random.default_rng(seed).permutation(candidates)[:size])
         return cls(
             pool.task,
             list(teacher.labels.names),
@@ -59,7 +62,8 @@ class Snapshot:
             [teacher.answers[index] for index in order],
             np.isin(indices, list(audited)),
             np.isin(indices, list(imported)),
-            np.sort(sample),
+            sample,
+            [pool.passages[index] for index in sample],
             len(open_items) + unloaded,
             seed,
         )

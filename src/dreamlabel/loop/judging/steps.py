@@ -4,10 +4,11 @@ from collections.abc import Generator
 
 import numpy as np
 
-from dreamlabel.loop.assessment import STABILITY_WINDOW, Assessment, Point, Quality, Suspect
+from dreamlabel.loop.assessment import Assessment, Quality, Suspect
 from dreamlabel.loop.judging.confusions import label_counts
 from dreamlabel.loop.judging.evidence import Evidence
-from dreamlabel.loop.judging.fits import cross_fit, replay, sizes_for
+from dreamlabel.loop.judging.fits import cross_fit, replay
+from dreamlabel.loop.judging.progress import Progress
 from dreamlabel.loop.judging.snapshot import Snapshot
 from dreamlabel.loop.judging.suspects import suspects
 
@@ -34,25 +35,20 @@ def finished(steps: Assessing) -> tuple[Assessment, list[Suspect]]:
 def assess(shot: Snapshot) -> Assessing:
     if (answers := len(shot)) < FEWEST_AUDITED:
         return Assessment(answers, None, _lacking(shot), [], None, None), []
-    held_out = yield from cross_fit(shot)
-    earlier = yield from replay(shot, sizes_for(answers))
-    evidence = Evidence(shot, np.arange(answers), held_out, earlier[answers][1])
-    stability = None
-    if answers >= 2 * STABILITY_WINDOW:
-        then = earlier[answers - STABILITY_WINDOW][1]
-        stability = float((then.best.values == evidence.on_sample.best.values).mean())
+    folds, held_out = yield from cross_fit(shot)
+    doubted = suspects(shot, folds, held_out)
+    yield
+    stages = yield from replay(shot)
+    progress = Progress(shot, stages)
     if lacking := _lacking(shot):
-        return Assessment(answers, None, lacking, [], None, stability), suspects(evidence)
+        return Assessment(answers, None, lacking, [], None, progress.stability()), doubted
+    evidence = Evidence(shot, np.arange(answers), held_out, stages[answers].on_sample)
     pairs = ((shot.answers[at].value, evidence.values[at]) for at in np.flatnonzero(shot.is_whole))
     score, counts = evidence.score(), label_counts(shot.task, shot.labels, pairs)
     quality = Quality(shot.task.metrics[0], *score, int(shot.is_audit.sum()), counts)
-    curve = [
-        Point(size, *Evidence(shot, np.arange(size, answers), later, on_sample).score())
-        for size, (later, on_sample) in earlier.items()
-        if later is not None
-    ]
-    curve.append(Point(answers, *score))
-    return Assessment(answers, quality, None, curve, None, stability), suspects(evidence)
+    yield
+    curve, forecast = progress.curve(score), progress.forecast(score)
+    return Assessment(answers, quality, None, curve, forecast, progress.stability()), doubted
 
 
 def _lacking(shot: Snapshot) -> str | None:
