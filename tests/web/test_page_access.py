@@ -10,7 +10,7 @@ AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
 SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
   .filter(({ impact }) => impact === "serious" || impact === "critical")
-  .flatMap(({ id, nodes }) => nodes.map(({ target, failureSummary }) => `${id} at ${target}: ${failureSummary}`))"""
+  .flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`))"""
 
 
 @pytest.fixture
@@ -105,8 +105,15 @@ def test_a_finger_marks_unspaced_text_and_every_view_fits_a_phone(open_tab):
         **PHONE,
     )
     page = tab.page
-    for word in "山田":
-        tab.word(word).tap()
+    touch = tab.context.new_cdp_session(page)
+    boxes = [tab.word(word).bounding_box() for word in "山田"]
+    start, end = (
+        [{"x": box["x"] + share * box["width"], "y": box["y"] + 10}]
+        for box, share in zip(boxes, (0.1, 0.9), strict=True)
+    )
+    for kind, points in ("touchStart", start), ("touchMove", end), ("touchEnd", []):
+        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    expect(page.locator(".span")).to_have_text("山田")
     for word in "京東都":
         tab.word(word).tap()
     tab.label("地名").tap()

@@ -126,3 +126,22 @@ def test_one_of_a_thousand_labels_is_found_by_parts_initials_or_meaning(open_tab
     tab.press("Escape")
     tab.send("Enter")
     assert tab.stored() == {"a": ["card_payment_fee", "card_arrival", "atm"]}
+
+
+def test_the_likeliest_of_many_labels_are_an_arrow_away(open_tab):
+    things = ["apple", "boat", "cloud", "drum", "eagle", "fork", "glove", "house", "ink", "jam"]
+    texts = {f"{thing}{number}": f"{thing} {number}" for thing in things for number in range(3)}
+
+    def prepare(project):
+        project.configure(audit=0)
+        for thing in things:
+            project.answer(f"{thing}0", thing)
+
+    tab = open_tab("classify", things, texts, prepare)
+    likely, asked = tab.page.locator("#likely button"), tab.id
+    expect(likely).to_have_count(6, timeout=90_000)
+    best, second, *_ = likely.all_inner_texts()
+    assert best == asked[:-1]
+    tab.press("ArrowLeft", "ArrowRight", "ArrowRight")
+    tab.send("Enter")
+    assert tab.stored()[asked] == second

@@ -23,16 +23,17 @@ def test_two_people_share_the_work_differ_and_settle_until_a_link_is_revoked(ope
     ana.send("Enter")
 
     owner.press("t")
-    expect(owner.page.locator("#agreement tbody td")).to_have_text(["1", "50%", "–"])
+    expect(owner.page.locator("#agreement tbody td")).to_have_text(["1", "50%"])
     assert sorted(owner.page.locator("#people tbody th").all_inner_texts()) == ["ana", "owner (you)"]
     expect(owner.entries).to_be_focused()
     owner.open_entry()
     expect(owner.page.locator("#opinions .who")).to_have_text(["owner", "ana"])
-    expect(owner.page.locator("#opinions .differs")).to_have_text(["ParisPER", "ParisLOC"])
+    expect(owner.page.locator("#opinions .pair")).to_have_text(["ParisPER", "ParisLOC"])
+    expect(owner.page.locator("#opinions .use")).to_have_text(["UseM", "✓ In use"])
     owner.press("m")
     owner.send("Enter")
     expect(owner.page.locator("#message")).to_contain_text("last difference")
-    assert owner.stored() == {"a": [(0, 5, "LOC"), (10, 12, "PER")]}
+    assert owner.stored() == {"a": [(0, 5, "PER"), (10, 12, "PER")]}
     owner.page.reload()
     expect(owner.page.locator("#dispute-state")).to_contain_text("none to settle")
 

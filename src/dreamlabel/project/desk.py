@@ -186,7 +186,7 @@ class Desk:
         elif has_model and candidate.suggestion is None and not is_blind:
             for late in ranking.showing:
                 if (late.original, late.start) == showing.place:
-                    candidate = candidate._replace(suggestion=late.suggestion, confidence=late.confidence)
+                    candidate = late._replace(ranges=candidate.ranges, why=candidate.why)
                     version = ranking.label_changes
         candidate = candidate._replace(
             suggestion=store.label_changes.since_version(candidate.suggestion, version)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 from unicodedata import normalize
 
-from dreamlabel.core.items import Passage
+from dreamlabel.core.items import Passage, Range
 from dreamlabel.project import overlap
 from dreamlabel.project.items import Stored, to_json
 from dreamlabel.project.kept_assessment import KeptAssessment
@@ -34,6 +34,7 @@ class Entry:
     annotator: str | None = None
     time: float | None = None
     chosen_by: str | None = None
+    ranges: tuple[Range, ...] | None = None  # what the answer is about; None is all
     suggestion: Any = None  # for a likely mistake, what the model would say
     opinions: list[Opinion] = field(default_factory=list)
 
@@ -108,4 +109,5 @@ def _answered(store: Store, stored: Stored, passage: Passage) -> Entry | None:
     if last is None or standing.answer is None or not standing.has_answered(passage):
         return None
     entry, value = excerpt(stored, passage), store.task.clip(standing.answer.value, part)
+    entry = replace(entry, ranges=standing.answer.ranges)
     return replace(entry, value=value, annotator=last.annotator, time=last.time, chosen_by=last.chosen_by)

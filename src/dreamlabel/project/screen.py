@@ -1,5 +1,6 @@
 """What the page shows. Offsets are code points into the whole item."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -25,6 +26,7 @@ class Candidate(NamedTuple):
     why: str
     suggestion: Any = None  # for the whole passage
     confidence: float | None = None
+    likely: Sequence[str] = ()  # a classifier's best few labels, best first
 
 
 @dataclass(frozen=True)
@@ -38,6 +40,7 @@ class Card:
     words: list[Range]  # the passage's; none for a task that reads whole documents
     suggestion: Any  # for the whole passage
     confidence: float | None
+    likely: list[str]  # the suggested label and the runners-up, where there are many labels
     chosen_by: str
     why: str
     known: list[Range]  # the suggested spans that someone has marked before
@@ -103,6 +106,7 @@ def make_card(
         words=[(passage.start + left, passage.start + right) for left, right in passage.words],
         suggestion=suggestion,
         confidence=None if suggestion is None else candidate.confidence,
+        likely=[name for name in candidate.likely if suggestion and name in store.settings["labels"]],
         chosen_by=chosen_by,
         why=candidate.why,
         known=known,

@@ -173,8 +173,16 @@ class WorkingSet:
             why = learner.why(index) or reason(chosen_by[index], has_model=not learner.no_model)
             value = None if guess is None else self._task.gather([guess.value], [passage])
             confidence = None if guess is None else guess.confidence
-            found.append(Candidate(*self.places[index], ranges, why, value, confidence))
+            likely = [] if guess is None else self._likely_labels(learner, index)
+            found.append(Candidate(*self.places[index], ranges, why, value, confidence, likely))
         return found
+
+    def _likely_labels(self, learner: Learner, index: int) -> list[str]:
+        """The best six, where the page has more labels than number keys."""
+        if self._task.name != "classify" or len(labels := learner.labels) <= 9:
+            return []
+        [chances] = learner.student.believe(learner.pool.vectors.take(np.array([index]))).marginals[0]
+        return [labels[place] for place in np.argsort(-chances, kind="stable")[:6]]
 
     def assess(self) -> Iterator[None]:
         """The steps of judging the model and the answers. The store keeps the result."""

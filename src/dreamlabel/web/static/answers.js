@@ -2,7 +2,8 @@
 
 import { byId, offer, onPress, onSubmit, say } from "./dom.js";
 import { EntryList } from "./entries.js";
-import { inOrder, touches } from "./ranges.js";
+import { Excerpt } from "./excerpt.js";
+import { inOrder, touches, union } from "./ranges.js";
 import { latestOnly, load, screen } from "./session.js";
 import { isByWord } from "./values.js";
 
@@ -18,7 +19,8 @@ let pause;
 function revise(entry, { value, ranges }) {
   const kept = () => entry.value.filter((span) => !touches(ranges, span));
   const merged = isByWord() ? inOrder([...kept(), ...value]) : value;
-  return { ...entry, value: merged, annotator: screen.annotator, time: Date.now() / 1000 };
+  const judged = entry.ranges && union([...entry.ranges, ...ranges], new Excerpt(entry));
+  return { ...entry, value: merged, ranges: judged, annotator: screen.annotator, time: Date.now() / 1000 };
 }
 
 const list = new EntryList(byId("answer-list"), { view: "answers", purpose: "edit", revise });

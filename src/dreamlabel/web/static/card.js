@@ -1,8 +1,8 @@
 // What the card says around the text: its heading, other people's answers, the draft in a line, and the buttons.
 
-import { button, byId, element, keyCap, onPress, say, sayInLine } from "./dom.js";
+import { button, byId, element, isolated, keyCap, onPress, say, sayInLine } from "./dom.js";
 import { isBusy, screen } from "./session.js";
-import { compared } from "./values.js";
+import { departures, opinion } from "./values.js";
 import { number, percent } from "./wording.js";
 
 /** For each purpose of a detour: its badge, whose the filled-in answer is, and the button that keeps it. */
@@ -15,18 +15,24 @@ const DETOURS = {
 
 let opinionsOf = null;
 
+function drawOpinions({ editor, opinions }, adopt) {
+  const rows = opinions.map((one, index) => {
+    const parts = opinion(one, (spans) => departures(editor.excerpt, spans, one.rivals));
+    return onPress(element("button", "opinion", ...parts, element("span", "use")), () => adopt(index));
+  });
+  byId("opinions").replaceChildren(...rows);
+}
+
 function showOpinions(detour, adopt) {
   const list = byId("opinions");
   list.hidden = !detour?.opinions.length;
-  if (list.hidden || opinionsOf === detour) return;
+  if (list.hidden) return;
+  if (opinionsOf !== detour) drawOpinions(detour, adopt);
   opinionsOf = detour;
-  const { excerpt, card } = detour.editor;
-  const standing = detour.opinions.length === 1 && card.suggestion !== null ? [card.suggestion] : [];
-  const rows = compared(excerpt, detour.opinions, card.passage, standing).map((parts, index) => {
-    const use = element("span", "use", "Use", keyCap("M"));
-    return onPress(element("button", "opinion", ...parts, use), () => adopt(index));
+  detour.opinions.forEach((one, index) => {
+    const isTaken = detour.editor.says(one);
+    list.children[index].lastChild.replaceChildren(...(isTaken ? ["✓ In use"] : ["Use", keyCap("M")]));
   });
-  list.replaceChildren(...rows);
 }
 
 let verdictOf = null;
@@ -37,7 +43,7 @@ function showVerdict(editor, origin) {
   if (card.suggestion !== null && !editor.isEdited) {
     parts.unshift(element("span", "aside", origin));
     if (card.confidence !== null)
-      parts.push(element("span", "aside", `${percent(card.confidence)} confident`));
+      parts.push(element("span", "aside confidence", `${percent(card.confidence)} confident`));
   }
   const tools = editor.tools().map(({ text, key }) => {
     const use = () =>
@@ -57,15 +63,33 @@ function showVerdict(editor, origin) {
   if (hadFocus) editor.element.focus({ preventScroll: true });
 }
 
+let likelyOf = null;
+
+function showLikely(editor, choose) {
+  const row = byId("likely");
+  const labels = editor?.card.likely ?? [];
+  row.hidden = labels.length === 0;
+  if (likelyOf !== editor) {
+    const choices = labels.map((label) => button(isolated(label), () => choose(label)));
+    row.replaceChildren(element("span", "aside", "Likeliest ", keyCap("←"), " ", keyCap("→")), ...choices);
+  }
+  likelyOf = editor;
+  row.querySelectorAll("button").forEach((choice, index) => {
+    choice.ariaPressed = editor.isChosen(labels[index]);
+  });
+}
+
 /** With no editor there is nothing to ask. `adopt` takes the index of one of the detour's opinions. */
-export function showCard(editor, detour, adopt) {
+export function showCard(editor, detour, { choose, adopt }) {
   byId("done").hidden = Boolean(editor) || screen.is_waiting;
   byId("waiting").hidden = Boolean(editor) || !screen.is_waiting;
   for (const id of ["card-head", "why", "sheet", "verdict", "accept"]) byId(id).hidden = !editor;
   for (const id of ["back", "show-history"]) byId(id).hidden = !detour;
+  byId("card").classList.toggle("on-detour", Boolean(detour));
   byId("skip").hidden = !editor || Boolean(detour && !detour.pass);
   byId("undo").disabled = !screen.can_undo && !editor?.isEdited;
   showOpinions(detour, adopt);
+  showLikely(editor, choose);
   if (!editor) return;
 
   const { card } = editor;

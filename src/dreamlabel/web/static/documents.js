@@ -12,7 +12,10 @@ class DocumentEditor extends Editor {
 
 export class Classify extends DocumentEditor {
   static prompt = "Which label fits?";
-  static keys = [["1–9", "Answer with that label"]];
+  static keys = [
+    ["1–9", "Answer with that label"],
+    ["←|→", "With many labels, step through the likeliest"],
+  ];
   answersAtOnce = true;
 
   constructor(card, changed) {
@@ -29,6 +32,14 @@ export class Classify extends DocumentEditor {
 
   choose(label) {
     this.edit(label);
+  }
+
+  press({ key }) {
+    const { likely } = this.card;
+    const step = { ArrowRight: 1, ArrowLeft: -1 }[key];
+    if (!step || likely.length === 0) return false;
+    this.edit(likely.at((likely.indexOf(this.value) + step) % likely.length));
+    return true;
   }
 
   summary() {

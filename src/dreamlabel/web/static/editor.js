@@ -16,12 +16,14 @@ export class Editor {
     this.excerpt = new Excerpt(card);
     this.#drafts = [draft];
     this.text = this.excerpt.adopt(element("div", "text"));
+    this.text.id = "text";
     this.element = withData(element("div", "question", this.text), {
       id: card.id,
       offset: card.offset,
       ranges: JSON.stringify(card.ranges),
     });
     Object.assign(this.element, { id: "question", tabIndex: 0, role: "group", ariaLabel: "The text" });
+    this.element.setAttribute("aria-describedby", "text");
   }
 
   get draft() {
@@ -65,8 +67,13 @@ export class Editor {
     this.changed();
   }
 
+  /** Whether the draft agrees with someone else's answer. */
+  says({ value }) {
+    return JSON.stringify(value) === JSON.stringify(this.value);
+  }
+
   /** Make someone else's answer the draft. */
-  adopt(value) {
+  adopt({ value }) {
     this.edit(value);
   }
 

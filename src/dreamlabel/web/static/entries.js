@@ -4,23 +4,32 @@ import { element, isolated, onPress, withData } from "./dom.js";
 import { Excerpt } from "./excerpt.js";
 import { takeDetour } from "./question.js";
 import { screen } from "./session.js";
-import { chips, compared, isByWord, marked } from "./values.js";
+import { chips, isByWord, marked, opinion } from "./values.js";
 import { currentView, reveal } from "./views.js";
 import { moment } from "./wording.js";
 
-/** The answers that an entry sets against the one that stands. */
-function opinionsOf({ opinions, suggestion }) {
-  if (opinions?.length) return opinions.map(({ annotator, value }) => ({ who: annotator, value }));
-  return suggestion === null ? [] : [{ who: "The model", value: suggestion }];
+/** The answers that an entry sets side by side, each with the others as its `rivals`. */
+function sidesOf({ opinions, value, suggestion }) {
+  const sides = opinions.map(({ annotator, value }) => ({ who: annotator, value }));
+  if (suggestion !== null) sides.push({ who: "The answer", value }, { who: "The model", value: suggestion });
+  return sides.map((side, index) => ({
+    ...side,
+    rivals: sides.toSpliced(index, 1).map(({ value }) => value),
+  }));
 }
 
 function contentOf(entry) {
   const excerpt = new Excerpt(entry);
-  let opinions = opinionsOf(entry);
-  if (entry.suggestion !== null) opinions = [{ who: "The answer", value: entry.value }, ...opinions];
-  const rows = compared(excerpt, opinions).map((parts) => element("span", "opinion", ...parts));
+  const judged = entry.ranges;
+  const rows = sidesOf(entry).map((side) =>
+    element(
+      "span",
+      "opinion",
+      ...opinion(side, (spans) => marked(excerpt, spans, { rivals: side.rivals, judged })),
+    ),
+  );
   if (isByWord() && rows.length) return rows;
-  const text = marked(excerpt, isByWord() ? (entry.value ?? []) : []);
+  const text = marked(excerpt, isByWord() ? (entry.value ?? []) : [], { judged });
   if (entry.offset > 0) text.prepend("… ");
   if (entry.is_cut) text.append(" …");
   if (rows.length) return [text, element("span", "opinions", ...rows)];
@@ -98,7 +107,8 @@ export class EntryList {
     return takeDetour({
       entry,
       purpose: this.purpose,
-      opinions: opinionsOf(entry),
+      // In a review, the first side is the answer that the card shows anyway.
+      opinions: sidesOf(entry).slice(entry.suggestion === null ? 0 : 1),
       place: this.end && `${this.entries.length - index} to go`,
       isWanted,
       back,

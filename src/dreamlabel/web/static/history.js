@@ -4,7 +4,7 @@ import { byId, element, isolated, say } from "./dom.js";
 import { Excerpt } from "./excerpt.js";
 import { clipped } from "./ranges.js";
 import { load, screen } from "./session.js";
-import { chip, chips, isByWord } from "./values.js";
+import { chip, chips, isByWord, pair } from "./values.js";
 import { counted, moment } from "./wording.js";
 
 const ANSWERED = { edit: "edited", review: "reviewed", settle: "settled", overlap: "gave a second opinion" };
@@ -12,9 +12,7 @@ const ANSWERED = { edit: "edited", review: "reviewed", settle: "settled", overla
 /** The card holds only a part of a long text, so spans beyond it are counted. */
 function spansIn(excerpt, spans) {
   const near = clipped(spans, [excerpt.start, excerpt.end]);
-  const parts = near.map(([start, end, label]) =>
-    element("span", "pair", isolated(excerpt.slice(start, end)), chip(label)),
-  );
+  const parts = near.map((span) => pair(excerpt, span));
   const rest = spans.length - near.length;
   if (rest) parts.push(`${counted(rest, "mark")} elsewhere in the text`);
   return parts.length ? parts : ["No entities"];

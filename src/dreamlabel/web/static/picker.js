@@ -6,19 +6,22 @@ import { descriptionOf, screen, usesOf } from "./session.js";
 import { number } from "./wording.js";
 
 const NUMBER_KEYS = 9;
-const MANY = 20; // with more labels than this, the list is wider and closer set
+const MANY = 20; // with more labels than this, the list is wider
 
 function update(target, property, value) {
   if (target[property] !== value) target[property] = value;
 }
+
+const breakable = (name) => name.split(/(?<=_)/).flatMap((part) => [part, element("wbr", "")]);
 
 export class Picker {
   #buttons = new Map();
   /** The names that the filter lets through, best match first, and the one that Enter would choose. */
   #matches = [];
   #aim = 0;
-  /** Latest first. Among equal matches they lead, since the same few labels tend to come back. */
+  /** Among equal matches the model's likeliest labels lead, and then those chosen last. */
   #recent = [];
+  #likely = [];
   #filter = byId("filter");
   #newName = byId("new-label");
 
@@ -44,12 +47,15 @@ export class Picker {
 
   show(editor) {
     const names = screen.labels;
+    this.#likely = editor?.card.likely ?? [];
     if (JSON.stringify(names) !== JSON.stringify([...this.#buttons.keys()])) {
       this.#buttons = new Map(names.map((name, index) => [name, this.#button(name, index)]));
       this.#narrow();
     }
     this.#filter.hidden = names.length <= NUMBER_KEYS;
     byId("view-question").classList.toggle("many-labels", names.length > MANY);
+    // With every button disabled, the keyboard would have no way to scroll the list.
+    update(byId("labels"), "tabIndex", editor ? -1 : 0);
     for (const [name, button] of this.#buttons) {
       update(button.lastChild, "textContent", number(usesOf(name)));
       update(button, "title", descriptionOf(name) ?? name);
@@ -84,7 +90,7 @@ export class Picker {
 
   #button(name, index) {
     const key = index < NUMBER_KEYS ? String(index + 1) : "";
-    const parts = [keyCap(key), element("bdi", "name", name), element("span", "count")];
+    const parts = [keyCap(key), element("bdi", "name", ...breakable(name)), element("span", "count")];
     parts[2].ariaHidden = true;
     const button = withData(element("button", "label", ...parts), { label: name });
     button.ariaKeyShortcuts = key || null;
@@ -102,8 +108,8 @@ export class Picker {
     const isTyped = typed.trim() !== "";
     let names = [...this.#buttons.keys()];
     if (isTyped) {
-      const recent = this.#recent.filter((name) => this.#buttons.has(name));
-      names = [...new Set([...recent, ...names.sort((a, b) => usesOf(b) - usesOf(a))])];
+      const leading = [...this.#likely, ...this.#recent].filter((name) => this.#buttons.has(name));
+      names = [...new Set([...leading, ...names.sort((a, b) => usesOf(b) - usesOf(a))])];
     }
     this.#matches = matching(names, typed, descriptionOf);
     const list = byId("labels");

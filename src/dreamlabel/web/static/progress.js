@@ -16,7 +16,8 @@ let report = null;
 /** The screen's figures when the report was asked for. */
 let basis = null;
 
-const basisNow = () => JSON.stringify([screen.answers, screen.labels, screen.quality, screen.advice, screen.is_team]);
+const basisNow = () =>
+  JSON.stringify([screen.answers, screen.labels, screen.quality, screen.advice, screen.is_team]);
 
 function forecastInWords({ answers, gain, low, high }) {
   const points = (share) => (Math.round(share * 1000) / 10).toLocaleString("en");
@@ -49,7 +50,8 @@ function showFigure({ assessment, is_current, advice }) {
 
 const showCurve = whenChanged((plan) => {
   const rows = plan.points.map((point) => [number(point.answers), percent(point.estimate), interval(point)]);
-  byId("curve").replaceChildren(...(rows.length ? [curve(plan)] : []));
+  const blank = element("p", "note blank", "The learning curve will be drawn here.");
+  byId("curve").replaceChildren(rows.length ? curve(plan) : blank);
   byId("curve-table").replaceChildren(table(["Answers", plan.name, "90% interval"], rows));
   byId("curve-figures").hidden = rows.length === 0;
 });
@@ -107,10 +109,10 @@ function draw() {
   });
   showLabels(screen.labels, assessment?.quality?.labels, screen.label_counts);
   showSettings(settings);
-  const perWord = pace?.per_word ? ` and ${pace.per_word.toFixed(2)} s a word` : "";
+  const perWord = pace?.per_word >= 0.005 ? ` and ${pace.per_word.toFixed(2)} s a word` : "";
   const timed =
     pace && `${pace.each.toFixed(1)} s a question${perWord}, over ${counted(pace.answers, "timed answer")}`;
-  say(byId("pace"), pace && `Your pace: ${timed}.`);
+  say(byId("pace"), pace && `Pace: ${timed}.`);
 }
 
 async function fill() {

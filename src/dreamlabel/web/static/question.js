@@ -28,7 +28,7 @@ const focusQuestion = () => (shown()?.element ?? byId("view-question")).focus({ 
 const picker = new Picker({ choose, add: (name) => send("add-label", { name }), leave: focusQuestion });
 
 function refresh() {
-  showCard(shown(), detour, adopt);
+  showCard(shown(), detour, { choose, adopt });
   picker.show(shown());
 }
 
@@ -54,7 +54,7 @@ export function follow() {
 }
 
 /**
- * Put a list's entry on the card. `opinions` are other answers to show, `{who, value}` each, and `place` says
+ * Put a list's entry on the card. `opinions` are other answers to show, `{who, value, rivals}` each, and `place` says
  * how far the list has come. `answered(answer)`, `back()` and, if there is a next entry to go to, `pass()` lead on.
  */
 export function takeDetour(plan) {
@@ -116,12 +116,12 @@ function choose(label) {
 function adopt(index) {
   if (isBusy()) return;
   detour.adopted = index;
-  detour.editor.adopt(detour.opinions[index].value);
+  detour.editor.adopt(detour.opinions[index]);
 }
 
 function adoptNext() {
   const { opinions, editor, adopted } = detour;
-  const standing = opinions.findIndex(({ value }) => JSON.stringify(value) === JSON.stringify(editor.value));
+  const standing = opinions.findIndex((opinion) => editor.says(opinion));
   if (opinions.length) adopt(((standing < 0 ? (adopted ?? -1) : standing) + 1) % opinions.length);
 }
 

@@ -1,6 +1,6 @@
 // The server's latest screen, and the ways to a newer one: sending an action, or asking now and then.
 
-import { get, post } from "./api.js";
+import { get, isGuest, post } from "./api.js";
 import { byId, say } from "./dom.js";
 import { keep, release, unsent } from "./outbox.js";
 import { sentence } from "./wording.js";
@@ -9,6 +9,7 @@ const POLL_MS = 2000;
 const RETRY_MS = 700;
 const FORBIDDEN = 403;
 const OTHER_PROJECT = 409;
+const AWAY = `The server is not answering.${isGuest ? "" : " Start it again with “dreamlabel label”."}`;
 const MOVED_ON = "The server now shows another project. Reload the page to see it.";
 const KEPT = "This browser keeps your answer and will send it again, even if you close the tab.";
 
@@ -49,11 +50,6 @@ export const tell = (message) => say(byId("message"), message && sentence(messag
 
 const warn = (message) => say(byId("unreachable"), message);
 
-function away() {
-  const isGuest = location.pathname.includes("/for/");
-  return `The server is not answering.${isGuest ? "" : " Start it again with “dreamlabel label”."}`;
-}
-
 function shutOut() {
   isShutOut = true;
   warn(null);
@@ -76,7 +72,7 @@ async function deliver(route, body, to) {
     const reply = await post(route, { ...body, project_key: to.project_key });
     if (reply?.status === FORBIDDEN) shutOut();
     else if (!reply || reply.status === OTHER_PROJECT) {
-      warn(`Not saved yet. ${reply ? MOVED_ON : away()} ${isAnswer ? KEPT : "Keep this page open."}`);
+      warn(`Not saved yet. ${reply ? MOVED_ON : AWAY} ${isAnswer ? KEPT : "Keep this page open."}`);
       byId("sheet").inert = true;
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       continue;
@@ -134,7 +130,7 @@ async function begin(first) {
 
 async function absorb(reply) {
   if (reply?.status === FORBIDDEN) return shutOut();
-  if (!reply?.body) return warn(reply ? sentence(reply.error) : away());
+  if (!reply?.body) return warn(reply ? sentence(reply.error) : AWAY);
   if (screen && reply.body.project_key !== screen.project_key) return warn(MOVED_ON);
   warn(null);
   if (screen) take(reply.body, true);

@@ -1,5 +1,6 @@
 // What stands around every view: who and where, progress, the trainer, the quality and the advice.
 
+import { isGuest } from "./api.js";
 import { byId, onPress, say, sayInLine } from "./dom.js";
 import { counted, interval, METRICS, number, percent, sentence } from "./wording.js";
 
@@ -26,12 +27,12 @@ function policyLine({ favours, dreams, kept, error }) {
 /** Once put away, advice to stop stays away until it has been withdrawn and is given anew. */
 let isAdviceDismissed = false;
 
-function showQuality({ quality, advice }) {
+function showQuality({ quality, advice, question }) {
   const figure = quality && `${METRICS[quality.metric]} about ${percent(quality.estimate)}`;
   say(byId("figure"), figure ?? "No quality figure yet");
   say(byId("interval"), quality && `90% interval ${interval(quality)}`);
   isAdviceDismissed &&= Boolean(advice?.should_stop);
-  byId("stop").hidden = !advice?.should_stop || isAdviceDismissed;
+  byId("stop").hidden = !advice?.should_stop || isAdviceDismissed || !question;
   say(byId("stop-text"), advice && sentence(advice.text));
 }
 
@@ -42,17 +43,14 @@ onPress(byId("keep-going"), () => {
 export function showStatus(screen) {
   document.title = `${screen.project} · dreamlabel`;
   say(byId("project"), screen.project);
-  sayInLine(byId("annotator"), screen.is_team && `You are ${screen.annotator}`);
+  byId("annotator").hidden = !screen.is_team;
+  sayInLine(byId("annotator").lastChild, screen.annotator);
   byId("team-tab").hidden = !screen.is_team;
   document.querySelector("footer").hidden = false;
   showQuality(screen);
-  const progress = [
-    counted(screen.answers, "answer"),
-    screen.skipped && `${number(screen.skipped)} skipped`,
-    `${number(screen.finished)} of ${counted(screen.items, "item")} done`,
-  ];
-  const unbroken = progress.filter(Boolean).map((part) => part.replaceAll(" ", "\u00a0"));
-  say(byId("progress-text"), unbroken.join(" · "));
+  const skipped = screen.skipped ? ` ${number(screen.skipped)} skipped ·` : "";
+  say(byId("answer-count"), `${counted(screen.answers, "answer")} ·${skipped}`);
+  say(byId("item-count"), `${number(screen.finished)} of ${counted(screen.items, "item")} done`);
   Object.assign(byId("progress"), { max: Math.max(screen.items, 1), value: screen.finished });
 
   const why = screen.no_model ? ` ${sentence(`No model yet: ${screen.no_model}`)}` : "";
@@ -65,5 +63,6 @@ export function showStatus(screen) {
 
   say(byId("export-command"), `dreamlabel export ${shellWord(screen.project)} -o answers.jsonl`);
   say(byId("train-command"), `dreamlabel train ${shellWord(screen.project)} -o model`);
+  byId("next-steps").hidden = isGuest;
   byId("ask-skipped").hidden = screen.skipped === 0;
 }

@@ -35,23 +35,20 @@ const draw = whenChanged(({ annotators, agreement }, overlap) => {
     seconds === null ? "–" : `${seconds.toFixed(1)} s`,
   ]);
   byId("people").replaceChildren(table(["Annotator", "Answers", "Median time"], people));
+  const hasKappa = agreement.some(({ kappa }) => kappa !== null);
   const pairs = agreement.map(({ annotators: [one, other], shared, score, kappa }) => [
     [isolated(one), " and ", isolated(other)],
     number(shared),
     percent(score),
-    kappa === null ? "–" : kappa.toFixed(2),
+    ...(hasKappa ? [kappa?.toFixed(2) ?? "–"] : []),
   ]);
-  const measure = agreement[0]?.metric === "f1" ? "Agree (F1)" : "Agree";
-  byId("agreement").replaceChildren(
-    ...(pairs.length ? [table(["Pair", "Shared", measure, "Kappa"], pairs)] : []),
-  );
+  const measures = [agreement[0]?.metric === "f1" ? "Agree (F1)" : "Agree", ...(hasKappa ? ["Kappa"] : [])];
+  byId("agreement").replaceChildren(...(pairs.length ? [table(["Pair", "Shared", ...measures], pairs)] : []));
   const none = overlap
     ? "No two people have answered the same text yet."
     : "Nobody is asked for second opinions. Set their share under Progress.";
-  say(
-    byId("agreement-note"),
-    pairs.length ? "Kappa is agreement beyond chance: 0 is none, and 1 is full." : none,
-  );
+  const kappa = hasKappa && "Kappa is agreement beyond chance: 0 is none, and 1 is full.";
+  say(byId("agreement-note"), pairs.length ? kappa : none);
 });
 
 async function fill() {

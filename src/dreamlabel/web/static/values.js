@@ -1,7 +1,7 @@
 // Answers drawn for reading, not editing: labels as chips, and entities or tags within their text.
 
 import { element, isolated, tinted } from "./dom.js";
-import { clipped } from "./ranges.js";
+import { clipped, inOrder, overlap, touches } from "./ranges.js";
 import { screen } from "./session.js";
 
 export const isByWord = () => screen.task === "spans" || screen.task === "tags";
@@ -16,36 +16,59 @@ export function chips(value) {
   return labels.length ? labels.map(chip) : ["No label applies"];
 }
 
-/** A part of an excerpt with spans marked in it. Those that any of `rivals` lacks stand out. */
-export function marked(excerpt, spans, rivals = [], range = [excerpt.start, excerpt.end]) {
-  const held = rivals.map((rival) => new Set(clipped(rival, range).map(String)));
+/** Words and the label that they were given. */
+export const pair = (excerpt, [start, end, label]) =>
+  element("span", "pair", isolated(excerpt.slice(start, end)), chip(label));
+
+/** A test for the spans that any of `rivals`, other answers about the same text, lacks. */
+function differingFrom(rivals) {
+  const held = rivals.map((rival) => new Set(rival.map(String)));
+  return (span) => held.some((keys) => !keys.has(String(span)));
+}
+
+/** An excerpt with spans marked in it. Those that a rival lacks stand out, and what was not `judged` is grey. */
+export function marked(excerpt, spans, { rivals = [], judged = null } = {}) {
   const line = excerpt.adopt(element("span", "marked"));
-  let position = range[0];
-  for (const span of clipped(spans, range)) {
-    const [start, end, label] = span;
-    const differs = held.some((keys) => !keys.has(String(span)));
-    // Every word has a tag, and among them all the few that differ would be lost.
-    if (screen.task === "tags" && rivals.length && !differs) continue;
-    const mark = element(
-      "mark",
-      differs ? "differs" : "",
-      excerpt.slice(start, end),
-      element("bdi", "small", label),
-    );
-    line.append(excerpt.slice(position, start), tint(mark, label));
+  const differs = differingFrom(rivals);
+  let position = excerpt.start;
+  const writeUntil = (until) => {
+    for (const [start, end] of [
+      ...clipped(judged ?? [[position, until]], [position, until]),
+      [until, until],
+    ]) {
+      if (position < start) line.append(element("span", "context", excerpt.slice(position, start)));
+      line.append(excerpt.slice(start, end));
+      position = end;
+    }
+  };
+  // Where every word has a tag, the few that differ would be lost among the rest.
+  const shown = screen.task === "tags" && rivals.length ? spans.filter(differs) : spans;
+  for (const span of shown.filter((span) => overlap(span, [excerpt.start, excerpt.end]))) {
+    const [[start, end, label]] = clipped([span], [excerpt.start, excerpt.end]);
+    const mark = element("mark", differs(span) ? "differs" : "", excerpt.slice(start, end));
+    mark.append(element("bdi", "small", label));
+    writeUntil(start);
+    line.append(tint(mark, label));
     position = end;
   }
-  line.append(excerpt.slice(position, range[1]));
+  writeUntil(excerpt.end);
   return line;
 }
 
-/** Several answers about one text, `{who, value}` each, as a name and an answer for each. */
-export function compared(excerpt, opinions, range, others = []) {
-  const values = [...opinions.map(({ value }) => value), ...others];
-  return opinions.map(({ who, value }, index) => [
-    element("span", "who", isolated(who)),
-    isByWord()
-      ? marked(excerpt, value, values.toSpliced(index, 1), range)
-      : element("span", "chips", ...chips(value)),
-  ]);
+/** Only where an answer departs from its rivals: what it marks and they do not, and what it leaves unmarked. */
+export function departures(excerpt, spans, rivals) {
+  const within = (found) => clipped(found, [excerpt.start, excerpt.end]);
+  const unmarked = within(rivals.flat().filter((span) => !touches(spans, span)));
+  const parts = inOrder([...within(spans.filter(differingFrom(rivals))), ...unmarked]).map((span) =>
+    unmarked.includes(span)
+      ? element("span", "pair", isolated(excerpt.slice(span[0], span[1])), element("i", "aside", "unmarked"))
+      : pair(excerpt, span),
+  );
+  return element("span", "chips", ...parts);
 }
+
+/** One of several answers about a text, as who gave it and what it is. `draw` does that for spans. */
+export const opinion = ({ who, value }, draw) => [
+  element("span", "who", isolated(who)),
+  isByWord() ? draw(value) : element("span", "chips", ...chips(value)),
+];

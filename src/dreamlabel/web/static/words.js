@@ -67,9 +67,12 @@ export class WordEditor extends Editor {
     this.edit(draftOf(spans, [...this.ranges, ...judged], this.excerpt));
   }
 
-  adopt(value) {
-    const spans = clipped(value, this.card.passage);
-    this.judge(spans, ...spans);
+  says(opinion) {
+    return JSON.stringify(this.#spansAfter(opinion)) === JSON.stringify(this.spans);
+  }
+
+  adopt(opinion) {
+    this.judge(this.#spansAfter(opinion), ...clipped(opinion.value, this.card.passage));
   }
 
   tools() {
@@ -163,6 +166,12 @@ export class WordEditor extends Editor {
 
   /** Called when the pointer has selected words. `before` is the selection that a finger's tap replaced. */
   pointed(_isDrag, _before) {}
+
+  /** An opinion may be about a part of the passage, so spans that neither it nor its rivals meet stay. */
+  #spansAfter({ value, rivals }) {
+    const others = this.spans.filter((span) => !touches([value, ...rivals].flat(), span));
+    return inOrder([...others, ...clipped(value, this.card.passage)]);
+  }
 
   #drawn(word) {
     return this.#pieces.find((piece) => piece.word === word)?.node;
