@@ -18,6 +18,7 @@ GAP_LIFT = 0.35  # nothing like an asked passage is asked again, so holding it o
 TAILS = 4  # degrees of freedom: heavy tails let the random answers overrule a deluded model
 DRIFT = 0.05  # between the judged models and the one that has learnt everything; times sqrt(p (1 - p))
 HEADROOM = 0.03  # upward, since a judged model lacks a fifth of the answers
+MOST_OF_ERROR = 0.9  # that the headroom may explain away: it never makes a model perfect
 Z = 1.645
 
 _GRID = np.linspace(-9, 9, 1801)
@@ -105,4 +106,5 @@ def widened(quantiles: np.ndarray, trials: float) -> Interval:
     """From the score on the project's own texts, which are so many trials, to that on new ones."""
     middle, low, high = quantiles.tolist()
     more = Z * sqrt(middle * (1 - middle) * (DRIFT**2 + 1 / trials))
-    return Interval.around(middle, hypot(middle - low, more), hypot(high - middle, more, HEADROOM))
+    above = min(hypot(high - middle, more, HEADROOM), max(high - middle, MOST_OF_ERROR * (1 - middle)))
+    return Interval.around(middle, hypot(middle - low, more), above)

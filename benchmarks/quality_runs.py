@@ -1,0 +1,128 @@
+"""Labelling jobs for quality.py: each is played once, and its order of answers is kept."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+from comparison import entity_types
+
+from dreamlabel import Learner
+from dreamlabel.core.labels import LabelSet
+from dreamlabel.core.metrics import Tally
+from dreamlabel.encoders import default_encoder, load_encoder
+from dreamlabel.formats.base import DEFAULT_OPTIONS
+from dreamlabel.lab.gold import draw_pool, load_gold
+from dreamlabel.loop.inputs import Encoded
+
+SCORED_EVERY = 50  # answers
+
+
+@dataclass(frozen=True)
+class Case:
+    """A data set, and how it is labelled."""
+
+    name: str
+    task: str = "classify"
+    pool: int = 2000
+    test: int = 2000
+    answers: int = 400
+    batch: int = 10
+    audit: float = 0.1
+    flipped: float = 0.0  # the share of answers that get another label at random
+    strategy: str = "dream-frozen"
+    student: str | None = None
+    encoder: str | None = None
+
+    @property
+    def key(self):
+        return "-".join(str(value) for value in vars(self).values())
+
+
+@dataclass
+class Jobs:
+    case: Case
+    data: Path
+    output: Path
+
+    def kept(self, kind, seed, work):
+        """What `work(seed)` gives, from a file if it was done before."""
+        file = self.output / self.case.key / f"{kind}-{seed}.json"
+        if not file.exists():
+            file.parent.mkdir(parents=True, exist_ok=True)
+            file.write_text(json.dumps(work(seed)))
+        return json.loads(file.read_text())
+
+    def played(self, seed):
+        """`order`, `audited`, and the test `scores` by the number of answers."""
+        return self.kept("played", seed, self._play)
+
+    def replayed(self, seed, answers, said=None):
+        """A learner that has heard the first answers of a job."""
+        job, learner, said = self.played(seed), self._learner(seed), said or self.said(seed)
+        for index in job["order"][:answers]:
+            learner.tell(index, said[index])
+            learner.chosen_by[index] = "audit" if index in job["audited"] else self.case.strategy
+        return learner
+
+    def said(self, seed):
+        """The annotator's answer for each item of the pool."""
+        labels, (_, truth), _ = self._sets
+        rng = np.random.default_rng([seed, 1])
+        return [
+            str(rng.choice([label for label in labels if label != value]))
+            if rng.random() < self.case.flipped
+            else value
+            for value in truth
+        ]
+
+    def as_annotated(self, score):
+        """The accuracy to expect on a test set whose answers are flipped as often as the job's."""
+        flipped = self.case.flipped
+        return score * (1 - flipped) + (1 - score) * flipped / (len(self._sets[0]) - 1) if flipped else score
+
+    @property
+    def truth(self):
+        return self._sets[1][1]
+
+    def _score(self, learner):
+        labels, _, (test, truth) = self._sets
+        task, tally = learner.pool.task, Tally(learner.pool.task)
+        best = learner.student.believe(learner.pool.transformed(test)).best
+        for at, (passage, value) in enumerate(zip(test.passages, truth, strict=True)):
+            tally.add(value, task.value(best[at], passage, labels))
+        return tally.scores()[task.metrics[0]]
+
+    def _play(self, seed):
+        learner, said, order, scores = self._learner(seed), self.said(seed), [], {}
+        while len(order) < self.case.answers:
+            for index in learner.ask(min(self.case.batch, SCORED_EVERY - len(order) % SCORED_EVERY)):
+                learner.tell(index, said[index])
+                order.append(index)
+            if len(order) % SCORED_EVERY == 0:
+                scores[len(order)] = self._score(learner)
+        audited = [index for index in order if learner.chosen_by[index] == "audit"]
+        return {"order": order, "audited": audited, "scores": scores}
+
+    def _learner(self, seed):
+        labels, (pool, _), _ = self._sets
+        settings = {name: getattr(self.case, name) for name in ("task", "strategy", "student", "audit")}
+        return Learner(pool, labels, seed=seed, **settings)
+
+    @cached_property
+    def _sets(self):
+        """The labels, then the pool and the test, each as passages and their true values."""
+        case, labels, parts, encoder = self.case, LabelSet(is_open=True), [], None
+        for part, size in ("train", case.pool), ("test", case.test):
+            file = next((self.data / case.name).glob(f"{part}.*"))
+            source = entity_types(file) if case.task == "multilabel" else file
+            gold = load_gold(source, part, case.task, DEFAULT_OPTIONS, labels, [])
+            gold = draw_pool(gold, size, np.random.default_rng([0, 0]), [])  # as `simulate` draws it
+            passages, answers = zip(*(pair for own in gold.judged_passages() for pair in own), strict=True)
+            if encoder is None:
+                by_word = gold.task.by_word
+                name = case.encoder or default_encoder([each.text for each in passages], by_word=by_word)
+                encoder = load_encoder(name, by_word=by_word)
+            parts.append((Encoded.of(list(passages), encoder), [answer.value for answer in answers]))
+        return sorted(labels.names), *parts
