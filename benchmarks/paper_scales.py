@@ -43,8 +43,8 @@ TAGGING = replace(DOCUMENTS, budget=200, words=WHOLE, source_budget=200)
 SCALES = {
     "paper": (DOCUMENTS, TAGGING),
     "reduced": (
-        Effort(12, 100, 1, 600, 400, 300, 3, 5, 1000, 40, 100),
-        Effort(7, 200, 5, 1500, 800, WHOLE, 2, 5, 2000, 30, 100),
+        Effort(10, 100, 5, 600, 400, 200, 2, 5, 1000, 12, 100),
+        Effort(6, 150, 5, 800, 500, WHOLE, 2, 5, 1200, 8, 100),
     ),
     "small": (
         Effort(6, 50, 1, 300, 300, 150, 1, 5, 500, 5, 50),
