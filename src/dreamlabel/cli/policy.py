@@ -40,7 +40,7 @@ def policy(
             project.save_policy(output)
         if use is not None:
             project.use_policy(use)
-        status = project.status()
+        status = project.status(assess=False)
     if status.policy is None:
         raise DreamlabelError(f"the strategy {status.strategy} is a fixed rule, so it has no policy.")
     if status.policy.error:
