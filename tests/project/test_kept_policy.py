@@ -57,7 +57,7 @@ def test_any_learned_strategy_goes_on_where_it_was(project, tmp_path):
     asked = project.ask(2)
     assert [question.why for question in asked] == [
         "It is at place 1.",
-        "The learned policy of counter picked it.",
+        "The learned policy ranked it highest.",
     ]
     with Project.open(project.folder) as reopened:
         assert reopened.ask(2) == asked

@@ -28,5 +28,5 @@ def reason(chosen_by: str, has_model: bool) -> str:
             "It was drawn at random." if has_model else "It was drawn at random, and there is no model yet."
         )
     if (entry := STRATEGIES[chosen_by]).wrap is None:
-        return f"The learned policy of {chosen_by} picked it."
+        return "The learned policy ranked it highest."
     return f"Picked by {chosen_by}: {entry.summary[0].lower()}{entry.summary[1:]}"
