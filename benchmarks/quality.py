@@ -1,6 +1,6 @@
 """Whether the quality figure, the forecast, the stopping rules and the review queue can be believed.
 
-python benchmarks/quality.py DATA -o runs intervals progress rules mistakes hard cost
+python benchmarks/quality.py DATA -o runs intervals shift progress rules mistakes hard cost
 """
 
 from dataclasses import asdict
@@ -12,10 +12,11 @@ from quality_runs import Case, Jobs
 from scipy.stats import binomtest
 
 from dreamlabel.loop.assessment import Assessment
+from dreamlabel.loop.judging.progress import FORECAST_UNTIL
 from dreamlabel.loop.stopping import StopRules, advise
 
 SENTENCES = {"pool": 3000, "test": 1000}
-# The constants were chosen on the first 8 runs of these sets, and of subj with flipped answers.
+# The constants were chosen on up to 8 runs of these sets, and of subj.
 TUNED = {
     **{Case(name): 20 for name in ("ag_news", "trec", "sms_spam", "umsab_es", "amazon_electronics")},
     Case("banking77"): 10,
@@ -48,7 +49,9 @@ def looks(case):
     """The numbers of answers at which a job is assessed."""
     if case in LONG:
         return 500, 700
-    return (100, 300) if case.task in ("spans", "tags") or case not in SETS else (100, 200, 300)
+    if case not in SETS:
+        return 100, 300
+    return (50, 100, 300) if case.task in ("spans", "tags") else (50, 100, 200, 300)
 
 
 def assessed(options, case, runs, answers):
@@ -133,6 +136,27 @@ def hard(options):
         for name, case in HARD.items()
     ]
     print_table(["case", "holds at 100", "width", "error", "holds at 300", "width", "error"], rows)
+
+
+def shift(options):
+    """The test set of trec is easier than its pool, which no estimate from the pool can know."""
+    jobs = jobs_of(Case("trec"), options.data, options.output)
+
+    def on_open(seed):
+        learner = jobs.replayed(seed, 100)
+        left = learner.open.tolist()
+        guesses = zip(left, learner.suggest(left), strict=True)
+        return np.mean([guess.value == jobs.truth[index] for index, guess in guesses])
+
+    runs = assessed(options, jobs.case, SETS[jobs.case], 100)
+    own = np.array([jobs.kept("open", seed, on_open) for seed in range(len(runs))])
+    holds = sum(
+        each.quality.low <= true <= each.quality.high for (each, _), true in zip(runs, own, strict=True)
+    )
+    easier = with_interval(100 * np.array([scores[100] for _, scores in runs]), 100 * own)
+    print(
+        f"trec at 100: test over open texts {easier}; the interval holds the latter in {holds}/{len(runs)}.\n"
+    )
 
 
 def progress(options):
@@ -236,10 +260,11 @@ def cost(options):
 
 
 def main():
-    parts = {part.__name__: part for part in (intervals, progress, rules, mistakes, hard, cost)}
+    parts = {part.__name__: part for part in (intervals, shift, progress, rules, mistakes, hard, cost)}
     parser = parser_for(__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     options = parser.parse_args()
+    FORECAST_UNTIL.update(dict.fromkeys(FORECAST_UNTIL, 10_000))  # to judge it also where it is withheld
     for part in options.parts:
         parts[part](options)
 

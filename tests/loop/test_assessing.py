@@ -118,6 +118,12 @@ def test_no_item_is_judged_by_a_student_that_has_learnt_it(rng, monkeypatch):
     assert len(spy.judged) == 200
 
 
+def test_the_forecast_is_withheld_where_it_is_no_better_than_no_change(rng):
+    data, truth = blobs(rng, 600)
+    given = [taught(data, truth, count, count // 2, audit=0.5).assess().forecast for count in (40, 200, 400)]
+    assert [forecast is not None for forecast in given] == [False, True, False]
+
+
 def test_a_student_that_memorises_noise_gets_no_credit(rng):
     data, truth = rng.normal(size=(300, 200)), rng.choice(NAMES, 300).tolist()
     learner = taught(data, truth, 100, 50, audit=0.5)

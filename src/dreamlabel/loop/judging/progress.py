@@ -23,7 +23,8 @@ PAST_GAIN, PAST_SPREAD = 0.55, 0.25
 NEXT_GAIN, NEXT_BELOW, NEXT_ABOVE = 0.4, 0.25, 0.35  # for the next doubling, from the last
 LEAST_CHANGE = 0.02
 AHEAD = 100  # answers
-FORECAST_AT = range(50, 1001)  # the numbers of answers at which it was seen to beat "no change"
+# Past these numbers of answers, the forecast was not seen to beat "no change".
+FORECAST_FROM, FORECAST_UNTIL = 50, {"classify": 400, "multilabel": 250, "spans": 200, "tags": 200}
 
 
 @dataclass(frozen=True)
@@ -41,7 +42,7 @@ class Progress:
         return [self._point(size, now) for size in self.stages]
 
     def forecast(self, now: Interval) -> Forecast | None:
-        if (answers := len(self.shot)) not in FORECAST_AT:
+        if not FORECAST_FROM <= (answers := len(self.shot)) < FORECAST_UNTIL[self.shot.task.name]:
             return None
         changed, doublings = self._changed_since(round(answers / 2)), log2(1 + AHEAD / answers)
         gain = NEXT_GAIN * self._beyond_chance(now.estimate) * changed * doublings
