@@ -99,6 +99,7 @@ ROWS = [{"id": "a", "text": "so good", "label": "x"}, {"id": "b", "text": "so ba
         ",\n".join(map(json.dumps, ROWS)),
         json.dumps(ROWS[:1]) + "\n" + json.dumps(ROWS[1:]),
         json.dumps({"description": "May", "count": 2, "results": ROWS}, indent=2),
+        json.dumps({"status": "ok", "message": "Fetched 2 tickets", "data": {"items": ROWS}}),
         json.dumps({key: [row[key] for row in ROWS] for key in ROWS[0]}),
         json.dumps({row["id"]: {"text": row["text"], "label": row["label"]} for row in ROWS}),
         *(pd.DataFrame(ROWS).to_json(orient=orient) for orient in ("columns", "index", "split", "table")),
@@ -108,6 +109,23 @@ ROWS = [{"id": "a", "text": "so good", "label": "x"}, {"id": "b", "text": "so ba
 def test_ways_of_laying_out_json_read_alike(load, name, content):
     found = load(name, content)
     assert (found.ids, found.texts, found.values) == (["a", "b"], ["so good", "so bad"], ["x", "y"])
+
+
+def test_an_object_may_wrap_bare_texts(load):
+    content = json.dumps({"name": "May", "description": "from the shop", "texts": ["so good", "so bad"]})
+    assert load("a.json", content).texts == ["so good", "so bad"]
+
+
+@pytest.mark.parametrize(
+    "document",
+    [
+        {"billing": ["a b", "c d"], "delivery": ["e f", "g h"]},
+        {"x": ["a"], "y": ["b", "c"]},
+        {"train": ROWS, "data": ROWS},
+    ],
+)
+def test_of_several_lists_of_texts_none_is_picked(refusal, document):
+    assert "several lists" in refusal("a.json", json.dumps(document))
 
 
 def test_a_lone_item_with_a_list_in_it_is_no_table(load):

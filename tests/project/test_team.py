@@ -82,6 +82,22 @@ def test_settling_ends_a_dispute_and_leaves_the_agreement_alone(team, verdict):
     assert len(project.disputes()) == 1
 
 
+def test_a_dispute_outlasts_a_third_opinion_but_not_a_change_of_mind(team):
+    project, ana, bo = team(TEXTS[:1], overlap=1)
+    ana.say("spam"), bo.say("ham")
+    project.answer("0", "ham")
+    assert len(project.disputes()) == 1
+    project.answer("0", "ham", annotator="ana")
+    assert project.disputes() == []
+
+
+def test_a_second_opinion_counts_as_the_answer_once_the_first_is_undone(team):
+    _, ana, bo = team(TEXTS[:1], overlap=1)
+    ana.say("spam"), bo.say("ham")
+    screens = ana.undo(request="hers"), bo.undo(request="his")
+    assert [(screen.answers, screen.answered) for screen in screens] == [(1, 1), (0, 0)]
+
+
 def test_a_merge_ends_the_disputes_between_its_labels(team):
     project, ana, bo = team(TEXTS[:1], overlap=1)
     ana.say("spam"), bo.say("ham")

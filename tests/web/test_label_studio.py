@@ -73,9 +73,17 @@ def test_annotations_are_created_updated_cancelled_and_deleted(project, post):
         assert post("webhook", action=action, project=PROJECT).status_code == 200
 
 
+def test_deleting_one_of_two_like_annotations_leaves_the_other(project, post):
+    for number in 1, 2:
+        annotate(post, "ANNOTATION_CREATED", number, "Ana left", region(0, 3))
+    post("webhook", action="ANNOTATIONS_DELETED", project=PROJECT, annotations=[{"id": 1}])
+    assert list(project.answers()) == ["b"]
+
+
 def test_what_does_not_fit_is_refused_and_changes_nothing(project, post):
     refused = annotate(post, "ANNOTATION_CREATED", 1, "In Rome", region(3, 7, "city"))
     assert "annotation 1: unknown label 'city'" in refused.json()["error"]
+    assert [annotate(post, "ANNOTATION_CREATED", 1, text).status_code for text in (" ", "a\0")] == [400, 400]
     assert "<Labels>" in post("setup", schema="<View/>").json()["error"]
     assert "'message'" in post("predict", tasks=[{"data": {}}], label_config=CONFIG).json()["error"]
     assert post("webhook", action="ANNOTATION_CREATED").status_code == 400

@@ -28,6 +28,9 @@ def ask(
     audit: Annotated[
         bool, Option("--audit", help="Draw them all at random, to tighten the quality figure.")
     ] = False,
+    annotator: Annotated[
+        str | None, Option(metavar="NAME", help="Set them aside for this person, so no colleague gets them.")
+    ] = None,
     format: options.OutputFormat = None,
     no_escape: options.NoEscape = False,
     encoder: options.NewEncoder = None,
@@ -38,14 +41,18 @@ def ask(
 
     \b
     Example:
-      dreamlabel ask tickets -n 20 -o batch.csv
+      dreamlabel ask tickets -n 20 -o batch.xlsx
     """
     check_output(output)
     with with_encoder(folder, encoder) as project, writing(output) as project.progress:
-        written = project.write_questions(output, count, format, audit=audit, escape_formulas=not no_escape)
+        written = project.write_questions(
+            output, count, format, audit=audit, annotator=annotator, escape_formulas=not no_escape
+        )
+        is_reserved = bool(project.store.history.handouts.reserved())
         status = project.status(assess=False)
     if not written.count:
-        why = "the strategy's threshold is 0" if status.remaining else "every text is answered or skipped"
+        why = "the rest is set aside for colleagues" if is_reserved else "the strategy's threshold is 0"
+        why = why if status.remaining else "every text is answered or skipped"
         (note if output is None else say)(f"There is nothing left to ask: {why}.")
         suggest_training(folder, status)
         return
@@ -54,7 +61,8 @@ def ask(
     if written.count < count:
         note("That is all that is left to ask.")
     note(_HOW_TO_ANSWER[status.task] + (f" The labels: {', '.join(status.labels)}." if status.labels else ""))
-    note(f"Next: {command('answer', folder, output or 'FILE')}")
+    whose = ["--annotator", annotator] if annotator else []
+    note(f"Next: {command('answer', folder, output or 'FILE', *whose)}")
 
 
 def answer(
@@ -78,7 +86,7 @@ def answer(
 
     \b
     Example:
-      dreamlabel answer tickets batch.csv
+      dreamlabel answer tickets batch.xlsx
     """
     reading = options.reading(text, label, id, format, encoding, separator, header, sheet)
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
@@ -99,6 +107,6 @@ def answer(
     say(f"{status.answered:,} of {counted(status.items, 'item')} answered.")
     note(*done.notes)
     if status.remaining:
-        note(f"Next: {command('ask', folder, '-o', 'batch.csv')}")
+        note(f"Next: {command('ask', folder, '-o', 'batch.xlsx')}")
     else:
         suggest_training(folder, status)

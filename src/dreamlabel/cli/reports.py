@@ -47,7 +47,7 @@ def status(folder: options.Folder, as_json: options.Json = False) -> None:
     if found.descriptions:
         say("", *(f"{label}: {text}" for label, text in found.descriptions.items()))
     if found.quality:
-        say("")
+        say("", "Each answer, judged by a model that had not seen it. Most were asked as hard cases.")
         say_table(label_rows(found.quality), left=2)
     if len(found.team.annotators) > 1:
         say("")

@@ -54,12 +54,8 @@ def renew(context: Context, name: Name) -> None:
     Example:
       dreamlabel team tickets renew ana
     """
-    from dreamlabel.project.team import Team
-
     with dreamlabel.Project.open(context.obj) as project:
-        team = Team(project.store)
-        team.revoke(name := team.member(name))
-        _say_links(context, {name: team.secrets()[name]})
+        _say_links(context, {name: project.renew_link(name)})
 
 
 @app.command()

@@ -12,6 +12,10 @@ LONGEST_LABEL = 200
 LONGEST_DESCRIPTION = 1000
 
 
+class RemovedLabel(DreamlabelError):
+    """An answer uses a label that there once was."""
+
+
 def label_name(value: object) -> str:
     """A label as text. Whole numbers stand for their digits, so that 0 and "0" are one label."""
     if not isinstance(value, str | Integral) or not (name := str(value).strip()):
@@ -95,7 +99,7 @@ class LabelSet:
         if (spelling := _spelling(name)) not in self._former or spelling in self._by_spelling:
             return None
         if self._former[spelling] is None:
-            raise DreamlabelError(f"the label {name!r} was removed. To use it, add it to the labels again.")
+            raise RemovedLabel(f"the label {name!r} was removed. To use it, add it to the labels again.")
         return self._former[spelling]
 
 

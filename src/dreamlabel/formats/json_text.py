@@ -146,19 +146,39 @@ def _rows_of(document: Fields) -> list[Any] | None:
             return [{name: column[key] for name, column in document.items()} for key in parts[0]]
         if all(any(map(is_text_name, part)) for part in parts):
             return [{"id": key} | part for key, part in document.items()]
-    lists = [key for key in document if _all(document[key], dict)]
-    if _all(parts, list) and len(set(map(len, parts))) == 1 and not lists:
+    are_columns = (
+        _all(parts, list) and len(set(map(len, parts))) == 1 and not any(_all(part, dict) for part in parts)
+    )
+    if are_columns and (len(parts) == 1 or any(map(_names_texts, document))):
         return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
-    if any(isinstance(part, str) for part in parts):  # it may be an item that has a list among its columns
-        if any(isinstance(document.get(key), str) for key in ("text", "id")):
-            return None
-        if any(is_text_name(key) and isinstance(document[key], str) for key in document):
-            lists = [key for key in lists if key in _ROWS]
-        lists = [key for key in lists if key in _ROWS or any(map(is_text_name, document[key][0]))]
-    lists = [key for key in lists if key in _ROWS] or lists
-    if len(lists) > 1:
-        raise DreamlabelError(f"the object holds several lists, {shorten(lists)}. Save each as its own file.")
-    return document[lists[0]] if lists else None
+    if any(isinstance(document.get(key), str) for key in ("text", "id")):
+        return None  # an item, which may have a list among its columns
+    return _wrapped_rows(document)
+
+
+def _wrapped_rows(document: Fields) -> list[Any] | None:
+    """The one list of texts in an object. Where several may hold texts, none is picked."""
+    found: dict[str, list[Any]] = {}
+    has_own_text = any(is_text_name(key) and isinstance(part, str) for key, part in document.items())
+    for key, part in document.items():
+        if isinstance(part, dict):
+            if key in _ROWS and (rows := _wrapped_rows(part)):
+                found[key] = rows
+        elif _all(part, dict) or _all(part, str):
+            holds_texts = _all(part, dict) and any(map(is_text_name, part[0])) and not has_own_text
+            if key in _ROWS or holds_texts or (_all(part, str) and _names_texts(key)):
+                found[key] = part
+    if not found and not has_own_text:
+        found = {key: part for key, part in document.items() if _all(part, dict) or _all(part, str)}
+    if len(found) > 1:
+        raise DreamlabelError(
+            f"the object holds several lists, {shorten(list(found))}. Save each as its own file."
+        )
+    return next(iter(found.values()), None)
+
+
+def _names_texts(key: str) -> bool:
+    return is_text_name(key) or is_text_name(key.removesuffix("s"))
 
 
 def _all(value: Any, kind: type) -> bool:

@@ -8,6 +8,7 @@ from dreamlabel.project.database import Database
 
 class Totals(NamedTuple):
     answers: int = 0  # that stand
+    imported: int = 0  # of those
     answered: int = 0  # items with an answer of their own
     closed: int = 0  # texts with nothing left to ask
     skipped: int = 0  # texts with a skipped part

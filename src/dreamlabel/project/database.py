@@ -55,6 +55,7 @@ CREATE TABLE history (
 CREATE INDEX history_by_text ON history (original);
 CREATE INDEX history_by_item ON history (item);
 CREATE INDEX undoable ON history (annotator, seq) WHERE chosen_by != 'import';
+CREATE INDEX skips ON history (chosen_by) WHERE kind = 'skip';
 CREATE INDEX timed ON history (seq) WHERE words IS NOT NULL;
 CREATE INDEX second_opinions ON history (checks) WHERE checks IS NOT NULL;
 CREATE UNIQUE INDEX undone ON history (undoes) WHERE undoes IS NOT NULL;
@@ -91,10 +92,13 @@ CREATE TABLE names (name TEXT, label TEXT, count INTEGER NOT NULL, PRIMARY KEY (
 -- How the questions that `ask` handed out were chosen, for when their answers come back.
 CREATE TABLE asked (
     original INTEGER NOT NULL REFERENCES items,
-    start INTEGER NOT NULL,
+    start INTEGER NOT NULL,     -- of the passage
     chosen_by TEXT NOT NULL,
+    annotator TEXT,             -- for whom it is set aside, until it is dealt with
+    time REAL NOT NULL,
     PRIMARY KEY (original, start)
 );
+CREATE INDEX reserved ON asked (original, start) WHERE annotator IS NOT NULL;
 """
 
 

@@ -133,7 +133,7 @@ class Desk:
 
     def screen(self, notice: str | None = None) -> Screen:
         store, history, trainer = self.store, self.store.history, self._room.trainer
-        answers, answered, closed, skipped = history.counts.totals()
+        answers, _, answered, closed, skipped = history.counts.totals()
         if self.showing is None or not self._is_due(self.showing):
             self._show(self._next(answers))
         uses, labels, texts = history.counts.label_uses(), store.settings["labels"], self._room.count_texts()
@@ -206,6 +206,7 @@ class Desk:
         audited = self._audit_run or is_audit(answers + len(held), store.settings["audit"])
         queue, chosen_by = (ranking.drawn, AUDIT) if audited else (ranking.ranked, ranking.ranked_by)
         why = reasons.AUDITED if audited else reasons.UNRANKED
+        taken = {*held, *store.history.handouts.reserved()}
         for candidate, how in chain(
             ((found, chosen_by) for found in queue),
             ((found, AUDIT if audited else "random") for found in self._at_random(answers, why)),
@@ -213,7 +214,7 @@ class Desk:
             stored = store.items.at(candidate.original)
             passage = store.history.passage_at(stored.item, candidate.start)
             showing = _Showing(stored, passage, candidate, how, ranking.label_changes)
-            if showing.place not in held and self._is_due(showing):
+            if showing.place not in taken and self._is_due(showing):
                 return showing
         return None
 

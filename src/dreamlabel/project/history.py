@@ -14,9 +14,10 @@ from dreamlabel.core.tasks import Task
 from dreamlabel.core.words import split_words
 from dreamlabel.project.counts import Counts
 from dreamlabel.project.database import Database
+from dreamlabel.project.handouts import Handouts
 from dreamlabel.project.items import Items, Stored, ranges_from_json, to_json
 from dreamlabel.project.label_changes import LabelChanges
-from dreamlabel.project.marks import IMPORTED, OVERLAP, OWNER, REVISITS, UNASKED
+from dreamlabel.project.marks import IMPORTED, OUTSIDE, OVERLAP, OWNER, REVISITS, UNASKED
 from dreamlabel.project.names import Names
 from dreamlabel.project.standing import Standing
 
@@ -57,7 +58,7 @@ class History:
 
     def __init__(self, database: Database, items: Items, label_changes: LabelChanges, task: Task) -> None:
         self._database, self._items, self._label_changes, self._task = database, items, label_changes, task
-        self.counts = Counts(database)
+        self.counts, self.handouts = Counts(database), Handouts(database)
         self.names = Names(database) if task.name == "spans" else None
         # Splitting a book takes seconds, and its passages are asked one after another.
         self._passages = lru_cache(maxsize=32)(lambda text, tokens: task.passages(Item(text, tokens=tokens)))
@@ -90,12 +91,17 @@ class History:
         """Store an action, if it is news."""
         stored, before = action.stored, self.standing(action.stored.original)
         checks = self._first_opinion(action, before)
-        if checks is None and action.chosen_by not in REVISITS and not self.is_news(action):
+        if checks is None and action.chosen_by not in (*REVISITS, OUTSIDE) and not self.is_news(action):
             return False
         if action.value is None and action.chosen_by == OVERLAP and checks is None:
             return False  # the answer that it was to check has been taken back
-        chosen_by, now = action.chosen_by or self._chosen_by(action), time.time()
-        facts = stored.row, stored.original, checks, chosen_by, action.annotator, now
+        judged = action.ranges or ((0, len(stored.item.text)),)
+        # Splitting each text of a large import would double its time.
+        passages = [] if action.chosen_by == IMPORTED else self.passages(stored.item)
+        read = [part for part in passages if meet(judged, [(part.start, part.end)])]
+        asked_by = self.handouts.take_back(stored.original, read)
+        chosen_by = action.chosen_by or asked_by or UNASKED
+        facts = stored.row, stored.original, checks, chosen_by, action.annotator, time.time()
         is_first = action.value is not None and not self._has_own_answer(stored)
         seq = self._database.run(
             """INSERT INTO history (item, original, checks, chosen_by, annotator, time, ranges, value, kind,
@@ -104,17 +110,12 @@ class History:
             *("skip" if action.value is None else "answer", action.seconds, _timed_words(action), request),
         )
         deed = Deed(seq, *facts, action.ranges, action.value)
-        self.counts.change("total", {"answers": deed.is_fresh, "answered": is_first})
-        if self.names and deed.is_fresh and chosen_by != IMPORTED:
-            judged = action.ranges or ((0, len(stored.item.text)),)
-            read = [part for part in self.passages(stored.item) if meet(judged, [(part.start, part.end)])]
+        counted = {"answers": deed.is_fresh, "imported": chosen_by == IMPORTED, "answered": is_first}
+        self.counts.change("total", counted)
+        if self.names and deed.is_fresh:
             self.names.note_unmarked(read, action.value, judged)
         self._stand(stored, before, self._after(before, deed, stored), seq)
         return True
-
-    def note_asked(self, original: int, start: int, chosen_by: str) -> None:
-        """The first mark stays: a later, larger batch must not turn a strategy's pick into an audit."""
-        self._database.run("INSERT OR IGNORE INTO asked VALUES (?, ?, ?)", original, start, chosen_by)
 
     def last_undoable(self, annotator: str) -> int | None:
         return self._database.value(
@@ -127,7 +128,7 @@ class History:
         """Take an action back, and return it."""
         (deed,) = self.deeds("seq = ?", seq)
         stored = self._items.at(deed.item)
-        was_answered = self._has_own_answer(stored)
+        was_answered, answers = self._has_own_answer(stored), self._count_answers(stored)
         undo_seq = self._database.run(
             """INSERT INTO history (item, original, kind, undoes, annotator, time, request)
             VALUES (?, ?, 'undo', ?, ?, ?, ?)""",
@@ -136,7 +137,7 @@ class History:
         replayed = self._replay(stored, "original = ?", stored.original)
         self._stand(stored, self.standing(stored.original), replayed, undo_seq)
         answered = self._has_own_answer(stored) - was_answered
-        self.counts.change("total", {"answers": -deed.is_fresh, "answered": answered})
+        self.counts.change("total", {"answers": self._count_answers(stored) - answers, "answered": answered})
         return deed
 
     def undo_skips(self, annotator: str) -> None:
@@ -193,9 +194,28 @@ class History:
         own = self.own_answer(stored) if shared else None
         return own if own and own.ranges is None else shared
 
-    def count_asked(self) -> int:
-        """How many of the questions that `ask` handed out have been dealt with."""
-        return self._database.value("SELECT count(*) FROM asked JOIN standing USING (original)")
+    def author(self, original: int) -> Deed | None:
+        """A text's last answer, leaving aside those that only confirmed the one before."""
+        found = None
+        for deed in self.deeds("original = ? AND kind = 'answer' ORDER BY seq DESC", original):
+            if found and not (found.chosen_by in REVISITS and self.says(deed, found)):
+                break
+            found = deed
+        return found
+
+    def says(self, deed: Deed, other: Deed | Answer) -> bool:
+        """Whether two answers are the same in today's labels."""
+        values = [
+            self._label_changes.since_action(one.value, one.seq) if isinstance(one, Deed) else one.value
+            for one in (deed, other)
+        ]
+        is_comparable = deed.ranges == other.ranges and None not in values
+        return is_comparable and self._task.facts(values[0]) == self._task.facts(values[1])
+
+    def _count_answers(self, stored: Stored) -> int:
+        """A second opinion takes the place of a first that was undone."""
+        deeds = {deed.seq: deed for deed in self.deeds("original = ? AND kind = 'answer'", stored.original)}
+        return sum(deed.chosen_by not in REVISITS and deed.checks not in deeds for deed in deeds.values())
 
     def _first_opinion(self, action: Action, before: Standing) -> int | None:
         """The colleague's answer about the same words, if there is one."""
@@ -251,14 +271,6 @@ class History:
 
     def _labels(self, standing: Standing) -> Iterator[str]:
         return (label for _, label in (self._task.facts(standing.answer.value) if standing.answer else ()))
-
-    def _chosen_by(self, action: Action) -> str:
-        parts: Sequence[Range] = action.ranges or ((0, len(action.stored.item.text)),)
-        asked = self._database.value(
-            "SELECT chosen_by FROM asked WHERE original = ? AND start >= ? AND start < ?",
-            *(action.stored.original, parts[0][0], parts[-1][1]),
-        )
-        return asked or UNASKED
 
     def _standing(self, value: str | None, ranges: str | None, skipped: str | None) -> Standing:
         answer = None if value is None else Answer(self._value(value), ranges_from_json(ranges))

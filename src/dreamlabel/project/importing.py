@@ -1,20 +1,24 @@
 """Records from files and lists, into the store. Either all go in or none does."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
-from dreamlabel.core.labels import LabelSet
+from dreamlabel.core.items import Answer
+from dreamlabel.core.labels import LabelSet, RemovedLabel
 from dreamlabel.core.progress import Progress
+from dreamlabel.core.ranges import meet
 from dreamlabel.formats import Reading, ReadOptions, Record, read
 from dreamlabel.project.history import Action
 from dreamlabel.project.items import Stored
-from dreamlabel.project.marks import IMPORTED, OWNER
+from dreamlabel.project.marks import EDITED, IMPORTED, OWNER, REVISITS
 from dreamlabel.project.store import Store
+from dreamlabel.project.team import Team
 
 _REPORT_EVERY = 500
+_QUESTION_COLUMNS = {"suggestion", "why"}
 
 
 @dataclass
@@ -49,12 +53,14 @@ def import_items(store: Store, readings: Iterable[Reading], progress: Progress) 
                         "Ids must be unique: fix this one, or pass --id none to number the items afresh."
                     )
                 if record.value is not None:
-                    _answer(store, stored, record, labels, done, IMPORTED, OWNER)
+                    answer = store.task.check(record.value, record.ranges, stored.item, labels)
+                    _record(store, Action(stored, answer.value, answer.ranges, IMPORTED), done)
     return done
 
 
-def import_answers(store: Store, reading: Reading, annotator: str, progress: Progress) -> Imported:
+def import_answers(store: Store, reading: Reading, annotator: str | None, progress: Progress) -> Imported:
     """Add answers to items that are there already, matched by id."""
+    removed: list[str] = []
     with _importing(store) as (done, labels):
         for record in _records([reading], done, progress):
             with located(record.place):
@@ -65,7 +71,19 @@ def import_answers(store: Store, reading: Reading, annotator: str, progress: Pro
                 else:
                     stored = store.items.named(record.item.id)
                     _check_same_text(store, stored, record)
-                    _answer(store, stored, record, labels, done, None, annotator)
+                    try:
+                        action = _meaning(store, stored, record, labels, annotator)
+                    except RemovedLabel as error:
+                        removed.append(f"{record.place}: {error}")
+                        continue
+                    if action is None:
+                        done.unchanged += 1
+                    else:
+                        _record(store, action, done)
+    if removed and not done.answers + done.unchanged:
+        raise DreamlabelError(removed[0])
+    if removed:
+        done.notes.append(f"Rows passed over for a removed label: {len(removed):,}, first {removed[0]}")
     return done
 
 
@@ -76,13 +94,11 @@ def refuse_untaken_answers(store: Store, file: Path, format: str | None) -> None
     try:
         for record in read(file, store.task.name, ReadOptions(format=format), needs_text=False):
             if record.value is not None:
-                with located(record.place):
-                    stored = store.items.named(record.item.id)
-                    answer = store.task.check(
-                        record.value, record.ranges, stored.item, store.settings.label_set()
-                    )
-                if store.history.is_news(Action(stored, answer.value, answer.ranges)):
-                    raise DreamlabelError(f"{record.place} holds an answer that the project lacks.")
+                with located(record.place), suppress(RemovedLabel):
+                    stored, labels = store.items.named(record.item.id), store.settings.label_set()
+                    actions = (_meaning(store, stored, record, labels, name) for name in Team(store).names)
+                    if all(action and store.history.is_news(action) for action in actions):
+                        raise DreamlabelError("this row holds an answer that the project lacks.")
     except DreamlabelError as error:
         raise DreamlabelError(
             f"{file} is left as it is, in case it holds answers. {error} "
@@ -101,7 +117,7 @@ def _importing(store: Store) -> Iterator[tuple[Imported, LabelSet]]:
         done.notes.append(f"New labels: {', '.join(labels.names[known:])}.")
     if labels.respelt:
         pairs = ", ".join(f"{spelling!r} as {name!r}" for spelling, name in labels.respelt.items())
-        done.notes.append(f"Spellings of one label: read {pairs}.")
+        done.notes.append(f"Other names of a label: read {pairs}.")
 
 
 def _records(readings: Iterable[Reading], done: Imported, progress: Progress) -> Iterator[Record]:
@@ -114,20 +130,39 @@ def _records(readings: Iterable[Reading], done: Imported, progress: Progress) ->
         done.notes += reading.notes
 
 
-def _answer(
-    store: Store,
-    stored: Stored,
-    record: Record,
-    labels: LabelSet,
-    done: Imported,
-    chosen_by: str | None,
-    annotator: str,
-) -> None:
+def _meaning(
+    store: Store, stored: Stored, record: Record, labels: LabelSet, annotator: str | None
+) -> Action | None:
+    """What a row of an answer file does; None if it was said before.
+
+    A sheet of questions is someone's own opinion, and taking it again must not undo a later correction.
+    An export only repeats the project, except where it has been edited.
+    """
+    history, columns = store.history, {name.strip().lower() for name in record.item.columns}
     answer = store.task.check(record.value, record.ranges, stored.item, labels)
-    earlier = store.history.own_answer(stored)
-    if store.history.record(Action(stored, answer.value, answer.ranges, chosen_by, annotator)):
+    action = Action(stored, answer.value, answer.ranges, annotator=annotator or OWNER)
+    if columns & _QUESTION_COLUMNS:
+        return None if _was_last_said(store, action) else action
+    if history.latest(stored.original, answer.ranges) is None or (annotator and "annotator" not in columns):
+        return action
+    is_same = (own := history.answer_for(stored)) and store.task.merge(own, answer, stored.item) == own
+    return None if is_same else replace(action, chosen_by=EDITED)
+
+
+def _was_last_said(store: Store, action: Action) -> bool:
+    own = f"item = ? AND annotator = ? AND kind = 'answer' AND chosen_by NOT IN {REVISITS} ORDER BY seq DESC"
+    deeds = store.history.deeds(own, action.stored.row, action.annotator)
+    last = next((deed for deed in deeds if meet(deed.ranges, action.ranges)), None)
+    return last is not None and store.history.says(last, Answer(action.value, action.ranges))
+
+
+def _record(store: Store, action: Action, done: Imported) -> None:
+    earlier = store.history.own_answer(action.stored)
+    if store.history.record(action):
         done.answers += 1
-        done.replaced += earlier is not None and earlier.ranges in (None, answer.ranges)
+        done.replaced += (
+            earlier is not None and earlier.ranges in (None, action.ranges) and earlier.value != action.value
+        )
     else:
         done.unchanged += 1
 

@@ -3,6 +3,7 @@
 IMPORTED = "import"
 UNASKED = "user"
 SEARCHED = "search"
+OUTSIDE = "outside"  # in another tool, which may take it back, so it is stored even if it says nothing new
 OVERLAP = "overlap"  # a second opinion on a colleague's answer
 
 # Going back to an answer. Even the same value is news then: it says that someone has looked.

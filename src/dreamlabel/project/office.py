@@ -41,15 +41,15 @@ class Office:
         with self._lock:
             yield self._room.desk(annotator)
 
-    def reading(self) -> closing[Store]:
-        """A connection of its own, for looking through the project while others answer."""
+    def connection(self) -> closing[Store]:
+        """A connection of its own, for long work that must not hold up the desks."""
         return closing(Store.open(self.folder))
 
     def search(self, annotator: str, query: str, by_meaning: bool, count: int) -> list[Entry]:
         query = search.check_query(query)
         with self._lock:
-            held = self._room.held(but=annotator)
-        with self.reading() as store:
+            held = {*self._room.held(but=annotator), *self._room.store.history.handouts.reserved()}
+        with self.connection() as store:
             places: Iterator[tuple[int, int]]
             if by_meaning:
                 places = map(tuple, self.trainer.call("search", query=query, count=count + len(held)))

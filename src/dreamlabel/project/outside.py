@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from uuid import uuid4
 
-from dreamlabel.core.errors import located
+from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.core.items import Item, Prediction, Span
 from dreamlabel.formats import Record
 from dreamlabel.project import actions
-from dreamlabel.project.marks import UNASKED
+from dreamlabel.project.marks import OUTSIDE
 from dreamlabel.project.store import Store
 from dreamlabel.project.trainer_link import TrainerLink
 
@@ -38,13 +38,15 @@ class Outside:
         """An annotation becomes an answer, in place of its earlier version. A new text becomes an item."""
         store, item = self._store, record.item
         with store.transaction(), located(record.place):
+            if not item.text.strip():
+                raise DreamlabelError("its task has no text.")
             stored = None if item.id is None else store.items.find(item.id)
             if stored is None or stored.item.text != item.text:
                 stored = store.items.with_text(item) or store.items.insert(replace(item, id=None))
             self.withdraw(key)
             token = f"{key}/{uuid4().hex}"
             actions.answer(
-                store, self._annotator, stored.id, record.value, None, chosen_by=UNASKED, request=token
+                store, self._annotator, stored.id, record.value, None, chosen_by=OUTSIDE, request=token
             )
 
     def withdraw(self, key: str) -> None:

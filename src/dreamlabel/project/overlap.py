@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from dreamlabel.core.metrics import Tally
+from dreamlabel.core.ranges import meet
 from dreamlabel.project.history import Deed
 from dreamlabel.project.marks import IMPORTED, REVISITS
 from dreamlabel.project.store import Store
@@ -49,21 +50,42 @@ def due(store: Store, annotator: str, only: int | None = None) -> Iterator[Deed]
 def pairs(store: Store) -> Iterator[Pair]:
     for second in store.history.deeds("checks IS NOT NULL AND kind = 'answer' ORDER BY checks"):
         for first in store.history.deeds("seq = ?", second.checks):
-            values = [store.label_changes.since_action(deed.value, deed.seq) for deed in (first, second)]
-            if None not in values:
-                for ranges in filter(None, (first.ranges, second.ranges)):
-                    values = [store.task.clip(value, ranges) for value in values]
-                yield Pair(first, second, (values[0], values[1]))
+            if pair := _pair(store, first, second):
+                yield pair
 
 
 def disputes(store: Store) -> list[Pair]:
-    """The differences that no later answer has settled."""
-    facts = store.task.facts
-    return [
-        pair
-        for pair in pairs(store)
-        if facts(pair.values[0]) != facts(pair.values[1]) and _is_last_word(store, pair.second)
-    ]
+    """The differences that nobody has settled, one for a passage."""
+    found: dict[tuple[int, Any], Pair] = {}
+    for pair in pairs(store):
+        if _differ(store, pair) and (now := _as_it_stands(store, pair)) and _differ(store, now):
+            found.setdefault((now.second.original, now.second.ranges), now)
+    return list(found.values())
+
+
+def _pair(store: Store, first: Deed, second: Deed) -> Pair | None:
+    values = [store.label_changes.since_action(deed.value, deed.seq) for deed in (first, second)]
+    if None in values:
+        return None
+    for ranges in filter(None, (first.ranges, second.ranges)):
+        values = [store.task.clip(value, ranges) for value in values]
+    return Pair(first, second, (values[0], values[1]))
+
+
+def _differ(store: Store, pair: Pair) -> bool:
+    return store.task.facts(pair.values[0]) != store.task.facts(pair.values[1])
+
+
+def _as_it_stands(store: Store, pair: Pair) -> Pair | None:
+    """With each one's latest answer. None once someone has gone back to have the last word."""
+    sides = {deed.annotator: deed for deed in (pair.first, pair.second)}
+    later = "original = ? AND seq > ? AND kind = 'answer' ORDER BY seq"
+    for deed in store.history.deeds(later, pair.second.original, pair.second.seq):
+        if meet(deed.ranges, pair.second.ranges):
+            if deed.chosen_by in REVISITS:
+                return None
+            sides[deed.annotator] = deed
+    return _pair(store, sides[pair.first.annotator], sides[pair.second.annotator])
 
 
 def agreement(store: Store) -> list[Agreement]:

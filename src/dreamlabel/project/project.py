@@ -128,7 +128,7 @@ class Project:
 
     def add_answers(self, file: FilePath, *, annotator: str | None = None, **options: Any) -> Imported:
         """Take the answers in a file, matched by id."""
-        name, reading = self._team.member(annotator), self._read(Path(file), options, needs_text=False)
+        name, reading = self._named(annotator), self._read(Path(file), options, needs_text=False)
         return import_answers(self.store, reading, name, self.progress)
 
     def add_label(self, name: Any, description: str | None = None) -> None:
@@ -158,6 +158,11 @@ class Project:
         """Their link stops working. Their answers stand."""
         self._team.remove(name)
 
+    def renew_link(self, annotator: str) -> str:
+        """Returns their new secret. The old one stops working."""
+        self._team.revoke(name := self._team.member(annotator))
+        return self._team.secrets()[name]
+
     def configure(self, **changes: Any) -> Preferences:
         """Change any of audit, overlap, doubted_words, budget, target and stable. Returns them all."""
         configure(self.store, changes)
@@ -181,12 +186,13 @@ class Project:
         change_encoder(self.store, name)
         self.__dict__.pop("_working_set", None)
 
-    def ask(self, count: int = 1, *, audit: bool = False) -> list[Question]:
+    def ask(self, count: int = 1, *, audit: bool = False, annotator: str | None = None) -> list[Question]:
         """The next questions, best first; fewer if fewer are left. Each stays open until it is dealt with.
 
-        With `audit` they are all drawn at random, which tightens the quality figure.
+        With `audit` they are all drawn at random, which tightens the quality figure. With `annotator` they
+        are set aside for that person.
         """
-        return [self._question(*asked) for asked in self._ask(count, audit)]
+        return [self._question(*asked) for asked in self._ask(count, audit, annotator)]
 
     def write_questions(
         self,
@@ -195,6 +201,7 @@ class Project:
         format: str | None = None,
         *,
         audit: bool = False,
+        annotator: str | None = None,
         **options: Any,
     ) -> Written:
         """Ask, into a file with an empty answer in each row. `add_answers` reads it back."""
@@ -202,7 +209,7 @@ class Project:
         def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any work
             if file is not None:
                 refuse_untaken_answers(self.store, Path(file), format)
-            yield from (asked.row for asked in self._ask(count, audit))
+            yield from (asked.row for asked in self._ask(count, audit, annotator))
 
         return write(_output(file), rows(), self.task, format, labels=self.labels, **options)
 
@@ -283,14 +290,18 @@ class Project:
     ) -> Written:
         """Write the answered items, or `all` of them. With no file, to standard output.
 
-        With `predict`, each unanswered item has the model's label, and is marked as predicted.
+        With `predict`, each item with no answer at all has the model's label, and is marked as predicted.
         """
         rows = self._with_predictions() if predict else self._rows(all)
         return write(_output(file), rows, self.task, format, labels=self.labels, **options)
 
-    def encode(self) -> int:
-        """Encode every text now, so that nothing waits later. Returns the number of passages."""
-        return self._working_set.encode_all(self.progress)
+    def encode(self, *, cluster: str | None = None) -> int:
+        """Encode every text now, here or on the Dask cluster at that address. Returns how many passages."""
+        from dreamlabel.cluster import connected
+        from dreamlabel.project.encoding import encode_all
+
+        with connected(cluster) as executor:
+            return encode_all(self.store, self._working_set, executor, self.progress)
 
     def model(self) -> "Model":
         """A model trained on every answer so far. While those hold one label, it may predict no other."""
@@ -318,6 +329,9 @@ class Project:
     def _team(self) -> Team:
         return Team(self.store)
 
+    def _named(self, annotator: str | None) -> str | None:
+        return None if annotator is None else self._team.member(annotator)
+
     def _assess(self) -> None:
         if KeptAssessment(self.store).is_current or self.store.no_model():
             return
@@ -326,25 +340,32 @@ class Project:
                 for step, _ in enumerate(self._working_set.assess(), 1):
                     self.progress("Assessing", step, None)
 
-    def _ask(self, count: int, audit: bool) -> list[_Asked]:
+    def _ask(self, count: int, audit: bool, annotator: str | None) -> list[_Asked]:
         if not whole_number("the number of questions", count):
             return []
         if self.store.history.counts.totals().closed == self.store.items.distinct():
             return []
         with self._learning:
-            return self._pick(count, audit)
+            return self._pick(count, audit, self._named(annotator))
 
-    def _pick(self, count: int, audit: bool) -> list[_Asked]:
-        working = self._working_set
-        if (learner := working.prepare(self.progress, questions=count)) is None:
+    def _pick(self, count: int, audit: bool, annotator: str | None) -> list[_Asked]:
+        working, handouts = self._working_set, self.store.history.handouts
+        reserved = handouts.reserved(but=annotator)
+        if (learner := working.prepare(self.progress, questions=count + len(reserved))) is None:
             return []
         for step, _ in enumerate(() if audit else learner.dream(), 1):
             self.progress("Dreaming", step, None)
-        indices, asked = learner.ask(count, audit=audit), []
+        for index in (others := set(working.indices_of(reserved)).intersection(learner.open.tolist())):
+            learner.skip(index)
+        try:
+            indices, asked = learner.ask(count, audit=audit), []
+        finally:
+            for index in others:
+                learner.forget(index)
         with self.store.transaction():
             working.keep_dreams()
             for index, found in zip(indices, working.candidates(indices, learner.chosen_by), strict=True):
-                self.store.history.note_asked(found.original, found.ranges[0][0], learner.chosen_by[index])
+                handouts.note(found.original, found.start, learner.chosen_by[index], annotator)
                 asked.append(_Asked(self._question_row(found), learner.chosen_by[index]))
         return asked
 
@@ -385,7 +406,7 @@ class Project:
             if number % 500 == 0:
                 self.progress("Writing", number, None)
             answer = self.store.history.answer_for(stored)
-            last = self.store.history.latest(stored.original, None) if answer and is_team else None
+            last = self.store.history.author(stored.original) if answer and is_team else None
             yield Row(
                 stored.item, answer, annotator=last.annotator if last and last.chosen_by != IMPORTED else None
             )

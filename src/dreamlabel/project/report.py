@@ -1,10 +1,11 @@
 """How the job is going: the model's quality, whether to stop, and the team."""
 
 from collections import Counter, defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import median
 
 from dreamlabel.loop.assessment import Assessment
+from dreamlabel.loop.audit import AUDIT
 from dreamlabel.loop.costs import Pace
 from dreamlabel.loop.stopping import Advice, advise
 from dreamlabel.project.kept_assessment import KeptAssessment
@@ -14,6 +15,8 @@ from dreamlabel.project.pace import measured_pace
 from dreamlabel.project.preferences import Preferences, read_preferences, stop_rules
 from dreamlabel.project.store import Store
 from dreamlabel.project.team import Team
+
+MOST_SKIPPED = 0.1  # of the random questions, before the figure comes with a warning
 
 
 @dataclass(frozen=True)
@@ -51,7 +54,17 @@ def read_report(store: Store) -> Report:
 
 def read_advice(store: Store, assessment: Assessment | None, texts: int) -> Advice | None:
     totals = store.history.counts.totals()
-    return advise(assessment, stop_rules(store), totals.answers, texts - totals.closed)
+    advice = advise(assessment, stop_rules(store), totals.answers - totals.imported, texts - totals.closed)
+    if assessment is None or assessment.quality is None:
+        return advice
+    skipped = store.database.value("SELECT count(*) FROM live WHERE kind = 'skip' AND chosen_by = ?", AUDIT)
+    if skipped <= MOST_SKIPPED * assessment.quality.audited:
+        return advice
+    warning = (
+        f"Random questions were skipped ({skipped:,} of {skipped + assessment.quality.audited:,}), so the "
+        "quality figure holds only for texts like those answered, and may flatter the model."
+    )
+    return replace(advice, text=f"{warning} {advice.text}") if advice else Advice(False, warning)
 
 
 def read_team(store: Store) -> TeamReport:

@@ -78,6 +78,7 @@ class Team:
             if (found := self.member(name)) == OWNER:
                 raise DreamlabelError("the owner cannot be removed.")
             self._store.settings["annotators"] = [other for other in self.names[1:] if other != found]
+            self._store.history.handouts.release(found)
             self.revoke(found)
 
     def revoke(self, name: object) -> None:

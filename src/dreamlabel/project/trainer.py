@@ -39,13 +39,13 @@ class Trainer:
         self._store, self._working, self._report = store, WorkingSet(store), report
         self.showing: list[Place] = []
         self.calls: deque[dict[str, Any]] = deque()
-        self._ranked_for: tuple[list[Place], int] | None = None  # what was on screen, and the set's size
+        self._ranked_for: tuple[list[Place], int] | None = None  # what people had, and the set's size
         self._dream: Iterator[None] | None = None
         self._assessing: Iterator[None] | None = None
 
     def step(self) -> bool:
         """Do a slice of the most urgent work. False if there was none."""
-        working, showing = self._working, self.showing
+        working, showing = self._working, self.showing + self._store.history.handouts.reserved()
         working.renew_if_outdated()
         if working.learner is None:
             self._ranked_for = self._dream = self._assessing = None
@@ -76,7 +76,7 @@ class Trainer:
     def _rank(self, showing: list[Place]) -> None:
         working = self._working
         working.grow_until_open(QUEUE_LENGTH + len(showing))
-        pending = [working.index_of(place) for place in showing]
+        pending = working.indices_of(showing)
         learner = working.learner
         assert learner is not None
         ranked_by = learner.ranked_by
@@ -85,7 +85,7 @@ class Trainer:
             return working.candidates(indices, dict.fromkeys(indices, chosen_by))
 
         ranking = {
-            "showing": queue(pending, ranked_by),
+            "showing": queue(pending[: len(self.showing)], ranked_by),
             "drawn": queue(learner.draw(DRAWN_LENGTH, pending), AUDIT),
             "ranked": queue(learner.rank(QUEUE_LENGTH, pending), ranked_by),
             "ranked_by": ranked_by,

@@ -7,7 +7,6 @@ from itertools import count, islice
 
 import numpy as np
 
-from dreamlabel.core.chunks import chunks
 from dreamlabel.core.items import Passage
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.ranges import meet
@@ -31,7 +30,6 @@ from dreamlabel.project.store import Store
 Place = tuple[int, int]  # a passage: its text's first row, and its start
 
 ANSWERS_PER_TURN = 500  # a full working set moves on to other texts this often
-_ENCODING_CHUNK = 50_000  # characters
 _GOLDEN = (5**0.5 - 1) / 2  # steps of this share of a circle never land close together
 
 
@@ -88,7 +86,7 @@ class WorkingSet:
         size = (
             sizes.most
             if self._store.settings["encoded"]
-            else sizes.first + sizes.more * history.count_asked()
+            else sizes.first + sizes.more * history.handouts.count_done()
         )
         fresh = self._draw(min(size, sizes.most))
         if self.learner is None:
@@ -99,19 +97,6 @@ class WorkingSet:
         self.catch_up(progress)
         self.grow_until_open(questions, progress)
         return self.learner
-
-    def encode_all(self, progress: Progress) -> int:
-        """Fill the vector cache with every text, and let later questions draw on the largest working set."""
-        items, encoded = self._store.items, 0
-        texts, total = (stored for stored in items.every() if stored.original == stored.row), items.distinct()
-        done = 0
-        for chunk in chunks(texts, _ENCODING_CHUNK, lambda stored: len(stored.item.text)):
-            passages = (passage for stored in chunk for passage in self._task.passages(stored.item))
-            for part in chunks(passages, _ENCODING_CHUNK, lambda passage: len(passage.text)):
-                encoded += len(Encoded.of(part, self.encoder).passages)
-            progress("Encoding", done := done + len(chunk), total)
-        self._store.settings["encoded"] = True
-        return encoded
 
     def renew_if_outdated(self) -> None:
         """Start afresh for new items, labels or settings, or to turn a full set over. Vectors are cached."""
@@ -155,13 +140,13 @@ class WorkingSet:
             self.learner.use_pace(pace)
         return bool(texts) or has_new_labels
 
-    def index_of(self, place: Place) -> int:
-        """The learner's index for a passage, which is loaded if need be."""
-        if place not in self._indices:
-            self._load(
-                [(place[0], part) for part in self._passages(place[0]) if part.start == place[1]], silent
-            )
-        return self._indices[place]
+    def indices_of(self, places: list[Place]) -> list[int]:
+        """The learner's indices for passages, which are loaded if need be."""
+        absent = (place for place in places if place not in self._indices)
+        self._load(
+            [(row, part) for row, at in absent for part in self._passages(row) if part.start == at], silent
+        )
+        return [self._indices[place] for place in places]
 
     def candidates(self, indices: list[int], chosen_by: Mapping[int, str]) -> list[Candidate]:
         """The learner's picks, with offsets into the whole texts."""

@@ -18,7 +18,7 @@ B = TypeVar("B", bound=bodies.FromPage)
 
 def routes(office: Office) -> APIRouter:
     router, served = APIRouter(), office.folder.name
-    with office.reading() as store:
+    with office.connection() as store:
         key = store.settings.project_key()
 
     def post(name: str, shape: type[B], act: Callable[[Desk, B], Screen | None]) -> None:

@@ -12,6 +12,7 @@ from dreamlabel.core.items import Answer, Item, Prediction
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.formats import Record
 from dreamlabel.formats.exchange.label_studio import Config, from_result, read_config, to_result
+from dreamlabel.formats.values import plain
 from dreamlabel.project.office import Office
 from dreamlabel.project.outside import Outside
 from dreamlabel.web.bodies import Body, as_json
@@ -77,7 +78,7 @@ def routes(office: Office) -> APIRouter:
 
     def post(name: str, shape: type[S], act: Callable[[Outside, S], dict[str, Any]]) -> None:
         def with_store(annotator: str, body: S) -> dict[str, Any]:
-            with office.reading() as store:
+            with office.connection() as store:
                 return act(Outside(store, annotator), body)
 
         @router.post(f"/{name}")
@@ -148,7 +149,7 @@ def _key(project: Project, annotation: Annotation) -> str:
 def _item(task: Task, config: Config) -> Item:
     if not isinstance(text := task.data.get(config.data_key), str):
         raise DreamlabelError(f"a task's data has no text under {shorten(config.data_key)}.")
-    return Item(text, None if (own := task.data.get("item_id")) is None else str(own))
+    return Item(plain(text), None if (own := task.data.get("item_id")) is None else str(own))
 
 
 def _result(item: Item, guess: Prediction | None, config: Config, outside: Outside) -> dict[str, Any]:

@@ -33,7 +33,7 @@ def routes(office: Office) -> APIRouter:
         label: Filter = "", annotator: Filter = "", text: Filter = "", after: Cursor = ""
     ) -> Response:
         seq, _, start = after.partition(":")
-        with office.reading() as store:
+        with office.connection() as store:
             found = entries.past_answers(
                 store, label, annotator, text, (int(seq), int(start)) if after else None
             )
@@ -43,13 +43,13 @@ def routes(office: Office) -> APIRouter:
 
     @router.get("/review")
     def review() -> Response:
-        with office.reading() as store:
+        with office.connection() as store:
             found = list(islice(entries.likely_mistakes(store), PAGE))
             return as_json({"entries": found, "is_current": KeptAssessment(store).is_current})
 
     @router.get("/disputes")
     def disputes() -> Response:
-        with office.reading() as store:
+        with office.connection() as store:
             return as_json({"entries": list(islice(entries.differences(store), PAGE))})
 
     @router.get("/search")
@@ -58,17 +58,17 @@ def routes(office: Office) -> APIRouter:
 
     @router.get("/card")
     def card(id: str, start: Offset = 0, purpose: str = "edit") -> Response:
-        with office.reading() as store:
+        with office.connection() as store:
             return as_json(detour_card(store, id, start, purpose))
 
     @router.get("/history")
     def history(id: str) -> Response:
-        with office.reading() as store:
+        with office.connection() as store:
             return as_json({"events": read_events(store, id)})
 
     @router.get("/report")
     def report() -> Response:
-        with office.reading() as store:
+        with office.connection() as store:
             return as_json(read_report(store))
 
     return router

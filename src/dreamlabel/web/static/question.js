@@ -148,7 +148,7 @@ const COMMANDS = new Map([
   ["u", () => act(undo)],
   ["n", () => picker.startAdding()],
   ["/", () => picker.startFinding()],
-  ["h", () => shown() && showHistory(shown().card)],
+  ["h", () => shown() && shown().card.chosen_by !== "overlap" && showHistory(shown().card)],
   ["m", () => detour && adoptNext()],
   ["escape", () => detour?.back()],
 ]);

@@ -9,7 +9,8 @@ export const counted = (count, noun, plural = `${noun}s`) =>
 
 export const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?!]$/.test(text) ? "" : ".");
 
-export const percent = (share) => `${Math.round(share * 100)}%`;
+/** Never rounded up to perfection. */
+export const percent = (share) => `${Math.min(Math.round(share * 100), share < 1 ? 99 : 100)}%`;
 
 export const interval = ({ low, high }) => `${Math.round(low * 100)}–${percent(high)}`;
 
