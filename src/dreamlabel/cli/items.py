@@ -157,15 +157,23 @@ def add(
     say(f"Added {counted(imported.items, 'item')}; {folder} now has {total:,}.", *_details(imported))
 
 
-def encode(folder: options.Folder, encoder: options.NewEncoder = None) -> None:
+def encode(
+    folder: options.Folder, encoder: options.NewEncoder = None, cluster: options.Cluster = None
+) -> None:
     """Encode every text now, so that nothing waits later.
+
+    If it is interrupted, it goes on where it was.
 
     \b
     Example:
       dreamlabel encode tickets
     """
+    from dreamlabel.cluster import check_cluster
+
+    if encoder is not None:  # before the project's is changed
+        check_cluster(cluster)
     with with_encoder(folder, encoder) as project, progress_bar() as project.progress:
-        passages = project.encode()
+        passages = project.encode(cluster=cluster)
     say(f"Encoded {counted(passages, 'passage')}.")
 
 

@@ -72,6 +72,7 @@ def predict(
     output: options.Output = None,
     output_format: Annotated[str | None, Option(metavar="NAME", help=options.OUTPUT_FORMAT_HELP)] = None,
     no_escape: options.NoEscape = False,
+    cluster: options.Cluster = None,
     text: options.Text = None,
     id: options.Id = None,
     format: options.Format = None,
@@ -89,6 +90,7 @@ def predict(
     Example:
       dreamlabel predict model new.csv -o predicted.csv
     """
+    from dreamlabel.cluster import check_cluster
     from dreamlabel.formats import ReadOptions, Row, read, write
     from dreamlabel.formats.registry import by_extension
     from dreamlabel.formats.source import extension
@@ -101,13 +103,15 @@ def predict(
             f"{output}: the name tells no format. End it in .csv, .xlsx or .jsonl, or use --output-format."
         )
     given = ReadOptions(**options.reading(text, "none", id, format, encoding, separator, header, sheet))
+    check_cluster(cluster)
     with writing(output) as progress, _opened(source, progress) as found:
         reading = read(file, found.task, given)
 
         def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any training
             model = found.model() if isinstance(found, dreamlabel.Project) else found
             progress("Predicting", 0, None)
-            for number, (item, prediction) in enumerate(model.stream(row.item for row in reading), 1):
+            predicted = model.stream((row.item for row in reading), cluster=cluster)
+            for number, (item, prediction) in enumerate(predicted, 1):
                 progress("Predicting", number, None)
                 yield Row(item if item.id else replace(item, id=f"item-{number}"), prediction=prediction)
 

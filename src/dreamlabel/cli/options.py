@@ -37,6 +37,11 @@ Sheet = Annotated[
     str | None, Option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number.")
 ]
 
+Cluster = Annotated[
+    str | None,
+    Option("--cluster", metavar="ADDRESS", help="Do the work on the Dask cluster whose scheduler is there."),
+]
+
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
 
 Folder = Annotated[Path, Argument(metavar="DIR", help="The project's folder.")]

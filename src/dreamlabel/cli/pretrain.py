@@ -38,6 +38,7 @@ def pretrain(
     pool: Annotated[int, Option(metavar="N", help="The most items to take from each source.")] = 2000,
     start: Annotated[Path | None, Option("--from", metavar="POLICY", help="A policy to go on from.")] = None,
     seed: Annotated[int, Option(metavar="N", help="Fixes the result.")] = 0,
+    cluster: options.Cluster = None,
     text: options.Text = None,
     label: options.Label = None,
     id: options.Id = None,
@@ -70,6 +71,7 @@ def pretrain(
             options=ReadOptions(
                 **options.reading(text, label, id, format, encoding, separator, header, sheet)
             ),
+            cluster=cluster,
             progress=progress,
         )
     note(*result.notes, f"Wrote {output}. Use it with --strategy {quote(f'dream:policy={output}')}")

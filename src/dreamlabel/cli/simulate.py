@@ -52,6 +52,7 @@ def simulate(
     jobs: Annotated[
         int | None, Option(metavar="N", help="Runs at a time.", show_default="one for each core")
     ] = None,
+    cluster: options.Cluster = None,
     as_json: options.Json = False,
     report: Annotated[Path | None, Option(metavar="FILE", help="Write the curves as one HTML file.")] = None,
     text: options.Text = None,
@@ -64,6 +65,8 @@ def simulate(
     sheet: options.Sheet = None,
 ) -> None:
     """Compare strategies on a file that is already labelled.
+
+    If it is interrupted, the same command goes on with the runs that are left.
 
     Example: dreamlabel simulate train.csv --test test.csv --strategy random,margin,dream --budget 100
     """
@@ -99,6 +102,7 @@ def simulate(
                 **options.reading(text, label, id, format, encoding, separator, header, sheet)
             ),
             jobs=jobs,
+            cluster=cluster,
             progress=progress,
         )
     note(*result.notes)

@@ -13,12 +13,13 @@ import numpy as np
 from platformdirs import user_cache_path
 from safetensors.numpy import load, save
 
+from dreamlabel.core.chunks import chunks
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.files import staged
 from dreamlabel.core.items import Passage
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.ragged import Ragged
-from dreamlabel.encoders.base import Encoder, encode_in_chunks
+from dreamlabel.encoders.base import CHUNK_PASSAGES, Encoder, encode_in_chunks
 from dreamlabel.encoders.offline import OfflineEncoder
 from dreamlabel.encoders.static import StaticEncoder
 
@@ -38,7 +39,7 @@ def cached(encoder: Encoder) -> Encoder:
 
 def cached_arrays(key: object, make: Callable[[], dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
     """What `make` returns, kept in a file of its own behind a checksum."""
-    path = _folder() / f"table-{_digest(FORMAT, key).hex()}"
+    path = cache_folder() / f"table-{_digest(FORMAT, key).hex()}"
     with suppress(OSError), path.open("rb", buffering=0) as file:
         checksum, content = file.read(4), file.read()
         if content and checksum == zlib.crc32(content).to_bytes(4):
@@ -61,18 +62,34 @@ class CachedEncoder:
     def encode(self, passages: Sequence[Passage], progress: Progress = silent) -> Ragged:
         return encode_in_chunks(self._encode_chunk, passages, self.by_word, progress)
 
+    def missing(self, passages: Sequence[Passage]) -> list[Passage]:
+        """Those that would have to be encoded, each once."""
+        wanted = {self._key(passage): passage for passage in passages}
+        for keys in chunks(list(wanted), CHUNK_PASSAGES, lambda _: 1):
+            for key in _read(self._path, keys):
+                del wanted[key]
+        return list(wanted.values())
+
+    def keep(self, passages: Sequence[Passage], vectors: Ragged) -> None:
+        """Take in vectors that the same encoder made elsewhere."""
+        _write(self._path, {self._key(passage): vectors[index] for index, passage in enumerate(passages)})
+
+    @property
+    def _path(self) -> Path:
+        name = _digest(FORMAT, self.name, self.revision, self.by_word).hex()
+        return cache_folder() / f"vectors-{name}.sqlite"
+
     def _encode_chunk(self, passages: list[Passage]) -> list[np.ndarray]:
-        path = _folder() / f"vectors-{_digest(FORMAT, self.name, self.revision, self.by_word).hex()}.sqlite"
         keys = [self._key(passage) for passage in passages]
         wanted = dict(zip(keys, passages, strict=True))
         found = {
             key: values.reshape(len(wanted[key].words) if self.by_word else 1, -1)
-            for key, values in _read(path, list(wanted)).items()
+            for key, values in _read(self._path, list(wanted)).items()
         }
         if missing := [key for key in wanted if key not in found]:
             vectors = self._encoder.encode([wanted[key] for key in missing])
             fresh = {key: vectors[index] for index, key in enumerate(missing)}
-            _write(path, fresh)
+            _write(self._path, fresh)
             found |= fresh
         return [found[key] for key in keys]
 
@@ -81,7 +98,7 @@ class CachedEncoder:
         return _digest(self.name, self.revision, self.by_word, passage.text, words)
 
 
-def _folder() -> Path:
+def cache_folder() -> Path:
     return Path(os.environ.get("DREAMLABEL_CACHE") or user_cache_path("dreamlabel", appauthor=False))
 
 

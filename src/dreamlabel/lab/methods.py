@@ -1,6 +1,7 @@
 """The ways to pretrain a policy, from `name:key=value` as for a strategy."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -27,8 +28,10 @@ _PUBLISHED: dict[str, tuple[Callable[..., Weights], str]] = {
 }
 
 
+@dataclass(frozen=True)
 class Search:
     name = "search"
+    executor: Executor | None = None
 
     def check_start(self, start: StoredPolicy, task: Task) -> None:
         Policy.restored(start)
@@ -43,7 +46,15 @@ class Search:
         progress: Progress,
     ) -> StoredPolicy:
         worlds = [source.world for source in sources]
-        return search.pretrain(worlds, rng, episodes=episodes, budget=budget, start=start, progress=progress)
+        return search.pretrain(
+            worlds,
+            rng,
+            episodes=episodes,
+            budget=budget,
+            start=start,
+            executor=self.executor,
+            progress=progress,
+        )
 
 
 @dataclass(frozen=True)

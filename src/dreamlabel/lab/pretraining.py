@@ -10,13 +10,14 @@ from typing import Any
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from dreamlabel.cluster import check_cluster, connected
 from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.settings import whole_number
 from dreamlabel.encoders import check_encoder_name, default_encoder
 from dreamlabel.formats import ReadOptions
 from dreamlabel.formats.base import DEFAULT_OPTIONS
-from dreamlabel.lab.methods import choose_method
+from dreamlabel.lab.methods import Search, choose_method
 from dreamlabel.lab.sources import DEFAULT_POOL, FEWEST_PASSAGES, Source, read_source
 from dreamlabel.policies.policy_file import StoredPolicy, read_policy, write_policy
 
@@ -42,12 +43,14 @@ def pretrain(
     start: str | PathLike[str] | StoredPolicy | None = None,
     seed: int = 0,
     options: ReadOptions = DEFAULT_OPTIONS,
+    cluster: str | None = None,
     progress: Progress = silent,
 ) -> Pretrained:
     """Learn a policy on a list of labelled sources, and write it to `output` if that is given.
 
     Each source is a path, a pair (texts or vectors, answers), a list of dicts or a DataFrame.
     `method` is a name with parameters, as a strategy is. `start` is a policy to go on from.
+    `cluster` is the address of a Dask scheduler; only the method search has work for it, and for two workers.
     """
     chosen = choose_method(method or "search")
     episodes = None if episodes is None else whole_number("episodes", episodes, 1)
@@ -69,12 +72,19 @@ def pretrain(
             earlier.check_fits(read[0].gold.task)
             chosen.check_start(earlier, read[0].gold.task)
 
+    check_cluster(cluster)
+    notes = [note for source in read for note in source.notes]
+    if cluster is not None and not isinstance(chosen, Search):
+        notes.append(f"The cluster was not used: each step of {chosen.name} needs the one before.")
+        cluster = None
+
     practices = [source.practice(encoder, progress) for source in read]
-    with threadpool_limits(1):
+    with threadpool_limits(1), connected(cluster) as executor:
+        chosen = chosen if executor is None else Search(executor)
         policy = chosen.train(practices, np.random.default_rng(seed), episodes, budget, earlier, progress)
     if output is not None:
         write_policy(Path(output), policy)
-    return Pretrained(policy, chosen.name, [note for source in read for note in source.notes])
+    return Pretrained(policy, chosen.name, notes)
 
 
 def _is_path(data: Any) -> bool:

@@ -1,7 +1,7 @@
 """One run: a learner asks, the annotator answers, and the student is scored along the way."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from time import perf_counter
 from typing import Any, NamedTuple
 
@@ -14,6 +14,7 @@ from dreamlabel.lab.exam import Exam, Marker
 from dreamlabel.loop.costs import Cost
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.learner import Learner
+from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.strategies.selection import Score
 from dreamlabel.students.model_folder import ModelParts
 
@@ -32,6 +33,12 @@ class Experiment:
     audit: float
     descriptions: dict[str, str]
     model: ModelParts | None = None  # for the student to start from
+    # For each strategy that names a policy file: the rest of its name, and what the file held at the start.
+    policies: dict[str, tuple[str, StoredPolicy]] = field(default_factory=dict)
+
+    def strategy_of(self, job: "Job") -> tuple[str | Score, StoredPolicy | None]:
+        plain = job.strategy, None
+        return self.policies.get(job.strategy, plain) if isinstance(job.strategy, str) else plain
 
 
 class Start(NamedTuple):
@@ -64,11 +71,13 @@ def run(experiment: Experiment, job: Job) -> Run:
 class _Sitting:
     def __init__(self, experiment: Experiment, job: Job) -> None:
         self._experiment, self._initial, exam = experiment, job.start.initial, experiment.exam
+        strategy, policy = experiment.strategy_of(job)
         self._learner = Learner(
             experiment.pool,
             {label: experiment.descriptions.get(label) for label in exam.labels},
             task=exam.task.full_name,
-            strategy=job.strategy,
+            strategy=strategy,
+            policy=policy,
             student=experiment.student,
             model=experiment.model,
             cost=job.cost,

@@ -4,10 +4,13 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from os import PathLike, fspath
+from os.path import expanduser
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from dreamlabel.cluster import check_cluster
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.core.items import Passage
 from dreamlabel.core.labels import LabelSet
@@ -25,12 +28,14 @@ from dreamlabel.lab.gold import Gold, draw_pool, load_gold
 from dreamlabel.lab.results import Curves, Simulation
 from dreamlabel.lab.run import Experiment, Job, Start
 from dreamlabel.lab.workers import PortableEncoder, run_all
-from dreamlabel.loop.choice import Choice, canonical, choose_strategy
+from dreamlabel.loop.choice import Choice, canonical, choose_strategy, split_settings
 from dreamlabel.loop.costs import Cost, Prices
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.presets import get_preset
 from dreamlabel.loop.word_questions import EVERYTHING
+from dreamlabel.policies.dreaming import STARTS
+from dreamlabel.policies.policy_file import StoredPolicy, read_policy
 from dreamlabel.strategies.selection import Score
 from dreamlabel.students.catalogue import get_student
 from dreamlabel.students.warm import Earlier, WarmStart
@@ -66,6 +71,7 @@ def simulate(
     options: ReadOptions = DEFAULT_OPTIONS,
     jobs: int | None = None,
     executor: Executor | None = None,
+    cluster: str | None = None,
     progress: Progress = silent,
 ) -> Simulation:
     """Let each strategy label `train` up to the budget, and score its students on `test`.
@@ -74,12 +80,17 @@ def simulate(
     `unit` is what the budget counts; `cost` is what every strategy but random ranks per.
     `model` is an earlier Model or its folder, from which every run's student starts.
     `preset` chooses whichever of the strategies, the student and the encoder are not named.
+    `cluster` is the address of a Dask scheduler, whose workers then play the runs.
     """
     allowance, audit = Budget(budget, unit), share("audit", audit)
     initial, seed = whole_number("initial", initial), whole_number("seed", seed)
     batch, pool = whole_number("batch", batch, 1), whole_number("pool", pool, 1)
     repeats = whole_number("repeats", repeats, 1)
     jobs = None if jobs is None else whole_number("jobs", jobs, 1)
+    if cluster is not None and (jobs is not None or executor is not None):
+        raise DreamlabelError(
+            "a cluster decides where the runs go, so it takes neither --jobs nor an executor."
+        )
     encoder = None if encoder is None else check_encoder_name(encoder)
     if cost is not None:
         Prices(cost)
@@ -100,6 +111,7 @@ def simulate(
         name: _cost_for(choose_strategy(strategy, source.task, kind), cost, unit)
         for name, strategy in listed.items()
     }
+    policies = _read_policies(listed.values())
     truth = load_gold(test, "test", source.task.full_name, options, seen, notes)
     # Sorted, since the order in which labels appear tells of answers that nobody has paid for.
     labels = sorted(seen.names)
@@ -122,6 +134,8 @@ def simulate(
     if whole_pool < budget:
         notes.append(f"The whole pool costs {whole_pool:,.10g}, so the curves are flat from there on.")
 
+    check_cluster(cluster)
+
     test_passages = [passage for passages in tested for passage in passages]
     reader = warm.encoder() if warm is not None and source.given is None else encoder
     encoded, test_encoded = _encode(source, truth, annotator.passages, test_passages, reader, progress)
@@ -134,13 +148,13 @@ def simulate(
     exam = Exam(source.task, labels, metric, answers, passages_of, test_encoded)
     parts = None if warm is None else warm.parts
     experiment = Experiment(
-        encoded, annotator, exam, allowance, grid, batch, student, audit, described, parts
+        encoded, annotator, exam, allowance, grid, batch, student, audit, described, parts, policies
     )
 
     others = {name: strategy for name, strategy in listed.items() if not _is_baseline(strategy)}
     plan = [Job(strategy, costs[name], start) for name, strategy in others.items() for start in starts]
     plan += [Job(BASELINE, None, start) for start in starts]
-    runs = run_all(experiment, plan, executor, jobs, progress)
+    runs = run_all(experiment, plan, notes, progress, executor=executor, cluster=cluster, workers=jobs)
     *found, baseline = (Curves.of(grid, runs[at : at + repeats]) for at in range(0, len(runs), repeats))
     curves = dict.fromkeys(listed, baseline) | dict(zip(others, found, strict=True))
     for name, curve in curves.items():
@@ -189,6 +203,20 @@ def _named(strategies: Strategies) -> dict[str, str | Score]:
             f"the name {BASELINE} is kept for the baseline, not {shorten(named[BASELINE])}."
         )
     return named
+
+
+def _read_policies(strategies: Iterable[str | Score]) -> dict[str, tuple[str, StoredPolicy]]:
+    """Read once and here: a worker may not see the file, and it may change while the runs go on."""
+    policies = {}
+    for strategy in (each for each in strategies if isinstance(each, str)):
+        name, *settings = split_settings(strategy.strip())
+        built_in = STARTS if canonical(name).startswith("dream") else ("random",)
+        for setting in settings:
+            key, _, file = (part.strip() for part in setting.partition("="))
+            if key == "policy" and file not in built_in:
+                rest = ":".join([name, *(other for other in settings if other != setting)])
+                policies[strategy] = rest, read_policy(Path(expanduser(file)))  # noqa: PTH111
+    return policies
 
 
 def _described(labels: list[str], descriptions: Mapping[Any, str | None]) -> dict[str, str]:

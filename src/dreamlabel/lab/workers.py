@@ -1,20 +1,24 @@
-"""Runs, spread over processes."""
+"""Runs, spread over processes or a cluster."""
 
 import signal
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, Future, as_completed
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Executor, Future
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from threading import current_thread, main_thread
 from typing import Any
 
 from joblib.externals.loky import ProcessPoolExecutor, cpu_count
 from threadpoolctl import threadpool_limits
 
+from dreamlabel.cluster import as_finished, connected
 from dreamlabel.core.items import Passage
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.encoders import Encoder, cached
 from dreamlabel.encoders.cache import CachedEncoder
+from dreamlabel.lab.kept_runs import KeptRuns
 from dreamlabel.lab.run import Experiment, Job, Run, run
 
 STAGE = "Simulating"
@@ -43,39 +47,57 @@ class PortableEncoder(CachedEncoder):
 def run_all(
     experiment: Experiment,
     jobs: list[Job],
-    executor: Executor | None,
-    workers: int | None,
+    notes: list[str],
     progress: Progress,
+    *,
+    executor: Executor | None,
+    cluster: str | None,
+    workers: int | None,
 ) -> list[Run]:
-    """The runs, in the order of `jobs`."""
-    progress(STAGE, 0, len(jobs))
-    if executor is not None:
-        # The limit is one for the process: without this, the first thread to finish would lift it for all.
-        with threadpool_limits(1):
-            futures = [executor.submit(run, experiment, job) for job in jobs]
-            try:
-                return _gather(futures, progress)
-            finally:
-                for future in futures:
-                    future.cancel()
-    workers = min(workers or cpu_count(), len(jobs))
-    if workers == 1:
-        runs = []
-        for job in jobs:
-            runs.append(run(experiment, job))
-            progress(STAGE, len(runs), len(jobs))
-        return runs
-    with _local_workers(experiment, workers) as local:
-        # Fed a job at a time, since loky trips over waiting or cancelled ones when it kills its workers.
-        futures, running = [], set[Future[Run]]()
-        for job in jobs:
-            if len(running) == workers:
-                running.remove(finished := next(as_completed(running)))
-                finished.result()  # a failure ends the work
-                progress(STAGE, len(futures) - len(running), len(jobs))
-            futures.append(local.submit(_run_held, job))
-            running.add(futures[-1])
-        return _gather(futures, progress, reported=len(jobs) - workers)
+    """The runs, in the order of `jobs`. Each is kept on disk until all are there."""
+    kept = KeptRuns(experiment, jobs)
+    if runs := kept.found():
+        notes.append(f"Runs taken over from an interrupted simulation: {len(runs):,} of {len(jobs):,}.")
+    progress(STAGE, len(runs), len(jobs))
+    if left := [at for at in range(len(jobs)) if at not in runs]:
+        workers = min(workers or cpu_count(), len(left))
+        with _runner(experiment, executor, cluster, workers) as (submit, room):
+            for at, finished in as_finished(lambda at: submit(jobs[at]), left, room):
+                runs[at] = finished
+                kept.keep(at, finished)
+                progress(STAGE, len(runs), len(jobs))
+    kept.forget()
+    return [runs[at] for at in range(len(jobs))]
+
+
+@contextmanager
+def _runner(
+    experiment: Experiment, executor: Executor | None, address: str | None, workers: int
+) -> Iterator[tuple[Callable[[Job], Future[Run]], Callable[[], int]]]:
+    """How to start a run, and how many may be under way."""
+    with ExitStack() as stack:
+        if cluster := stack.enter_context(connected(address)):
+            yield partial(cluster.submit, run, experiment), cluster.room
+        elif executor is not None:
+            # The limit is one for the process: without this, the first thread to end would lift it for all.
+            stack.enter_context(threadpool_limits(1))
+
+            def submit(job: Job) -> Future[Run]:
+                stack.callback((future := executor.submit(run, experiment, job)).cancel)
+                return future
+
+            yield submit, lambda: sys.maxsize
+        elif workers == 1:
+            yield partial(_run_here, experiment), lambda: 1
+        else:
+            # None waits in line, since loky trips over waiting or cancelled jobs when it kills its workers.
+            local = stack.enter_context(_local_workers(experiment, workers))
+            yield (lambda job: local.submit(_run_held, job)), lambda: workers
+
+
+def _run_here(experiment: Experiment, job: Job) -> Future[Run]:
+    (future := Future[Run]()).set_result(run(experiment, job))
+    return future
 
 
 @contextmanager
@@ -101,14 +123,6 @@ def _deaf_to_interrupts() -> Iterator[None]:
         yield
     finally:
         signal.signal(signal.SIGINT, handler)
-
-
-def _gather(futures: list[Future[Run]], progress: Progress, reported: int = 0) -> list[Run]:
-    for done, future in enumerate(as_completed(futures), 1):
-        future.result()
-        if done > reported:
-            progress(STAGE, done, len(futures))
-    return [future.result() for future in futures]
 
 
 def _hold(experiment: Experiment) -> None:

@@ -1,9 +1,13 @@
 """Policy search: whole episodes are compared in pairs, and the weights move toward the better ones."""
 
 from collections.abc import Sequence
+from concurrent.futures import Executor
+from copy import deepcopy
 from itertools import chain, count, islice
+from typing import NamedTuple
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.policies.episode import FIRST_ANSWERS, Episode, from_scratch, sample_items
@@ -32,21 +36,28 @@ def pretrain(
     episodes: int | None = None,
     budget: int | None = None,
     start: StoredPolicy | None = None,
+    executor: Executor | None = None,
     progress: Progress = silent,
 ) -> StoredPolicy:
     """Climb the area under the learning curve, on each source in turn.
 
     Single steps are mostly noise, so the result is the mean of the later half of the path.
+    Each step starts where the last one ended, so an executor gets only the two plays of a pair at a time.
     """
     policy = Policy.coverage() if start is None else Policy.restored(start).normalised()
     shape, pairs, path = policy.weights.shape, max(1, (episodes or EPISODES) // 2), []
     directions = chain.from_iterable(nudges(policy.weights.size, rng) for _ in count())
     for pair, direction in enumerate(islice(directions, pairs)):
-        episode, nudge = (
-            _episode(sources[pair % len(sources)], budget or BUDGET, rng),
-            direction.reshape(shape),
-        )
-        lead = episode.advantage(policy.moved(SPREAD * nudge), policy.moved(-SPREAD * nudge))
+        nudge = direction.reshape(shape)
+        rivals = policy.moved(SPREAD * nudge), policy.moved(-SPREAD * nudge)
+        draw = _Draw(pair % len(sources), budget or BUDGET, rng)
+        if executor is None:
+            lead = draw.episode(sources).advantage(*rivals)
+        else:
+            # A worker draws the episode again from a copy of the generator, which is far less to send.
+            plays = [executor.submit(_reward, sources, (deepcopy(draw), rival)) for rival in rivals]
+            draw.episode(sources)  # moves this generator on as far
+            lead = plays[0].result() - plays[1].result()
         policy = policy.moved(RATE * np.clip(lead, -MOST_ADVANTAGE, MOST_ADVANTAGE) * nudge)
         path.append(policy.weights)
         progress("Playing episodes", 2 * (pair + 1), 2 * pairs)
@@ -54,6 +65,21 @@ def pretrain(
     return (
         Policy(np.mean(path[pairs // 2 :], axis=0) * tried).normalised().stored(sources[0].start.task.by_word)
     )
+
+
+class _Draw(NamedTuple):
+    source: int
+    budget: int
+    rng: np.random.Generator
+
+    def episode(self, sources: Sequence[World]) -> Episode:
+        return _episode(sources[self.source], self.budget, self.rng)
+
+
+def _reward(sources: Sequence[World], play: tuple[_Draw, Policy]) -> float:
+    draw, policy = play
+    with threadpool_limits(1):
+        return draw.episode(sources).reward(policy)
 
 
 def _episode(source: World, budget: int, rng: np.random.Generator) -> Episode:

@@ -1,6 +1,7 @@
 """A trained model: it turns texts into predictions, and needs no project."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -8,12 +9,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from dreamlabel.cluster import connected, in_order
 from dreamlabel.core.chunks import chunks
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Item, Passage, Prediction
 from dreamlabel.core.tasks import get_task_with_scheme
 from dreamlabel.core.words import join_tokens
 from dreamlabel.encoders import Encoder, load_encoder
+from dreamlabel.encoders.travelling import TravellingEncoder
 from dreamlabel.students.catalogue import Form
 from dreamlabel.students.extras import extras_for
 from dreamlabel.students.model_folder import ModelParts, read_model, write_model
@@ -23,13 +26,15 @@ _CHUNK_CHARACTERS = 50_000  # enough to fill the encoder's batches; little enoug
 
 @dataclass(frozen=True)
 class _Verdict:
-    item: Item
     prediction: Prediction
     probabilities: np.ndarray  # (rows, labels)
 
 
 class Model:
-    """Get one from `Project.model()`, `Learner.model()` or `Model.load(folder)`."""
+    """Get one from `Project.model()`, `Learner.model()` or `Model.load(folder)`.
+
+    `cluster` is the address of a Dask scheduler, whose workers then do the predicting.
+    """
 
     def __init__(self, parts: ModelParts, encoder: Encoder) -> None:
         self._parts = parts
@@ -58,31 +63,49 @@ class Model:
         """Write the model to a new folder, or over an earlier model."""
         write_model(Path(folder), self._parts)
 
-    def predict(self, texts: Iterable[Any]) -> list[Any]:
+    def predict(self, texts: Iterable[Any], *, cluster: str | None = None) -> list[Any]:
         """For each text: a label, a list of labels, a list of spans, or a tag for each word."""
-        verdicts = self._judge(as_items(texts))
-        return [self._task.public(verdict.prediction.value, verdict.item) for verdict in verdicts]
+        verdicts = self._judge(as_items(texts), cluster)
+        return [self._task.public(verdict.prediction.value, item) for item, verdict in verdicts]
 
-    def predict_proba(self, texts: Iterable[Any]) -> Any:
+    def predict_proba(self, texts: Iterable[Any], *, cluster: str | None = None) -> Any:
         """(texts, labels), in the order of `labels`. For spans and tags, a (words, labels) array a text."""
-        each = [verdict.probabilities for verdict in self._judge(as_items(texts))]
+        each = [verdict.probabilities for _, verdict in self._judge(as_items(texts), cluster)]
         return each if self._task.by_word else np.concatenate([np.empty((0, len(self.labels))), *each])
 
-    def stream(self, items: Iterable[Item]) -> Iterator[tuple[Item, Prediction]]:
-        """Each item with its prediction and confidence, in bounded memory."""
-        return ((verdict.item, verdict.prediction) for verdict in self._judge(items))
+    def stream(
+        self, items: Iterable[Item], *, cluster: str | None = None
+    ) -> Iterator[tuple[Item, Prediction]]:
+        """Each item with its prediction and confidence, in order and in bounded memory."""
+        return ((item, verdict.prediction) for item, verdict in self._judge(items, cluster))
 
-    def _judge(self, items: Iterable[Item]) -> Iterator[_Verdict]:
-        task, labels = self._task, self._parts.labels
-        for chunk in chunks(items, _CHUNK_CHARACTERS, lambda item: len(item.text) + 20):
-            split = [task.passages(item) for item in chunk]
-            judged = self._judge_passages(passage for passages in split for passage in passages)
-            for item, passages in zip(chunk, split, strict=True):
-                parts = [next(judged) for _ in passages]
-                value = task.gather([value for value, _, _ in parts], passages)
-                confidence = float(np.exp(sum(log_confidence for _, log_confidence, _ in parts)))
-                probabilities = np.concatenate([np.empty((0, len(labels))), *(part[2] for part in parts)])
-                yield _Verdict(item, Prediction(value, confidence), probabilities)
+    def _judge(self, items: Iterable[Item], address: str | None) -> Iterator[tuple[Item, _Verdict]]:
+        shards = chunks(items, _CHUNK_CHARACTERS, lambda item: len(item.text) + 20)
+        with connected(address) as cluster:
+            if cluster is None:
+                judged: Iterator = ((shard, self._judge_shard(shard)) for shard in shards)
+            else:
+                judge = Model(self._parts, TravellingEncoder(self._encoder))._judge_shard
+
+                def submit(shard: list[Item]) -> Future[list[_Verdict]]:
+                    # The ids and the other columns stay here.
+                    return cluster.submit(judge, [Item(item.text, tokens=item.tokens) for item in shard])
+
+                judged = in_order(submit, shards, cluster.room)
+            for shard, verdicts in judged:
+                yield from zip(shard, verdicts, strict=True)
+
+    def _judge_shard(self, items: list[Item]) -> list[_Verdict]:
+        task, labels, verdicts = self._task, self._parts.labels, []
+        split = [task.passages(item) for item in items]
+        judged = self._judge_passages(passage for passages in split for passage in passages)
+        for passages in split:
+            parts = [next(judged) for _ in passages]
+            value = task.gather([value for value, _, _ in parts], passages)
+            confidence = float(np.exp(sum(log_confidence for _, log_confidence, _ in parts)))
+            probabilities = np.concatenate([np.empty((0, len(labels))), *(part[2] for part in parts)])
+            verdicts.append(_Verdict(Prediction(value, confidence), probabilities))
+        return verdicts
 
     def _judge_passages(self, passages: Iterable[Passage]) -> Iterator[tuple[Any, float, np.ndarray]]:
         for chunk in chunks(passages, _CHUNK_CHARACTERS, lambda passage: len(passage.text)):
