@@ -72,4 +72,7 @@ def test_the_lines_of_status():
     assert facts["Quality"] == "F1 85% (90% interval 80% to 90%, with 30 random answers)"
     assert list(facts) == ["Quality", "Curve", "Forecast", "Stability", "Advice"]
     assert quality_facts(UNKNOWN, None) == {"Quality": "not known yet. Ask for more."}
-    assert label_rows(QUALITY)[1] == ("PER", "other edges (2), no label (1), ORG (1)", "9", "5", "3")
+    assert label_rows(QUALITY, {"PER": 11, "new": 0})[1:] == [
+        ("PER", "other edges (2), no label (1), ORG (1)", "11", "9", "5", "3"),
+        ("new", "", "0", "0", "0", "0"),
+    ]

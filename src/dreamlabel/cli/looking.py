@@ -54,7 +54,7 @@ def review(folder: options.Folder, count: Count = 20, as_json: options.Json = Fa
     if as_json:
         say_json(list(map(asdict, found)))
     elif found:
-        rows = [(it.id, _said(it.value, it), _said(it.suggestion, it), _line(it.text)) for it in found]
+        rows = [(entry.id, *_at_odds(entry), _line(entry.text)) for entry in found]
         say_table([("Id", "Answer", "The model", "Text"), *rows], left=4)
         note(f"Confirm or correct them in the page: {command('label', folder)}")
     else:
@@ -82,6 +82,15 @@ def history(
         when = f"{datetime.fromtimestamp(event.time):%Y-%m-%d %H:%M:%S}"
         parts = when, event.annotator, event.kind, event.id, what, "(undone)" if event.is_undone else None
         say("  ".join(filter(None, parts)))
+
+
+def _at_odds(entry: "Entry") -> list[str]:
+    """The answer and the model's, without the spans on which they agree."""
+    sides = entry.value, entry.suggestion
+    if any(isinstance(part, str) for side in sides for part in side):
+        return list(map(_said, sides))
+    ours, theirs = (set(map(tuple, side)) for side in sides)
+    return [_said(sorted(ours - theirs), entry), _said(sorted(theirs - ours), entry)]
 
 
 def _said(value: Any, entry: "Entry | None" = None) -> str:

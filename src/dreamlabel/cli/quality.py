@@ -11,10 +11,11 @@ def quality_facts(assessment: Assessment | None, advice: Advice | None) -> dict[
     return facts if advice is None else facts | {"Advice": advice.text}
 
 
-def label_rows(quality: Quality) -> list[tuple[str, ...]]:
+def label_rows(quality: Quality, uses: dict[str, int]) -> list[tuple[str, ...]]:
     """A table with its header, for `say_table(rows, left=2)`."""
-    header = "Label", "Most often taken for", "Judged", "Found", "Wrongly given"
-    return [header, *(_label_row(label, counts) for label, counts in quality.labels.items())]
+    header = "Label", "Most often taken for", "Uses", "Judged", "Found", "Wrongly given"
+    unjudged = LabelCounts(0, 0, 0, [])
+    return [header, *(_label_row(label, uses[label], quality.labels.get(label, unjudged)) for label in uses)]
 
 
 def _assessment_facts(assessment: Assessment) -> dict[str, str]:
@@ -41,8 +42,8 @@ def _figure(quality: Quality) -> str:
     )
 
 
-def _label_row(label: str, counts: LabelCounts) -> tuple[str, ...]:
+def _label_row(label: str, uses: int, counts: LabelCounts) -> tuple[str, ...]:
     names = {None: "no label", label: "other edges"}
     confusions = ", ".join(f"{names.get(other, other)} ({count:,})" for other, count in counts.confusions)
-    numbers = counts.support, counts.right, counts.predicted - counts.right
+    numbers = uses, counts.support, counts.right, counts.predicted - counts.right
     return label, confusions, *(f"{number:,}" for number in numbers)

@@ -40,15 +40,15 @@ def status(folder: options.Folder, as_json: options.Json = False) -> None:
     }
     say_table(facts.items(), left=2)
     say("")
-    if found.labels:
+    if found.quality:
+        say("Each answer, judged by a model that had not seen it. Most were asked as hard cases.")
+        say_table(label_rows(found.quality, found.labels), left=2)
+    elif found.labels:
         say_table([("Label", "Uses"), *((label, f"{uses:,}") for label, uses in found.labels.items())])
     else:
         say("No labels yet.")
     if found.descriptions:
         say("", *(f"{label}: {text}" for label, text in found.descriptions.items()))
-    if found.quality:
-        say("", "Each answer, judged by a model that had not seen it. Most were asked as hard cases.")
-        say_table(label_rows(found.quality), left=2)
     if len(found.team.annotators) > 1:
         say("")
         say_team(found.team)
