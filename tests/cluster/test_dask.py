@@ -1,6 +1,7 @@
 """One module, so that all share one cluster. The last test ends it."""
 
 import json
+import logging
 import socket
 import sqlite3
 import subprocess
@@ -33,7 +34,6 @@ def small_shards(monkeypatch):
 @pytest.fixture
 def impatient(monkeypatch):
     monkeypatch.setattr("dreamlabel.cluster.executor.PATIENCE", 1)
-    monkeypatch.setattr("dreamlabel.cluster.executor.RESTART_PATIENCE", 0)
 
 
 @pytest.fixture
@@ -254,19 +254,39 @@ def test_encode_resumes_outlives_a_worker_and_fills_this_cache(cluster, bert, ru
         model.predict(TEXTS, cluster=cluster.address)
 
 
-def test_work_ends_with_a_message_when_every_worker_or_the_scheduler_is_gone(machines, impatient, capfd):
-    def lose(what):
+def test_work_goes_on_with_a_newcomer_after_every_worker_has_died(machines):
+    if not machines.workers:
+        machines.add_worker()
+    machines.settle()
+    with connected(machines.address) as cluster:
+        assert cluster.submit(divmod, 7, 2).result() == (3, 1)
+        machines.kill(*machines.workers)
+        waiting = cluster.submit(divmod, 7, 3)
+        machines.add_worker()
+        assert waiting.result() == (2, 1)
+
+
+def test_work_ends_with_one_message_when_the_cluster_cannot_finish_it(machines, monkeypatch, caplog):
+    def lose(what, message):
         if not machines.workers:
             machines.add_worker()
         machines.settle()
-        with connected(machines.address) as cluster:
-            assert cluster.submit(divmod, 7, 2).result() == (3, 1)
-            endless = cluster.submit(lambda _: threading.Event().wait(), None)
+        with pytest.raises(DreamlabelError, match=message), connected(machines.address) as cluster:
+            endless = cluster.submit(lambda _: (Path("began").touch(), threading.Event().wait()), None)
+            machines.until(lambda: any(machines.on_workers(lambda: Path("began").exists())))
             what()
             endless.result()
 
-    with pytest.raises(DreamlabelError, match="has no workers"):
-        lose(lambda: machines.kill(*machines.workers))
-    with pytest.raises(DreamlabelError, match="was lost"):
-        lose(lambda: (machines.client.close(), machines.scheduler.kill()))
-    assert capfd.readouterr().err == ""
+    def allow_failures(count):
+        machines.client.run_on_scheduler(
+            lambda dask_scheduler: setattr(dask_scheduler, "allowed_failures", count)
+        )
+
+    monkeypatch.setattr(logging.getLogger("distributed"), "handlers", [caplog.handler])
+    allow_failures(0)
+    lose(lambda: machines.kill(*machines.workers), "died at the same task")
+    allow_failures(3)
+    monkeypatch.setattr("dreamlabel.cluster.executor.RESTART_PATIENCE", 0)
+    lose(lambda: machines.kill(*machines.workers), "has no workers")
+    lose(lambda: (machines.client.close(), machines.scheduler.kill()), "was lost")
+    assert not caplog.records

@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+import time
 from concurrent.futures import ThreadPoolExecutor
 from multiprocessing import active_children
 from multiprocessing.reduction import ForkingPickler
@@ -44,7 +45,9 @@ def test_a_given_executor_gives_the_same_result_and_stays_open(simulate, blobs):
     assert reports == [("Simulating", done, 4) for done in range(5)]
 
 
-def test_an_interruption_ends_workers_that_are_in_mid_run(simulate, blobs):
+def test_an_interruption_ends_workers_that_are_in_mid_run(simulate, blobs, tmp_path, monkeypatch):
+    monkeypatch.setenv("DREAMLABEL_CACHE", str(tmp_path))  # for the runs that it keeps
+
     def endless(view):
         while True:
             pass
@@ -56,6 +59,17 @@ def test_an_interruption_ends_workers_that_are_in_mid_run(simulate, blobs):
     with pytest.raises(KeyboardInterrupt):
         simulate(*blobs, ["margin", endless], repeats=8, jobs=2, progress=interrupt)
     assert not active_children()
+
+
+def test_a_worker_that_grows_large_is_not_taken_for_a_leak(simulate, blobs, recwarn):
+    def greedy(view):
+        if not hasattr(sys, "ballast"):
+            sys.ballast = np.ones(40_000_000)
+            time.sleep(1.1)  # loky looks once a second
+        return view.beliefs.entropy
+
+    simulate(*blobs, [greedy], budget=7, repeats=6, jobs=2)
+    assert not recwarn.list
 
 
 def test_an_encoder_goes_to_a_worker_with_its_phrases_and_without_its_model():

@@ -47,9 +47,10 @@ class Cluster(Executor):
         self._failure: DreamlabelError | None = None
         self._lock, self._is_closing = Lock(), Event()
         with ExitStack() as stack, warnings.catch_warnings(record=True) as held_back:
-            log = logging.getLogger("distributed")  # it would tell each failure again, with a traceback
-            stack.callback(log.setLevel, log.level)
-            log.setLevel(logging.CRITICAL)
+            # Dask would tell each failure again, with a traceback.
+            for log in map(logging.getLogger, ["distributed", "distributed.client"]):
+                stack.callback(log.setLevel, log.level)
+                log.setLevel(logging.CRITICAL)
             self._client = stack.enter_context(self._connect())
             self._await_workers(PATIENCE)
             self._closing = stack.pop_all()

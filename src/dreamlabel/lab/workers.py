@@ -9,7 +9,7 @@ from functools import partial
 from threading import current_thread, main_thread
 from typing import Any
 
-from joblib.externals.loky import ProcessPoolExecutor, cpu_count
+from joblib.externals.loky import ProcessPoolExecutor, cpu_count, process_executor
 from threadpoolctl import threadpool_limits
 
 from dreamlabel.cluster import as_finished, connected
@@ -128,6 +128,8 @@ def _deaf_to_interrupts() -> Iterator[None]:
 def _hold(experiment: Experiment) -> None:
     global _held
     _held = experiment
+    # Where psutil is installed, as it is with Dask, loky takes a first run's memory for a leak and restarts.
+    process_executor._USE_PSUTIL = False
 
 
 def _run_held(job: Job) -> Run:
