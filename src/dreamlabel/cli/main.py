@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from dreamlabel.cli import (
+    backup,
     items,
     labels,
     looking,
@@ -24,6 +25,7 @@ from dreamlabel.cli import (
 )
 from dreamlabel.cli.console import note, say
 from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.files import explain
 
 app = Typer(
     add_completion=False,
@@ -47,6 +49,7 @@ for function in (
     looking.history,
     policy.policy,
     items.export,
+    backup.backup,
     models.train,
     models.predict,
     models.evaluate,
@@ -96,6 +99,9 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except DreamlabelError as error:
         note(f"Error: {error}")
         sys.exit(1)
+    except MemoryError:
+        note("Error: there is not enough memory. Close other programs, or split a large file into several.")
+        sys.exit(1)
     except OSError as error:
-        note(f"Error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}.")
+        note(f"Error: {f'{error.filename}: ' if error.filename else ''}{explain(error)}")
         sys.exit(1)

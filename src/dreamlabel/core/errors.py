@@ -11,6 +11,10 @@ class DreamlabelError(ValueError):
     """Bad input, or a request that cannot be met. The message says what to do next."""
 
 
+class StorageError(DreamlabelError):
+    """The project's file is at fault, not the request. The same request may succeed later."""
+
+
 @contextmanager
 def located(place: str) -> Iterator[None]:
     """Put a place, such as "tickets.csv, line 3", before the message of any error raised inside."""

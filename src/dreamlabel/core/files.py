@@ -1,11 +1,16 @@
 """Writing that leaves either the whole result or nothing."""
 
+import errno
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dreamlabel.core.errors import DreamlabelError
+
+_DRAFTS = ".dreamlabel-"
+_NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
@@ -16,13 +21,30 @@ def staged(target: Path) -> Iterator[Path]:
         final = target.resolve()
         new_folders = [folder for folder in final.parents if not folder.exists()]
         final.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=final.parent, prefix=".dreamlabel-") as scratch:
+        with TemporaryDirectory(dir=final.parent, prefix=_DRAFTS) as scratch:
             draft = Path(scratch) / final.name
             yield draft
+            if draft.is_file():
+                with draft.open("r+b") as file:  # or a power cut could leave the name without the contents
+                    os.fsync(file.fileno())
             draft.replace(final)
     except OSError as error:
-        raise DreamlabelError(f"{target}: cannot be written: {error.strerror or error}.") from error
+        raise DreamlabelError(f"{target}: cannot be written: {explain(error)}") from error
     finally:
         for folder in new_folders:
             with suppress(OSError):  # only an empty folder goes
                 folder.rmdir()
+
+
+def is_vacant(folder: Path) -> bool:
+    """Whether it is new or empty. The drafts that a killed process left do not count."""
+    if not folder.is_dir():
+        return not folder.exists()
+    return all(path.name.startswith(_DRAFTS) for path in folder.iterdir())
+
+
+def explain(error: OSError) -> str:
+    """The end of a message."""
+    if error.errno in _NO_ROOM:
+        return f"{os.strerror(error.errno)}. Make room on the disk, and try again."
+    return f"{error.strerror or error}."

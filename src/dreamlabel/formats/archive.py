@@ -29,5 +29,7 @@ def opened(data: bytes) -> Iterator[ZipFile]:
                     while chunk := stream.read(source.CHUNK):
                         source.check_size(size := size + len(chunk))
             yield archive
-    except (BadZipFile, EOFError, NotImplementedError, UnicodeDecodeError, zlib.error) as error:
+    except DreamlabelError:
+        raise
+    except (BadZipFile, EOFError, NotImplementedError, OverflowError, ValueError, zlib.error) as error:
         raise DreamlabelError(f"the file is damaged or cut short ({error}).") from None

@@ -114,6 +114,8 @@ def read_bytes(path: Path) -> bytearray:
         if path.is_dir():
             raise DreamlabelError("this is a folder. Leave out --format, or name the files in it.")
         check_size(path.stat().st_size)
+        if is_gzipped(path) and path.is_file():
+            _check_unpacked_size(path)
         with gzip.open(path) if is_gzipped(path) else path.open("rb") as stream:
             while chunk := stream.read(CHUNK):
                 data += chunk
@@ -135,6 +137,13 @@ def _explained() -> Iterator[None]:
         raise DreamlabelError(f"not a whole gzip file ({error}).") from None
     except OSError as error:
         raise DreamlabelError(f"cannot be read: {error.strerror or error}.") from None
+
+
+def _check_unpacked_size(path: Path) -> None:
+    """A pass that keeps nothing, so that a small file cannot fill the memory before it is refused."""
+    with gzip.open(path) as stream:
+        while stream.read(CHUNK):
+            check_size(stream.tell())
 
 
 def _decode(data: bytes | bytearray, given: str | None, name: str, notes: Notes) -> str:

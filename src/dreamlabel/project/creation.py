@@ -15,7 +15,7 @@ from dreamlabel.core.tasks import get_task
 from dreamlabel.loop.audit import DEFAULT_AUDIT
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
 from dreamlabel.loop.presets import get_preset
-from dreamlabel.project.database import FILE_NAME
+from dreamlabel.project.database import FILE_NAME, refuse_to_replace
 from dreamlabel.project.kept_model import keep_model
 from dreamlabel.project.kept_policy import KeptPolicy, PolicySource, split_policy
 from dreamlabel.project.project import Project
@@ -40,8 +40,7 @@ def drafted(
     seed: int = 0,
 ) -> Iterator[Store]:
     """A new store to fill. It becomes the project in `folder` only if the block succeeds."""
-    if (folder / FILE_NAME).exists():
-        raise DreamlabelError(f"{folder} is a project already. Use `dreamlabel add`, or name a new folder.")
+    refuse_to_replace(folder, advice := "Use `dreamlabel add`, or name a new folder.")
     if not isinstance(strategy, str | None) or not isinstance(student, str | None):
         raise DreamlabelError("a project takes its strategy and student by name. Use a Learner for your own.")
     known = LabelSet(() if labels is None else labels)
@@ -69,13 +68,14 @@ def drafted(
         "seed": whole_number("seed", seed),
         "nonce": token_hex(8),
     }
-    with staged(folder / FILE_NAME) as draft, closing(Store.create(draft, settings)) as store:
+    with staged(folder / FILE_NAME) as draft, closing(Store.create(draft, folder, settings)) as store:
         KeptPolicy(store).begin(policy)
         if warm is not None:
             keep_model(store, warm.parts, _name_of(model))
         yield store
         # Only the main file is moved, so nothing may be left in the log beside it.
         store.database.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        refuse_to_replace(folder, advice)  # another command may have made one meanwhile
 
 
 def _trained(model: Earlier | Project) -> Earlier:

@@ -2,19 +2,32 @@
 
 import os
 import sqlite3
+import sys
 import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from traceback import walk_stack
+from types import FrameType
 from typing import Any
 
-from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.errors import DreamlabelError, StorageError
+from dreamlabel.project.faults import damaged, storage_error
 
 FILE_NAME = "project.sqlite"
 FORMAT_VERSION = 1
 APPLICATION_ID = 0x44524C42  # "DRLB"
 PATIENCE = 30  # seconds to wait for another writer
+_NAP = 0.1  # seconds of that wait at a time, since SQLite's own waiting is deaf to Ctrl-C
 _PAGE = 32  # rows
+_COPY_STEP = 1000  # pages of the file
+_JSON_COLUMNS = {
+    "settings": ("value",),
+    "items": ("tokens", "columns"),
+    "history": ("value", "ranges"),
+    "standing": ("value", "ranges", "skipped"),
+}
 
 SCHEMA = f"""
 PRAGMA application_id = {APPLICATION_ID};
@@ -107,50 +120,76 @@ def refuse_as_output(file: Path) -> None:
         raise DreamlabelError(f"{file} is where a project keeps its answers. Name another file to write.")
 
 
+def refuse_to_replace(folder: Path, advice: str) -> None:
+    if (folder / FILE_NAME).exists():
+        raise DreamlabelError(f"{folder} is a project already. {advice}")
+    if (log := folder / f"{FILE_NAME}-wal").exists():  # SQLite would play it into the new file
+        raise DreamlabelError(f"{log} is part of an earlier project. Name a new folder.")
+
+
 class Database:
     """One connection. Threads take turns, a whole transaction at a time."""
 
-    def __init__(self, path: Path, *, create: bool = False) -> None:
-        self.path, self._turn = path.absolute(), threading.RLock()
+    def __init__(
+        self, path: Path, *, create: bool = False, patience: float = PATIENCE, name: Path | None = None
+    ) -> None:
+        """Messages call a draft by its `name`."""
+        self._name, self._is_closed = name or path.absolute(), False
+        self.path, self._turn, self._patience = path.absolute(), threading.RLock(), patience
+        self._opener: FrameType | None = None
         with self._explained():
-            self._connection = sqlite3.connect(path, PATIENCE, isolation_level=None, check_same_thread=False)
+            self._connection = sqlite3.connect(path, _NAP, isolation_level=None, check_same_thread=False)
         try:
             with self._explained():
-                self._connection.execute("PRAGMA synchronous = FULL")
+                self._execute("PRAGMA synchronous = FULL")
                 if create:
                     self._connection.executescript(SCHEMA)
             self._check_version()
+            self._files = self._files_now()
         except BaseException:
             self.close()
             raise
 
     def close(self) -> None:
         with self._turn:
+            if not self._is_closed:
+                self._connection.rollback()  # an unfinished query would keep it, and its lock, past `close`
             self._connection.close()
+            self._is_closed = True
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
         """All or nothing, and on disk when the block ends. Inside another, it is part of that one."""
         with self._turn:
             if self._in_transaction():
+                # Ctrl-C at the very edge of a `with` leaves it open, and nothing would ever commit this part.
+                if all(frame is not self._opener for frame, _ in walk_stack(sys._getframe())):
+                    raise StorageError(
+                        "an earlier call was interrupted. Close the project, and open it again."
+                    )
                 yield
                 return
-            self.run("BEGIN IMMEDIATE")
             try:
+                self._opener = sys._getframe(2)  # the function that has the `with`
+                self.run("BEGIN IMMEDIATE")
                 yield
+                if self._files_now() != self._files:  # SQLite would write on, to a file that has no name
+                    raise StorageError(f"{self.path} was moved, replaced or deleted. Open the project again.")
                 self.run("COMMIT")
             finally:
-                self._connection.rollback()
+                self._opener = None
+                if not self._is_closed:
+                    self._connection.rollback()
 
     def run(self, sql: str, *values: Any) -> int:
         """Execute a statement. Returns the row id that an INSERT made."""
         with self._explained():
-            return self._connection.execute(sql, values).lastrowid or 0
+            return self._execute(sql, values).lastrowid or 0
 
     def rows(self, sql: str, *values: Any) -> Iterator[Sequence[Any]]:
         """Stream a query's rows, from one snapshot."""
         with self._explained():
-            cursor = self._connection.execute(sql, values)
+            cursor = self._execute(sql, values)
         while True:
             with self._explained():
                 page = cursor.fetchmany(_PAGE)
@@ -160,11 +199,62 @@ class Database:
 
     def row(self, sql: str, *values: Any) -> Sequence[Any] | None:
         with self._explained():
-            return self._connection.execute(sql, values).fetchone()
+            return self._execute(sql, values).fetchone()
 
     def value(self, sql: str, *values: Any) -> Any:
         row = self.row(sql, *values)
         return None if row is None else row[0]
+
+    def copy_to(self, file: Path, name: Path, progress: Callable[[int, int], None]) -> None:
+        """Copy the file as it is at this moment. Other connections may go on writing."""
+        with self._explained(name), closing(sqlite3.connect(file)) as copy:
+            try:
+                self.run("BEGIN")
+                self.row("SELECT 1 FROM settings")  # fixes the snapshot, or each write would restart the copy
+                self._connection.backup(
+                    copy, pages=_COPY_STEP, progress=lambda _, left, pages: progress(pages - left, pages)
+                )
+            finally:
+                self._connection.rollback()
+
+    def is_sound(self) -> bool:
+        """Read the whole file for damage. A text or a number that changed into another goes unseen."""
+        queries = ["SELECT 1 FROM pragma_integrity_check(1) WHERE integrity_check != 'ok'"]
+        queries += ["PRAGMA foreign_key_check"] + [
+            f"SELECT 1 FROM {table} WHERE {column} IS NOT NULL AND NOT json_valid({column})"
+            for table, columns in _JSON_COLUMNS.items()
+            for column in columns
+        ]
+        # Only reading a text shows whether it is still UTF-8.
+        texts = (
+            text for table in _JSON_COLUMNS for row in self.rows(f"SELECT * FROM {table}") for text in row
+        )
+        return not any(map(self.row, queries)) and not any(isinstance(text, bytes) for text in texts)
+
+    def blame_damage(self, error: BaseException | None) -> None:
+        """A damaged value passes through SQLite, and trips the code that reads it."""
+        if not isinstance(error, TypeError | ValueError | LookupError) or isinstance(error, DreamlabelError):
+            return
+        if not self._is_closed and not self.is_sound():
+            raise damaged(self._name, "it holds values that cannot be read") from error
+
+    def _execute(self, sql: str, values: Sequence[Any] = ()) -> sqlite3.Cursor:
+        deadline = time.monotonic() + self._patience
+        while True:
+            try:
+                return self._connection.execute(sql, values)
+            except sqlite3.OperationalError as error:
+                is_busy = getattr(error, "sqlite_errorname", "") in ("SQLITE_BUSY", "SQLITE_BUSY_RECOVERY")
+                if not is_busy or time.monotonic() > deadline:
+                    raise
+            time.sleep(_NAP / 10)
+
+    def _files_now(self) -> list[int]:
+        found = []
+        for name in self.path, f"{self.path}-wal":
+            with suppress(OSError):
+                found.append(Path(name).stat().st_ino)
+        return found
 
     def _in_transaction(self) -> bool:
         with self._explained():
@@ -172,16 +262,16 @@ class Database:
 
     def _check_version(self) -> None:
         if self.value("PRAGMA application_id") != APPLICATION_ID:
-            raise DreamlabelError(f"{self.path} is not a dreamlabel project, or is damaged.")
+            raise damaged(self._name, "it does not begin as a dreamlabel project does")
         if self.value("PRAGMA user_version") > FORMAT_VERSION:
             raise DreamlabelError(f"{self.path} was made by a newer dreamlabel. Upgrade to open it.")
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explained(self, file: Path | None = None) -> Iterator[None]:
         try:
             with self._turn:
                 yield
         except UnicodeEncodeError:
             raise DreamlabelError("a text or id holds half a character (a lone surrogate).") from None
-        except sqlite3.Error as error:
-            raise DreamlabelError(f"{self.path}: {error}.") from error
+        except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's complaint may quote the damage
+            raise storage_error(file or self._name, error) from error

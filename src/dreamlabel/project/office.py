@@ -14,13 +14,15 @@ from dreamlabel.project.project import Project
 from dreamlabel.project.store import Store
 from dreamlabel.project.trainer_link import TrainerLink
 
+PATIENCE = 1  # seconds to wait for another writer. Every desk waits meanwhile, and the page tries again
+
 
 class Office:
     """Any thread may call it."""
 
     def __init__(self, project: Project) -> None:
         self.folder = project.folder.resolve()
-        store = Store.open(self.folder)
+        store = Store.open(self.folder, PATIENCE)
         self.trainer = TrainerLink(self.folder)
         self._room, self._lock = Room(store, self.trainer), threading.Lock()
 

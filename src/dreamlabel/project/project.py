@@ -3,6 +3,7 @@
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -18,6 +19,7 @@ from dreamlabel.core.settings import whole_number
 from dreamlabel.formats import Reading, ReadOptions, Row, Written, read, read_objects, write
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT
 from dreamlabel.project import actions, entries, relabelling, search
+from dreamlabel.project.backup import back_up
 from dreamlabel.project.database import refuse_as_output
 from dreamlabel.project.entries import Entry
 from dreamlabel.project.events import Event, read_events
@@ -102,8 +104,9 @@ class Project:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
-        self.close()
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        with closing(self):
+            self.store.database.blame_damage(error)
 
     @property
     def folder(self) -> Path:
@@ -294,6 +297,10 @@ class Project:
         """
         rows = self._with_predictions() if predict else self._rows(all)
         return write(_output(file), rows, self.task, format, labels=self.labels, **options)
+
+    def backup(self, folder: FilePath) -> None:
+        """Copy the project to a new folder, and check the copy. Others may go on answering meanwhile."""
+        back_up(self.store.database.path, Path(folder), self.progress)
 
     def encode(self, *, cluster: str | None = None) -> int:
         """Encode every text now, here or on the Dask cluster at that address. Returns how many passages."""

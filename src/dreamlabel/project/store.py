@@ -3,10 +3,11 @@
 from pathlib import Path
 from typing import Any, Self
 
-from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.errors import DreamlabelError, StorageError
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import get_task
-from dreamlabel.project.database import FILE_NAME, Database
+from dreamlabel.project.database import FILE_NAME, PATIENCE, Database
+from dreamlabel.project.faults import damaged
 from dreamlabel.project.history import History
 from dreamlabel.project.items import Items
 from dreamlabel.project.label_changes import LabelChanges
@@ -32,15 +33,22 @@ class Store:
         return self.task.lacking(taught)
 
     @classmethod
-    def create(cls, file: Path, settings: dict[str, Any]) -> Self:
-        database = Database(file, create=True)
+    def create(cls, file: Path, shown_as: Path, settings: dict[str, Any]) -> Self:
+        database = Database(file, create=True, name=shown_as)
         with database.transaction():
             for name, value in settings.items():
                 Settings(database)[name] = value
         return cls(database)
 
     @classmethod
-    def open(cls, folder: Path) -> Self:
+    def open(cls, folder: Path, patience: float = PATIENCE) -> Self:
         if not (folder / FILE_NAME).is_file():
             raise DreamlabelError(f"{folder} is not a dreamlabel project. Make one with `dreamlabel init`.")
-        return cls(Database(folder / FILE_NAME))
+        database = Database(folder / FILE_NAME, patience=patience)
+        try:
+            return cls(database)
+        except BaseException as error:
+            database.close()
+            if isinstance(error, ValueError | TypeError) and not isinstance(error, StorageError):
+                raise damaged(database.path, "its settings cannot be read") from error
+            raise

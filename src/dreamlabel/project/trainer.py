@@ -15,7 +15,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.errors import DreamlabelError, StorageError
 from dreamlabel.core.items import Item
 from dreamlabel.loop.audit import AUDIT
 from dreamlabel.project import search
@@ -30,6 +30,7 @@ SLICES = 25  # the first working set is encoded in this many pieces, with answer
 ASSESS_EVERY = 10  # actions, while there is other work; more in a large project
 PAUSE_SECONDS = 2.0
 POLL_SECONDS = 1.0  # another command may change the project without a word to us
+RETRY_SECONDS = 5.0
 
 
 class Trainer:
@@ -190,9 +191,13 @@ def _serve(trainer: Trainer, report: Callable[[dict[str, Any]], None]) -> None:
     threading.Thread(target=listen, daemon=True).start()
     while True:
         woken.clear()
-        if not trainer.step():
-            report({"state": "idle"})
-            woken.wait(POLL_SECONDS)
+        try:
+            if not trainer.step():
+                report({"state": "idle"})
+                woken.wait(POLL_SECONDS)
+        except StorageError:  # a full disk or a long import will pass, and the page tells of it
+            report({"state": "waiting"})
+            woken.wait(RETRY_SECONDS)
 
 
 if __name__ == "__main__":

@@ -63,6 +63,7 @@ class WorkingSet:
         self._store, self._task, self._policy = store, store.task, KeptPolicy(store)
         self.sizes = WORD_SIZES if self._task.by_word else DOCUMENT_SIZES
         self._encoder: Encoder | None = None
+        self._encoder_name: str | None = None  # as the store had it
         self._start_over()
 
     @property
@@ -70,9 +71,10 @@ class WorkingSet:
         if self._encoder is None:
             settings = self._store.settings
             name, revision = settle_encoder(self._store), settings["revision"]
-            self._encoder = load_encoder(name, by_word=self._task.by_word, revision=revision)
-            if revision is None:
-                settings["revision"] = self._encoder.revision
+            encoder = load_encoder(name, by_word=self._task.by_word, revision=revision)
+            if revision is None and settings["encoder"] == name:
+                settings["revision"] = encoder.revision
+            self._encoder, self._encoder_name = encoder, name
         return self._encoder
 
     def prepare(self, progress: Progress, questions: int) -> Learner | None:
@@ -100,6 +102,9 @@ class WorkingSet:
 
     def renew_if_outdated(self) -> None:
         """Start afresh for new items, labels or settings, or to turn a full set over. Vectors are cached."""
+        if self._encoder and self._encoder_name != self._store.settings["encoder"]:
+            self._encoder = None
+            self._start_over()
         has_turned = self.size >= self.sizes.most and self._turn != self._current_turn()
         has_new_policy = self._policy_version != self._policy.version
         if has_turned or has_new_policy or self._premises != self._current_premises():

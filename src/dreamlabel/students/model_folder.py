@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from dreamlabel.core.errors import DreamlabelError, located
-from dreamlabel.core.files import staged
+from dreamlabel.core.files import is_vacant, staged
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import get_task_with_scheme
 from dreamlabel.students.base import Storable, Student, Syllabus
@@ -21,6 +22,8 @@ from dreamlabel.students.transform import Transform
 
 FORMAT_VERSION = 1
 SETTINGS_FILE, WEIGHTS_FILE = "model.json", "weights.safetensors"
+_MOST_FLAGS = 100  # columns that the transform passes by; an encoder has far fewer
+_LONGEST_ROW = 1e6
 
 
 @dataclass(frozen=True)
@@ -37,11 +40,7 @@ class ModelParts:
 
 def check_destination(folder: Path) -> None:
     """Refuse a place where saving would mix a model with other things."""
-    if (
-        folder.exists()
-        and not (folder / WEIGHTS_FILE).exists()
-        and (folder.is_file() or any(folder.iterdir()))
-    ):
+    if not is_vacant(folder) and not (folder / WEIGHTS_FILE).exists():
         raise DreamlabelError(f"{folder} exists and is not a dreamlabel model. Name a new folder.")
 
 
@@ -102,7 +101,7 @@ def _noticing_damage() -> Iterator[None]:
         yield
     except DreamlabelError:
         raise
-    except (OSError, ValueError, KeyError, TypeError) as error:
+    except (OSError, ValueError, KeyError, TypeError, RecursionError, SafetensorError) as error:
         raise DreamlabelError(f"the model is damaged ({error!r}). Train it again.") from error
 
 
@@ -117,19 +116,46 @@ def _unpacked(settings_json: bytes, weights: bytes) -> ModelParts:
     tensors = load(weights)
     task, labels = get_task_with_scheme(settings["task"]), tuple(LabelSet(settings["labels"]).names)
     kind = get_student(settings["student"], task)
+    transform = Transform(
+        tensors["transform.centre"], tensors["transform.weighting"], float(settings["length"])
+    )
+    _check_settings(settings, transform)
     blank = kind.untrained(Syllabus(task, labels, settings["dimension"]))
     assert isinstance(blank, Storable)
     stored = {name: tensors[f"student.{name}"] for name in blank.tensors()}
+    _check_weights(tensors, blank, is_linear=bool(kind.offers) or kind.is_estimator)
     return ModelParts(
         task.full_name,
         labels,
         settings["encoder"],
         settings["revision"],
         settings["dimension"],
-        Transform(tensors["transform.centre"], tensors["transform.weighting"], float(settings["length"])),
+        transform,
         kind,
         blank.with_tensors(stored),
     )
+
+
+def _check_settings(settings: dict[str, Any], transform: Transform) -> None:
+    """Checksums vouch for the bytes, but not for the program that wrote them."""
+    (width,) = transform.centre.shape
+    if not (
+        all(isinstance(settings[name], str) for name in ("encoder", "revision"))
+        and transform.weighting.shape in ((width,), (width, width))
+        and 0 <= settings["dimension"] - width <= _MOST_FLAGS
+        and 0 <= transform.length < _LONGEST_ROW
+    ):
+        raise DreamlabelError(f"{SETTINGS_FILE} does not fit the weights. Train the model again.")
+
+
+def _check_weights(tensors: dict[str, np.ndarray], blank: Storable, is_linear: bool) -> None:
+    """Only a linear student has the same shapes before and after training."""
+    pairs = [(tensors[f"student.{name}"], like) for name, like in blank.tensors().items()]
+    if not (
+        all(found.shape == like.shape if is_linear else found.ndim == like.ndim for found, like in pairs)
+        and all(np.isfinite(tensor).all() for tensor in tensors.values())
+    ):
+        raise DreamlabelError(f"{WEIGHTS_FILE} does not hold this model's weights. Train it again.")
 
 
 def _digest(settings: dict[str, Any]) -> str:

@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.errors import DreamlabelError, StorageError
 from dreamlabel.project.office import Office
 from dreamlabel.project.team import Links
 from dreamlabel.web import actions, label_studio, lists
@@ -29,6 +29,10 @@ def create_app(office: Office, port: int, *, needs_link: bool = False) -> FastAP
     @app.exception_handler(DreamlabelError)
     async def bad_input(_: Request, error: DreamlabelError) -> Response:
         return as_json({"error": str(error)}, 400)
+
+    @app.exception_handler(StorageError)
+    async def not_now(_: Request, error: StorageError) -> Response:
+        return as_json({"error": str(error)}, 503)
 
     @app.exception_handler(RequestValidationError)
     async def bad_query(_: Request, error: RequestValidationError) -> Response:

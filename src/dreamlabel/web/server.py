@@ -10,8 +10,10 @@ import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from ipaddress import ip_address
+from pathlib import Path
 
 import uvicorn
+from filelock import FileLock, Timeout
 
 from dreamlabel import Project
 from dreamlabel.core.errors import DreamlabelError, shorten
@@ -23,6 +25,7 @@ from dreamlabel.web.guard import link
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
+LOCK_FILE = "server.lock"
 
 
 def serve(
@@ -41,7 +44,7 @@ def serve(
     """
     if address is not None and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", address):
         raise DreamlabelError(f"an address is like https://labels.example.org, not {shorten(address)}.")
-    with _until_stopped(), listen(port, host) as listener, Office(project) as office:
+    with _until_stopped(), _alone(project.folder), listen(port, host) as listener, Office(project) as office:
         bound, port = ip_address(listener.getsockname()[0]), listener.getsockname()[1]
         needs_link, team = address is not None or not bound.is_loopback, Team(project.store)
         name = socket.gethostname() if bound.is_unspecified else str(bound) if bound.is_loopback else host
@@ -91,6 +94,20 @@ def listen(port: int | None, host: str = HOST) -> socket.socket:
     # Connections inherit this. Without it a reply's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
+
+
+@contextmanager
+def _alone(folder: Path) -> Iterator[None]:
+    """Two servers would hand two people the same question. The lock ends with the process."""
+    try:
+        held = FileLock(folder / LOCK_FILE).acquire(blocking=False)
+    except Timeout:
+        raise DreamlabelError(
+            f"{folder} is being served already. Use the address that its server printed, or stop that one "
+            "first. For several people, see `dreamlabel team`."
+        ) from None
+    with held:
+        yield
 
 
 @contextmanager

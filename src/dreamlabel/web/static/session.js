@@ -9,6 +9,7 @@ const POLL_MS = 2000;
 const RETRY_MS = 700;
 const FORBIDDEN = 403;
 const OTHER_PROJECT = 409;
+const CANNOT_STORE = 503;
 const AWAY = `The server is not answering.${isGuest ? "" : " Start it again with “dreamlabel label”."}`;
 const MOVED_ON = "The server now shows another project. Reload the page to see it.";
 const KEPT = "This browser keeps your answer and will send it again, even if you close the tab.";
@@ -71,8 +72,9 @@ async function deliver(route, body, to) {
   for (;;) {
     const reply = await post(route, { ...body, project_key: to.project_key });
     if (reply?.status === FORBIDDEN) shutOut();
-    else if (!reply || reply.status === OTHER_PROJECT) {
-      warn(`Not saved yet. ${reply ? MOVED_ON : AWAY} ${isAnswer ? KEPT : "Keep this page open."}`);
+    else if (!reply || [OTHER_PROJECT, CANNOT_STORE].includes(reply.status)) {
+      const cause = reply?.status === OTHER_PROJECT ? MOVED_ON : (reply?.error ?? AWAY);
+      warn(`Not saved yet. ${cause} ${isAnswer ? KEPT : "Keep this page open."}`);
       byId("sheet").inert = true;
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       continue;

@@ -11,6 +11,7 @@ const TRAINER = {
   assessing: "Measuring the model",
   dreaming: "Dreaming, to ask better questions",
   idle: "The trainer is up to date",
+  waiting: "The trainer is waiting to save its work",
   failed: "The trainer has stopped",
 };
 
