@@ -12,6 +12,7 @@ import zlib
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from hashlib import sha256
+from itertools import product
 from pathlib import Path
 from random import Random
 
@@ -145,9 +146,19 @@ def mutated(data, rng):
 
 
 def reshaped(tensors, rng):
+    if not tensors:
+        return {"stray": np.ones(3)}
     name = rng.choice(sorted(tensors))
     old = tensors[name]
-    new = [old[:0], old[:1], old.ravel()[:-1], old[None], old * np.nan, old + np.inf, np.array(1.0)]
+    new = [
+        old[:0],
+        old[:1],
+        old.ravel()[:-1],
+        old[None],
+        old * np.nan,
+        old.astype(float) * 1e60,
+        np.array(1.0),
+    ]
     return tensors | {name: np.array(rng.choice(new), order="C")}
 
 
@@ -240,10 +251,10 @@ def taught(task, **options):
 
 
 @contextmanager
-def policies():
+def policies(strategies=("dream",)):
     samples = []
-    for task in "classify", "spans":
-        with made(task) as project:
+    for task, strategy in product(["classify", "spans"], strategies):
+        with made(task, strategy=strategy) as project:
             project.save_policy("saved")
             samples.append((task, Path("saved").read_bytes()))
 
@@ -362,6 +373,7 @@ def requests():
 
 
 TARGETS = {job.__name__: job for job in (files, strategies, policies, models, requests)}
+TARGETS["paper-policies"] = lambda: policies(["alil", "pal", "wake-dream"])
 TARGETS["binary-files"] = lambda: files(["spacy", "parquet", "huggingface", "xlsx"])
 
 

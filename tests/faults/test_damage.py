@@ -10,11 +10,6 @@ import pytest
 from dreamlabel import Project
 
 
-def run_sql(statement):
-    with closing(sqlite3.connect("p/project.sqlite")) as database, database:
-        database.execute(statement)
-
-
 @pytest.mark.parametrize(
     "damage",
     [
@@ -36,7 +31,8 @@ def test_a_damaged_project_is_named_and_left_as_it_is(damage, folder, command):
 
 
 def test_no_command_touches_a_newer_project(folder, command):
-    run_sql("PRAGMA user_version = 2")
+    with closing(sqlite3.connect(folder / "project.sqlite")) as database:
+        database.execute("PRAGMA user_version = 2")
     before = (folder / "project.sqlite").read_bytes()
     for line in "label p --port 0 --no-browser", "backup p -o copy", "labels p add new", "train p -o model":
         assert "newer dreamlabel. Upgrade" in command(line).refusal

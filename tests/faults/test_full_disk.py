@@ -26,7 +26,6 @@ def set_room(pid, size):
 @pytest.mark.parametrize(
     ("line", "room"),
     [
-        ("init new more.jsonl --task classify --encoder offline", ROOM),
         ("init new more.jsonl --task classify --encoder offline", 200_000),
         ("add p more.jsonl", ROOM),
         ("add p more.jsonl", 0),

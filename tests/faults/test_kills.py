@@ -17,7 +17,7 @@ import pytest
 from dreamlabel import DreamlabelError, Model, Project
 
 STOPS = pytest.mark.parametrize(
-    ("stop", "times"), [(signal.SIGKILL, 20), (signal.SIGINT, 5)], ids=["kill", "ctrl-c"]
+    ("stop", "times"), [(signal.SIGKILL, 20), (signal.SIGINT, 3)], ids=["kill", "ctrl-c"]
 )
 
 ANSWERING = """

@@ -41,6 +41,7 @@ def perform(job):
         exec(job["code"], {"main": main})
         os._exit(0)
     except SystemExit as ending:
+        sys.stdout.flush()
         os._exit(ending.code or 0)
     except KeyboardInterrupt:
         os._exit(130)

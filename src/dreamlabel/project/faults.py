@@ -19,10 +19,7 @@ _PASSING = {
 
 
 def damaged(file: Path, sign: str) -> StorageError:
-    return StorageError(
-        f"{file} is damaged: {sign}. Keep the folder as it is, and go on from a backup. "
-        "Without one, `dreamlabel export --all` writes what can still be read."
-    )
+    return StorageError(f"{file} is damaged: {sign}. Keep the folder as it is, and go on from a backup.")
 
 
 def storage_error(file: Path, error: Exception) -> DreamlabelError:

@@ -153,7 +153,7 @@ def _check_weights(tensors: dict[str, np.ndarray], blank: Storable, is_linear: b
     pairs = [(tensors[f"student.{name}"], like) for name, like in blank.tensors().items()]
     if not (
         all(found.shape == like.shape if is_linear else found.ndim == like.ndim for found, like in pairs)
-        and all(np.isfinite(tensor).all() for tensor in tensors.values())
+        and all((np.abs(tensor) <= np.finfo(np.float32).max).all() for tensor in tensors.values())
     ):
         raise DreamlabelError(f"{WEIGHTS_FILE} does not hold this model's weights. Train it again.")
 

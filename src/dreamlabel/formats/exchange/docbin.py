@@ -105,6 +105,12 @@ def _spacy() -> tuple[Any, Any]:
     return tokens, Vocab()
 
 
+def _look_up_strings(doc: Any) -> list[Any]:
+    """A DocBin holds their hashes, and spaCy finds that a string is missing only when it is asked for."""
+    spans = [*doc.ents, *(span for group in doc.spans.values() for span in group)]
+    return [span.label_ for span in spans] + [(word.text, word.tag_, word.pos_, word.dep_) for word in doc]
+
+
 def _load(path: Path) -> list[Any]:
     data = bytes(source.read_bytes(path))
     try:
@@ -116,6 +122,7 @@ def _load(path: Path) -> list[Any]:
         for doc in tokens.DocBin().from_bytes(data).get_docs(vocab):
             # A repeated word is stored once.
             source.check_size(size := size + sum(map(len, doc)))
+            _look_up_strings(doc)
             docs.append(doc)
     except DreamlabelError:
         raise
