@@ -9,42 +9,35 @@ from functools import cached_property
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
-from dreamlabel.core.chunks import chunks
 from dreamlabel.core.errors import DreamlabelError, shorten
-from dreamlabel.core.items import Answer, Prediction, Question, Range
+from dreamlabel.core.items import Answer, Question, Range
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.settings import whole_number
 from dreamlabel.formats import Reading, ReadOptions, Row, Written, read, read_objects, write
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT
 from dreamlabel.project import actions, entries, relabelling, search
+from dreamlabel.project.asking import Asked, hand_out
 from dreamlabel.project.backup import back_up
 from dreamlabel.project.database import refuse_as_output
 from dreamlabel.project.entries import Entry
 from dreamlabel.project.events import Event, read_events
+from dreamlabel.project.exporting import answer_rows, with_predictions
 from dreamlabel.project.importing import Imported, import_answers, import_items, refuse_untaken_answers
 from dreamlabel.project.kept_assessment import KeptAssessment
-from dreamlabel.project.marks import IMPORTED, OWNER, REVIEWED
+from dreamlabel.project.marks import OWNER, REVIEWED
 from dreamlabel.project.preferences import Preferences, configure, read_preferences, stop_rules
 from dreamlabel.project.store import Store
 from dreamlabel.project.team import Team
 
 if TYPE_CHECKING:
     from dreamlabel.project.kept_policy import KeptPolicy
-    from dreamlabel.project.screen import Candidate
     from dreamlabel.project.status import Status
     from dreamlabel.project.working_set import WorkingSet
     from dreamlabel.students.model import Model
 
 FilePath = str | PathLike[str]
-
-_PREDICTING_CHUNK = 200_000  # characters
-
-
-class _Asked(NamedTuple):
-    row: Row
-    chosen_by: str
 
 
 class Project:
@@ -195,7 +188,7 @@ class Project:
         With `audit` they are all drawn at random, which tightens the quality figure. With `annotator` they
         are set aside for that person.
         """
-        return [self._question(*asked) for asked in self._ask(count, audit, annotator)]
+        return [asked.question(self.store.task) for asked in self._ask(count, audit, annotator)]
 
     def write_questions(
         self,
@@ -265,7 +258,7 @@ class Project:
         public = self.store.task.public
         return {
             str(row.item.id): replace(row.answer, value=public(row.answer.value, row.item))
-            for row in self._rows(everything=False)
+            for row in answer_rows(self.store, False, self.progress)
             if row.answer
         }
 
@@ -295,7 +288,8 @@ class Project:
 
         With `predict`, each item with no answer at all has the model's label, and is marked as predicted.
         """
-        rows = self._with_predictions() if predict else self._rows(all)
+        rows = answer_rows(self.store, all or predict, self.progress)
+        rows = with_predictions(rows, self.model) if predict else rows
         return write(_output(file), rows, self.task, format, labels=self.labels, **options)
 
     def backup(self, folder: FilePath) -> None:
@@ -347,75 +341,14 @@ class Project:
                 for step, _ in enumerate(self._working_set.assess(), 1):
                     self.progress("Assessing", step, None)
 
-    def _ask(self, count: int, audit: bool, annotator: str | None) -> list[_Asked]:
+    def _ask(self, count: int, audit: bool, annotator: str | None) -> list[Asked]:
         if not whole_number("the number of questions", count):
             return []
         if self.store.history.counts.totals().closed == self.store.items.distinct():
             return []
         with self._learning:
-            return self._pick(count, audit, self._named(annotator))
-
-    def _pick(self, count: int, audit: bool, annotator: str | None) -> list[_Asked]:
-        working, handouts = self._working_set, self.store.history.handouts
-        reserved = handouts.reserved(but=annotator)
-        if (learner := working.prepare(self.progress, questions=count + len(reserved))) is None:
-            return []
-        for step, _ in enumerate(() if audit else learner.dream(), 1):
-            self.progress("Dreaming", step, None)
-        for index in (others := set(working.indices_of(reserved)).intersection(learner.open.tolist())):
-            learner.skip(index)
-        try:
-            indices, asked = learner.ask(count, audit=audit), []
-        finally:
-            for index in others:
-                learner.forget(index)
-        with self.store.transaction():
-            working.keep_dreams()
-            for index, found in zip(indices, working.candidates(indices, learner.chosen_by), strict=True):
-                handouts.note(found.original, found.start, learner.chosen_by[index], annotator)
-                asked.append(_Asked(self._question_row(found), learner.chosen_by[index]))
-        return asked
-
-    def _question_row(self, found: "Candidate") -> Row:
-        history, item, guess = self.store.history, self.store.items.at(found.original).item, None
-        if found.confidence is not None:
-            value = found.suggestion
-            if history.names:
-                value, _ = history.names.added_to(value, history.passage_at(item, found.start))
-            guess = Prediction(self.store.task.clip(value, found.ranges), found.confidence)
-        return Row(item, None, guess, tuple(found.ranges), why=found.why)
-
-    def _question(self, row: Row, chosen_by: str) -> Question:
-        guess = row.prediction
-        suggestion = None if guess is None else self.store.task.public(guess.value, row.item)
-        confidence = None if guess is None else guess.confidence
-        return Question(
-            str(row.item.id),
-            row.item.text,
-            suggestion,
-            list(row.asked or ()),
-            chosen_by,
-            confidence,
-            row.why or "",
-        )
-
-    def _with_predictions(self) -> Iterator[Row]:
-        model = self.model()
-        for chunk in chunks(self._rows(everything=True), _PREDICTING_CHUNK, lambda row: len(row.item.text)):
-            guesses = model.stream(row.item for row in chunk if row.answer is None)
-            yield from (row if row.answer else replace(row, prediction=next(guesses)[1]) for row in chunk)
-
-    def _rows(self, everything: bool) -> Iterator[Row]:
-        is_team = self.store.settings["annotators"] is not None
-        for number, stored in enumerate(
-            self.store.items.every() if everything else self.store.items.answered(), 1
-        ):
-            if number % 500 == 0:
-                self.progress("Writing", number, None)
-            answer = self.store.history.answer_for(stored)
-            last = self.store.history.author(stored.original) if answer and is_team else None
-            yield Row(
-                stored.item, answer, annotator=last.annotator if last and last.chosen_by != IMPORTED else None
+            return hand_out(
+                self.store, self._working_set, count, audit, self._named(annotator), self.progress
             )
 
     def _read(self, source: Any, options: dict[str, Any], *, needs_text: bool) -> Reading:
