@@ -43,6 +43,10 @@ class Tally:
             for _, label in facts:
                 counts[label] += 1
 
+    def counts(self, label: str) -> tuple[int, int, int]:
+        """How often it is the truth, is predicted, and is both."""
+        return self._true[label], self._predicted[label], self._right[label]
+
     def per_label(self) -> dict[str, LabelScore]:
         return {
             label: _label_score(self._right[label], self._predicted[label], self._true[label])

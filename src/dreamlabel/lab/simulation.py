@@ -28,7 +28,7 @@ from dreamlabel.lab.gold import Gold, draw_pool, load_gold
 from dreamlabel.lab.results import Curves, Simulation
 from dreamlabel.lab.run import Experiment, Job, Start
 from dreamlabel.lab.workers import PortableEncoder, run_all
-from dreamlabel.loop.choice import Choice, canonical, choose_strategy, split_settings
+from dreamlabel.loop.choice import Choice, canonical, choose_strategy, split_policy
 from dreamlabel.loop.costs import Cost, Prices
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.pool import Pool
@@ -209,13 +209,10 @@ def _read_policies(strategies: Iterable[str | Score]) -> dict[str, tuple[str, St
     """Read once and here: a worker may not see the file, and it may change while the runs go on."""
     policies = {}
     for strategy in (each for each in strategies if isinstance(each, str)):
-        name, *settings = split_settings(strategy.strip())
-        built_in = STARTS if canonical(name).startswith("dream") else ("random",)
-        for setting in settings:
-            key, _, file = (part.strip() for part in setting.partition("="))
-            if key == "policy" and file not in built_in:
-                rest = ":".join([name, *(other for other in settings if other != setting)])
-                policies[strategy] = rest, read_policy(Path(expanduser(file)))  # noqa: PTH111
+        rest, file = split_policy(strategy.strip())
+        built_in = STARTS if canonical(rest).startswith("dream") else ("random",)
+        if file is not None and file not in built_in:
+            policies[strategy] = rest, read_policy(Path(expanduser(file)))  # noqa: PTH111
     return policies
 
 

@@ -84,6 +84,19 @@ def settles_words(wanted: str) -> bool:
     return name == "fusal" or "threshold" in {*STRATEGIES[name].presets, *map(_key, settings)}
 
 
+def split_policy(
+    strategy: str, policy: str | PathLike[str] | None = None
+) -> tuple[str, str | PathLike[str] | None]:
+    """Take `policy=` out of a strategy, for a caller that keeps a copy of its own."""
+    name, *settings = split_settings(strategy)
+    named = [setting for setting in settings if setting.partition("=")[0].strip() == "policy"]
+    sources = [setting.partition("=")[2].strip() for setting in named]
+    if len(sources) + (policy is not None) > 1:
+        raise DreamlabelError("the policy is named twice. Name it once.")
+    rest = (setting for setting in settings if setting not in named)
+    return ":".join([name, *rest]), sources[0] if sources else policy
+
+
 def split_settings(wanted: str) -> list[str]:
     """The name, then each key=value. The file after `policy=` may hold colons."""
     parts: list[str] = []

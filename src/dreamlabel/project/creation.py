@@ -14,10 +14,11 @@ from dreamlabel.core.settings import share, whole_number
 from dreamlabel.core.tasks import get_task
 from dreamlabel.loop.audit import DEFAULT_AUDIT
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
+from dreamlabel.loop.choice import split_policy
 from dreamlabel.loop.presets import get_preset
 from dreamlabel.project.database import FILE_NAME, refuse_to_replace
 from dreamlabel.project.kept_model import keep_model
-from dreamlabel.project.kept_policy import KeptPolicy, PolicySource, split_policy
+from dreamlabel.project.kept_policy import KeptPolicy, PolicySource
 from dreamlabel.project.project import Project
 from dreamlabel.project.store import Store
 from dreamlabel.students.catalogue import get_student

@@ -80,17 +80,18 @@ def past_answers(
 def likely_mistakes(store: Store) -> Iterator[Entry]:
     """The likeliest first. Those that someone has confirmed, or changed since the ranking, are left out."""
     kept = KeptAssessment(store)
+    ranked_at = kept.seq
     for original, start, suggestion in kept.suspects():
         stored = store.items.at(original)
         passage = store.history.passage_at(stored.item, start)
         last = store.history.latest(original, [(passage.start, passage.end)])
-        is_untouched = last and last.seq <= kept.seq and last.chosen_by not in (REVIEWED, SETTLED)
+        is_untouched = last and last.seq <= ranked_at and last.chosen_by not in (REVIEWED, SETTLED)
         if is_untouched and (entry := _answered(store, stored, passage)):
             yield replace(entry, suggestion=suggestion)
 
 
 def differences(store: Store) -> Iterator[Entry]:
-    for first, second, values in overlap.disputes(store):
+    for first, second, values in overlap.disputes(store, overlap.pairs(store)):
         stored = store.items.at(second.original)
         sides = [store.task.facts(value) for value in values]
         start = min((where[0] for where, _ in sides[0] ^ sides[1] if isinstance(where, tuple)), default=0)

@@ -12,7 +12,7 @@ import numpy as np
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.loop.catalogue import STRATEGIES
-from dreamlabel.loop.choice import canonical, choose_strategy, split_settings
+from dreamlabel.loop.choice import canonical, choose_strategy
 from dreamlabel.policies.base import Learned, Record
 from dreamlabel.policies.dreaming import STARTS, Dreamer, favours
 from dreamlabel.policies.policy_file import StoredPolicy, read_policy
@@ -30,17 +30,6 @@ class PolicyStatus:
     dreams: int
     kept: int  # the dreams that changed it
     error: str | None  # why it cannot be read, and how to go on
-
-
-def split_policy(strategy: str, policy: PolicySource | None) -> tuple[str, PolicySource | None]:
-    """Take `policy=` out of a strategy, since the project will have a copy of its own."""
-    name, *settings = split_settings(strategy)
-    named = [setting for setting in settings if setting.partition("=")[0].strip() == "policy"]
-    sources = [setting.partition("=")[2].strip() for setting in named]
-    if len(sources) + (policy is not None) > 1:
-        raise DreamlabelError("the policy is named twice. Name it once.")
-    rest = (setting for setting in settings if setting not in named)
-    return ":".join([name, *rest]), sources[0] if sources else policy
 
 
 class KeptPolicy:

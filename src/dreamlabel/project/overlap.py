@@ -1,7 +1,7 @@
 """Second opinions: which answers are due one, how well annotators agree, and where they differ."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -54,10 +54,10 @@ def pairs(store: Store) -> Iterator[Pair]:
                 yield pair
 
 
-def disputes(store: Store) -> list[Pair]:
+def disputes(store: Store, every: Iterable[Pair]) -> list[Pair]:
     """The differences that nobody has settled, one for a passage."""
     found: dict[tuple[int, Any], Pair] = {}
-    for pair in pairs(store):
+    for pair in every:
         if _differ(store, pair) and (now := _as_it_stands(store, pair)) and _differ(store, now):
             found.setdefault((now.second.original, now.second.ranges), now)
     return list(found.values())
@@ -88,10 +88,10 @@ def _as_it_stands(store: Store, pair: Pair) -> Pair | None:
     return _pair(store, sides[pair.first.annotator], sides[pair.second.annotator])
 
 
-def agreement(store: Store) -> list[Agreement]:
+def agreement(store: Store, every: Iterable[Pair]) -> list[Agreement]:
     """For each two people, from what they said before any settling."""
     shared: defaultdict[tuple[str, str], list[tuple[Any, Any]]] = defaultdict(list)
-    for first, second, (one, other) in pairs(store):
+    for first, second, (one, other) in every:
         if (
             first.chosen_by not in REVISITS and first.checks is None
         ):  # else it was given with the other in view

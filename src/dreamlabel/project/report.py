@@ -10,7 +10,7 @@ from dreamlabel.loop.costs import Pace
 from dreamlabel.loop.stopping import Advice, advise
 from dreamlabel.project.kept_assessment import KeptAssessment
 from dreamlabel.project.marks import IMPORTED, REVISITS
-from dreamlabel.project.overlap import Agreement, agreement, disputes
+from dreamlabel.project.overlap import Agreement, agreement, disputes, pairs
 from dreamlabel.project.pace import measured_pace
 from dreamlabel.project.preferences import Preferences, read_preferences, stop_rules
 from dreamlabel.project.store import Store
@@ -43,10 +43,11 @@ class Report:
     pace: Pace | None
 
 
-def read_report(store: Store) -> Report:
+def read_report(store: Store, texts: int) -> Report:
+    """`texts` counts the distinct ones."""
     kept = KeptAssessment(store)
     assessment = kept.read()
-    advice = read_advice(store, assessment, store.items.distinct())
+    advice = read_advice(store, assessment, texts)
     return Report(
         assessment, kept.is_current, advice, read_preferences(store), read_team(store), measured_pace(store)
     )
@@ -79,4 +80,5 @@ def read_team(store: Store) -> TeamReport:
     members = [
         Member(name, count, median(timed[name]) if timed[name] else None) for name, count in answers.items()
     ]
-    return TeamReport(members, agreement(store), len(disputes(store)))
+    every = list(pairs(store))
+    return TeamReport(members, agreement(store, every), len(disputes(store, every)))

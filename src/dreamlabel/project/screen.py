@@ -119,9 +119,11 @@ def detour_card(store: Store, item_id: str, start: int, purpose: str) -> Card:
     if purpose not in reasons.DETOURS:
         raise DreamlabelError(f"the purpose is one of {', '.join(reasons.DETOURS)}, not {shorten(purpose)}.")
     stored = store.items.named(item_id)
-    passage, answer = store.history.passage_at(stored.item, start), store.history.answer_for(stored)
+    passage = store.history.passage_at(stored.item, start)
     if stored.row == stored.original:  # lists show a text's last answer, whichever repeat it came by
         answer = store.history.standing(stored.row).answer
+    else:
+        answer = store.history.answer_for(stored)
     part = answer and store.task.within(answer, passage)
     own = (part and part.ranges) or [(0, len(passage.text))]
     ranges = [(passage.start + left, passage.start + right) for left, right in own]

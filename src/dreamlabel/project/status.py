@@ -31,7 +31,7 @@ def read_status(store: Store) -> Status:
     settings, uses = store.settings, store.history.counts.label_uses()
     items, texts = len(store.items), store.items.distinct()
     totals = store.history.counts.totals()
-    report = read_report(store)
+    report = read_report(store, texts)
     return Status(
         **vars(report),
         quality=report.assessment.quality if report.assessment else None,

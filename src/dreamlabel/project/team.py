@@ -2,9 +2,9 @@
 
 import json
 import secrets
+from collections.abc import Callable
+from functools import cache
 from pathlib import Path
-
-from pydantic import TypeAdapter, ValidationError
 
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.core.files import staged
@@ -13,6 +13,13 @@ from dreamlabel.project.store import Store
 
 LONGEST_NAME = 60
 LINKS_FILE = "links.json"  # apart from the answers, so that a shared copy of those lets nobody in
+
+
+@cache
+def _parser() -> Callable[[bytes], dict[str, str]]:
+    from pydantic import TypeAdapter  # slow to import, and most commands read no link
+
+    return TypeAdapter(dict[str, str]).validate_json
 
 
 class Links:
@@ -28,10 +35,10 @@ class Links:
 
     def read(self) -> dict[str, str]:
         try:
-            return TypeAdapter(dict[str, str]).validate_json(self._file.read_bytes())
+            return _parser()(self._file.read_bytes())
         except FileNotFoundError:
             return {}
-        except ValidationError:
+        except ValueError:
             raise DreamlabelError(
                 f"{self._file} is damaged. Delete it, and everyone gets a new link."
             ) from None

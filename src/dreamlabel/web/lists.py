@@ -69,6 +69,6 @@ def routes(office: Office) -> APIRouter:
     @router.get("/report")
     def report() -> Response:
         with office.connection() as store:
-            return as_json(read_report(store))
+            return as_json(read_report(store, store.items.distinct()))
 
     return router

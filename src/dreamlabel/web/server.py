@@ -50,7 +50,7 @@ def serve(
         name = socket.gethostname() if bound.is_unspecified else str(bound) if bound.is_loopback else host
         own = f"http://{f'[{name}]' if ':' in name else name}:{port}/"
         secrets = team.secrets() if needs_link or team.names[1:] else {}
-        links = {OWNER: own} | {who: link(address or own, secret) for who, secret in secrets.items()}
+        links = {who: link(address or own, secret) for who, secret in secrets.items()}
         if not needs_link:
             links[OWNER] = own
         config = uvicorn.Config(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from dreamlabel.core.items import Value
+from dreamlabel.core.metrics import Tally
 from dreamlabel.core.ranges import touched
 from dreamlabel.core.tasks import Task
 from dreamlabel.loop.assessment import LabelCounts
@@ -16,18 +17,15 @@ def label_counts(
     task: Task, labels: Sequence[str], pairs: Iterable[tuple[Value, Value]]
 ) -> dict[str, LabelCounts]:
     """From (answer, prediction) pairs. An entity with other edges is confused with its own label."""
-    support, predicted, right = Counter[str](), Counter[str](), Counter[str]()
+    tally = Tally(task)
     confusions: dict[str, Counter[str | None]] = defaultdict(Counter)
     for answer, prediction in pairs:
+        tally.add(answer, prediction)
         true, guessed = task.facts(answer), task.facts(prediction)
-        for counts, facts in (support, true), (predicted, guessed), (right, true & guessed):
-            counts.update(label for _, label in facts)
         for label, instead in _mistaken(task, sorted(true - guessed), sorted(guessed - true)):
             confusions[label][instead] += 1
     return {
-        label: LabelCounts(
-            support[label], predicted[label], right[label], confusions[label].most_common(MOST_CONFUSIONS)
-        )
+        label: LabelCounts(*tally.counts(label), confusions[label].most_common(MOST_CONFUSIONS))
         for label in labels
     }
 

@@ -6,6 +6,7 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Span
 from dreamlabel.core.tasks import get_task
 from dreamlabel.formats.exchange.offsets import Utf16, placed, span_of
+from dreamlabel.formats.exchange.records import chosen
 from dreamlabel.formats.values import as_text
 
 
@@ -33,12 +34,7 @@ def from_result(result: Any, task: str, text: str, from_name: str) -> Any:
         units = Utf16(text)
         spans = sorted({span for part in parts for span in _spans(part["value"], text, units)})
         return spans if spans or task == "spans" else None
-    labels = list(dict.fromkeys(label for part in parts for label in _names(part["value"], kind)))
-    if task == "multilabel":
-        return labels
-    if len(labels) > 1:
-        raise DreamlabelError(f"{shorten(labels)} is several labels, which needs the task multilabel.")
-    return labels[0] if labels else None
+    return chosen(list(dict.fromkeys(label for part in parts for label in _names(part["value"], kind))), task)
 
 
 def result_type(task: str) -> str:
