@@ -1,0 +1,46 @@
+"""Time dreamlabel beside a peer in one run, and print the ratio."""
+
+import argparse
+import time
+from collections.abc import Callable
+from statistics import median
+
+Work = Callable[[], object]
+
+
+def race(*rivals: Work, rounds: int = 7) -> list[float]:
+    """Each rival's median seconds. They take turns, so a slow spell of the machine falls on all alike."""
+    for work in rivals:
+        work()  # compiles and fills caches
+    seconds = [[] for _ in rivals]
+    for _ in range(rounds):
+        for work, taken in zip(rivals, seconds, strict=True):
+            start = time.perf_counter()
+            work()
+            taken.append(time.perf_counter() - start)
+    return [median(taken) for taken in seconds]
+
+
+def duration(seconds: float) -> str:
+    value, unit = (seconds, "s") if seconds >= 1 else (seconds * 1000, "ms")
+    return f"{value:.3g} {unit}"
+
+
+def report(work: str, peer: str, theirs: float, ours: float, quality: str) -> None:
+    """One row of the table in docs/benchmarks.md."""
+    print(
+        f"| {work} | {peer} | {duration(theirs)} | {duration(ours)} | {theirs / ours:.1f} | {quality} |",
+        flush=True,
+    )
+
+
+def run(description: str, parts: dict[str, Callable[[str], None]]) -> None:
+    """The command line of a speed script: a data folder, and the parts to run."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("data", help="the data folder")
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; by default all")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"no such part: {', '.join(sorted(unknown))}")
+    for name in arguments.parts or parts:
+        parts[name](arguments.data)
