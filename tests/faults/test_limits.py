@@ -90,9 +90,8 @@ def test_a_gzip_file_past_the_limit_is_never_held(folder, python):
 
 
 def test_running_out_of_memory_is_told_and_changes_nothing(folder, command):
-    with Path("large.txt").open("wb") as file:
-        file.truncate(GIB)
-    assert "not enough memory" in command("add p large.txt", AS=50 * 2**20).refusal
+    Path("large.json").write_text('{"rows": [' + "{}," * 3_000_000 + "{}]}")  # one object is held whole
+    assert "not enough memory" in command("add p large.json", AS=50 * 2**20).refusal
     with Project.open(folder) as project:
         assert len(project.store.items) == 100
 

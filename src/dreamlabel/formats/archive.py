@@ -1,10 +1,10 @@
 """Zip files, as workbooks are. What they say of their own size is checked, not trusted."""
 
-import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import copy
+from typing import IO
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from dreamlabel.core.errors import DreamlabelError
@@ -14,10 +14,10 @@ MAGIC = b"PK\3\4"
 
 
 @contextmanager
-def opened(data: bytes) -> Iterator[ZipFile]:
+def opened(file: IO[bytes]) -> Iterator[ZipFile]:
     """An archive that is known to unpack within the limit."""
     try:
-        with ZipFile(io.BytesIO(data)) as archive:
+        with ZipFile(file) as archive:
             source.check_size(sum(member.file_size for member in archive.infolist()))
             size = 0
             for member in archive.infolist():

@@ -1,18 +1,22 @@
 """What readers and writers take and give."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import islice
+from typing import Any, TypeVar
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer, Item, Prediction, Range
 
 LONGEST_TEXT = 10_000_000  # characters
+LONGEST_ROW = 50_000_000  # characters in a line, a cell or a CoNLL sentence, which are held whole
 HEAD_ROWS = 1000  # layouts are judged by this many rows
 
 NO_TEXT = "Rows with no text, passed over"
 PREDICTED = "Predicted rows, whose labels are not answers and were ignored"
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -146,3 +150,13 @@ class Reading:
     def __iter__(self) -> Iterator[Record]:
         yield from self._records
         self._notes.close()
+
+
+def head_of(rows: Iterator[T], cells: Callable[[T], Iterable[Any]]) -> list[T]:
+    """Take the rows by which a layout is judged: fewer than usual where each is a book."""
+    head, size = [], 0
+    for row in islice(rows, HEAD_ROWS):
+        head.append(row)
+        if (size := size + sum(len(cell) for cell in cells(row) if isinstance(cell, str))) > LONGEST_ROW:
+            break
+    return head

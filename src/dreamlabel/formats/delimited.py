@@ -8,10 +8,11 @@ from itertools import chain, dropwhile, islice
 from typing import Any, TextIO
 
 from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.formats import base
 from dreamlabel.formats.base import DEFAULT_OPTIONS, HEAD_ROWS, Found, Output, ReadOptions, Request, Row
 from dreamlabel.formats.columns import ANSWER_KEY, is_categorical
 from dreamlabel.formats.header import MOST_TITLE_ROWS, named_header, usual_width
-from dreamlabel.formats.source import Source
+from dreamlabel.formats.source import Excerpt, Source
 from dreamlabel.formats.table import read_table, table_of
 
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
@@ -22,7 +23,7 @@ _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[-=+@])")
 _NUMBER = re.compile(r"[-+][0-9]+(\.[0-9]+)?")
 
 
-def recognises_tabs(head: Source, task: str | None) -> bool:
+def recognises_tabs(head: Excerpt, task: str | None) -> bool:
     """Whether every line has the same number of tabs between its words, or a header has some."""
     rows = _head_rows(head, "\t")
     widths = {len(row) for row in rows}
@@ -33,7 +34,7 @@ def recognises_tabs(head: Source, task: str | None) -> bool:
     return is_even and any(cell.strip() for row in rows for cell in row[1:])
 
 
-def recognises_commas(head: Source, task: str | None) -> bool:
+def recognises_commas(head: Excerpt, task: str | None) -> bool:
     """Whether the first line is a header, with commas or semicolons, that the other lines fit."""
     for separator in ",;":
         rows = _head_rows(head, separator)
@@ -45,10 +46,10 @@ def recognises_commas(head: Source, task: str | None) -> bool:
 
 def read(source: Source, request: Request, *, usual: str) -> Found:
     # The limit is the whole process's, and by default too low for a long text.
-    csv.field_size_limit(2**31 - 1)
+    csv.field_size_limit(base.LONGEST_ROW)
     separator = None
-    if declared := _SEP_LINE.match(source.text):
-        separator, source = declared[1], Source(source.name, source.text[declared.end() :])
+    if declared := _SEP_LINE.match(source.head().text):
+        separator, source = declared[1], source.without(0, declared.end())
     head, options = source.head(), request.options
     if options.separator is not None:
         separator = _given_separator(options.separator)
@@ -108,6 +109,8 @@ def _parse(source: Source, **dialect: Any) -> Iterator[tuple[int, list[str]]]:
             yield line, cells
             line = reader.line_num + 1
     except csv.Error as error:
+        if "field limit" in str(error):
+            raise source.too_long(line, "quoted cell, which may never be closed,") from None
         cause = "is never closed" if "end of data" in str(error) else "does not end where its cell ends"
         raise DreamlabelError(
             f"{source.place(line)}: a quote that opens in this row {cause}. "
@@ -115,7 +118,7 @@ def _parse(source: Source, **dialect: Any) -> Iterator[tuple[int, list[str]]]:
         ) from None
 
 
-def _head_rows(head: Source, separator: str) -> list[list[str]]:
+def _head_rows(head: Excerpt, separator: str) -> list[list[str]]:
     rows: list[list[str]] = []
     with suppress(csv.Error):
         reader = csv.reader(head.lines(), delimiter=separator)
@@ -130,7 +133,7 @@ def _given_separator(given: str) -> str:
     return separator
 
 
-def _find_separator(head: Source, usual: str, options: ReadOptions) -> str:
+def _find_separator(head: Excerpt, usual: str, options: ReadOptions) -> str:
     """The one that makes a header of known names; failing that, the one that makes an even table."""
     tables = {mark: _head_rows(head, mark) for mark in (usual, *_SEPARATORS.values(), _ONE_COLUMN)}
     if only_separators := [mark for mark, rows in tables.items() if not rows]:
@@ -166,7 +169,7 @@ def _evenness(rows: list[list[str]], separator: str) -> tuple[float, bool]:
     return len(even) / len(body), repeats
 
 
-def _is_padded(head: Source, separator: str, options: ReadOptions) -> bool:
+def _is_padded(head: Excerpt, separator: str, options: ReadOptions) -> bool:
     """Whether the header shows that a space was typed after each separator."""
     rows = _head_rows(head, separator)
     index = named_header(rows, options) if rows else None
@@ -176,7 +179,7 @@ def _is_padded(head: Source, separator: str, options: ReadOptions) -> bool:
 
 def _is_unquoted(source: Source, separator: str) -> bool:
     """Much TSV has no quoting. There a text's opening quote must not swallow the rows below it."""
-    if '"' not in source.text:
+    if not any('"' in piece for piece in source.pieces()):
         return False
     lines = (line.rstrip("\r\n").split("\t") for line in source.lines() if line.strip())
     widths, has_bare_quote = set(), False
@@ -191,4 +194,4 @@ def _is_unquoted(source: Source, separator: str) -> bool:
     except DreamlabelError:
         return True
     # A quote that closes on a later line is bare too.
-    return has_bare_quote and separator == "\t" and '"\t"' not in source.text
+    return has_bare_quote and separator == "\t" and not any('"\t"' in line for line in source.lines())

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from dreamlabel.core.bio import is_bare_io, with_prefix
@@ -12,7 +12,7 @@ from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import join_tokens
 from dreamlabel.formats import values
 from dreamlabel.formats.answers import is_tag_list, raw_value
-from dreamlabel.formats.base import HEAD_ROWS, NO_TEXT, PREDICTED, Found, Record, Request
+from dreamlabel.formats.base import NO_TEXT, PREDICTED, Found, Record, Request, head_of
 from dreamlabel.formats.columns import (
     check_width,
     choose,
@@ -35,7 +35,7 @@ _FALSE = {"", "false", "0", "0.0", "no", "n", "falsch", "faux", "falso", "onwaar
 
 
 def read_entries(name: str, entries: Iterator[Entry], request: Request, *, has_header: bool = True) -> Found:
-    head = list(islice(entries, HEAD_ROWS))
+    head = head_of(entries, lambda entry: entry[1].values())
     if not head:
         return request.task or "classify", iter(())
     with located(name):

@@ -3,15 +3,17 @@
 import json
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain, count, islice
 from typing import Any, TextIO
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.formats.columns import is_text_name
+from dreamlabel.formats.decoding import line_ends
 from dreamlabel.formats.exchange.signs import tool_of
 from dreamlabel.formats.fields import Entry, Fields
 from dreamlabel.formats.objects import as_fields
-from dreamlabel.formats.source import Source, line_ends
+from dreamlabel.formats.source import Source
 from dreamlabel.formats.values import TOO_DEEP
 
 # Files joined end to end keep their byte order marks, and lines cut from an array their commas.
@@ -19,6 +21,7 @@ from dreamlabel.formats.values import TOO_DEEP
 _GAP = re.compile(r"(?:[\s\ufeff,]+|(?://|#)[^\r\n]*)*+")
 # Legal inside a JSON string, but a line end to Python's splitlines and to some editors.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
+_LONGEST_TOKEN = 16  # of those that a cut can spoil unseen, as in -Infinity or an escaped emoji
 _ROWS = {"data", "rows", "items", "records", "results", "examples", "documents"}
 _ITEM_KEYS = {"tokens", "spans", "entities"}
 
@@ -28,7 +31,7 @@ def entries(source: Source) -> Iterator[Entry]:
     found = _values(source)
     head = list(islice(found, 2))
     with located(source.name):
-        rows = _rows_of(head[0][1]) if len(head) == 1 and re.match(r"\s*\{", source.text) else None
+        rows = _rows_of(head[0][1]) if len(head) == 1 and _opening(source) == "{" else None
     if rows is not None:
         head = [(f"{source.name}, item {number}", row) for number, row in enumerate(rows, 1)]
     for place, value in chain(head, found):
@@ -62,32 +65,85 @@ def write_array(stream: TextIO, objects: Iterable[Fields]) -> int:
 
 def parse(text: str) -> Any:
     """One value, with nothing after it."""
-    value, end = _decode(text, 0)
+    with _explained(_Cursor(iter([text]))):
+        value, end = _DECODER.raw_decode(text)
     if text[end:].strip():
         raise DreamlabelError(f"not valid JSON: {shorten(text)}.")
     return value
 
 
 class _Cursor:
-    def __init__(self, text: str) -> None:
-        self.text, self.position, self.line = text, 0, 1
+    """A place in a text, of which it holds the value at hand and a little more."""
 
-    def move(self, position: int) -> str:
-        """Go there and past any gap. Returns the next character."""
-        end = _GAP.match(self.text, position).end()  # type: ignore[union-attr]
-        self.line += line_ends(self.text[self.position : end])
-        self.position = end
-        return self.text[end : end + 1]
+    def __init__(self, pieces: Iterator[str]) -> None:
+        self._pieces, self._text = pieces, next(pieces)
+        self._position, self.line = 0, 1
+        self._indent = 0  # how much of the first line in `_text` has been let go
+
+    def skip(self, characters: int = 0) -> str:
+        """Go past so many, and any gap. Returns the next character."""
+        self._move(self._position + characters)
+        while True:
+            end = _GAP.match(self._text, self._position).end()  # type: ignore[union-attr]
+            if not (self._is_near_end(end) and self._read_on()):
+                self._move(end)
+                return self._text[end : end + 1]
+
+    def take(self) -> Any:
+        """The value that starts here."""
+        with _explained(self):
+            while True:
+                try:
+                    value, end = _DECODER.raw_decode(self._text, self._position)
+                except json.JSONDecodeError as error:
+                    may_be_cut = self._is_near_end(error.pos) or error.msg.startswith("Unterminated")
+                    if not (may_be_cut and self._read_on()):
+                        raise
+                else:
+                    if not (self._is_near_end(end) and self._read_on()):
+                        self._move(end)
+                        return value
+
+    def where(self, position: int) -> str:
+        line = self.line + line_ends(self._text[self._position : position])
+        return f"line {line}, character {self._column(position) + 1}"
+
+    def _column(self, position: int) -> int:
+        start = max(self._text.rfind(mark, 0, position) for mark in "\r\n") + 1
+        return position - start + (0 if start else self._indent)
+
+    def _move(self, position: int) -> None:
+        self.line += line_ends(self._text[self._position : position])
+        self._position = position
+
+    def _is_near_end(self, position: int) -> bool:
+        return position + _LONGEST_TOKEN > len(self._text)
+
+    def _read_on(self) -> bool:
+        """At least double what lies ahead, so that a long value is tried only a few times."""
+        more, missing = [], len(self._text) - self._position
+        for piece in self._pieces:
+            more.append(piece)
+            if (missing := missing - len(piece)) < 0:
+                break
+        if more:
+            self._indent = self._column(self._position)
+            self._text, self._position = "".join([self._text[self._position :], *more]), 0
+        return bool(more)
+
+
+def _opening(source: Source) -> str:
+    return next(filter(None, map(str.lstrip, source.pieces())), "")[:1]
 
 
 def _values(source: Source) -> Iterator[tuple[str, Any]]:
-    cursor, numbers = _Cursor(source.text), count(1)
+    cursor, numbers = _Cursor(source.pieces()), count(1)
     in_array = has_bare_texts = False
-    ahead = cursor.move(0)
+    ahead = cursor.skip()
     while ahead:
         if ahead == ("]" if in_array else "["):
             in_array = not in_array
-            ahead = cursor.move(cursor.position + 1)
+            ahead = cursor.skip(1)
             # Lines such as ["So good", "praise"] are rows, and their labels must not become texts.
             if ahead and not in_array and has_bare_texts:
                 raise DreamlabelError(
@@ -96,10 +152,10 @@ def _values(source: Source) -> Iterator[tuple[str, Any]]:
             continue
         place = source.place(cursor.line) + (f", item {next(numbers)}" if in_array else "")
         with located(place):
-            value, end = _decode(source.text, cursor.position)
+            value = cursor.take()
         has_bare_texts |= in_array and not isinstance(value, dict)
         yield place, value
-        ahead = cursor.move(end)
+        ahead = cursor.skip()
     if in_array:
         raise DreamlabelError(
             f"{source.place(cursor.line)}: the array is never closed. Is the file cut short?"
@@ -117,11 +173,12 @@ def _once_each(pairs: list[tuple[str, Any]]) -> Fields:
 _DECODER = json.JSONDecoder(object_pairs_hook=_once_each, strict=False)
 
 
-def _decode(text: str, start: int) -> tuple[Any, int]:
+@contextmanager
+def _explained(cursor: _Cursor) -> Iterator[None]:
     try:
-        return _DECODER.raw_decode(text, start)
+        yield
     except json.JSONDecodeError as error:
-        where = f"line {error.lineno}, character {error.colno}"
+        where = cursor.where(error.pos)
         raise DreamlabelError(f"not valid JSON ({error.msg.removesuffix(' at')} at {where}).") from None
     except RecursionError:
         raise DreamlabelError(TOO_DEEP) from None

@@ -12,12 +12,12 @@ from dreamlabel.formats.columns import ANSWER_KEY
 from dreamlabel.formats.exchange.signs import tool_of
 from dreamlabel.formats.fields import Entry, Fields, read_entries
 from dreamlabel.formats.native import own_objects, spooled
-from dreamlabel.formats.source import Source
+from dreamlabel.formats.source import Excerpt, Source
 
 _OPENING = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*"[^\n]*"\s*(?:,\s*"|\]\s*\Z))')
 
 
-def recognises(head: Source, task: str | None) -> bool:
+def recognises(head: Excerpt, task: str | None) -> bool:
     return bool(_OPENING.match(head.text))
 
 

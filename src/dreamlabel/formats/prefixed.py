@@ -5,13 +5,14 @@ from collections.abc import Iterator
 
 from dreamlabel.formats.base import Found, Request
 from dreamlabel.formats.fields import Entry, read_entries
-from dreamlabel.formats.source import Source
+from dreamlabel.formats.source import Excerpt, Source
 
 _FASTTEXT = "__label__"
 _LABELS = re.compile(rf"(?:{_FASTTEXT}\S+\s*)*")
+_SEVERAL = re.compile(rf"{_FASTTEXT}\S+[ \t]+{_FASTTEXT}")
 
 
-def recognises(head: Source, task: str | None) -> bool:
+def recognises(head: Excerpt, task: str | None) -> bool:
     return head.text.lstrip().startswith(_FASTTEXT)
 
 
@@ -22,7 +23,7 @@ def read(source: Source, request: Request) -> Found:
 def _entries(source: Source, request: Request) -> Iterator[Entry]:
     """With --separator, a label such as `LOC:city` is split into the columns label, label 2 and so on."""
     separator, is_fasttext = request.options.separator, recognises(source.head(), None)
-    has_several = is_fasttext and bool(re.search(rf"{_FASTTEXT}\S+[ \t]+{_FASTTEXT}", source.text))
+    has_several = is_fasttext and any(map(_SEVERAL.search, source.lines()))
     for number, line in enumerate(source.lines(), 1):
         if not (line := line.rstrip("\r\n").lstrip()):
             request.notes.count("Empty lines, passed over", source.place(number))

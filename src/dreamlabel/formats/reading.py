@@ -85,16 +85,17 @@ def _read_text(path: Path, name: str | None, request: Request) -> Found:
 
 def _only_member(path: Path, request: Request) -> tuple[Path, Source]:
     """doccano exports a zip."""
-    with located(str(path)), archive.opened(bytes(source.read_bytes(path))) as zipped:
+    with located(str(path)), source.opened(path) as file, archive.opened(file) as zipped:
         names = [name for name in zipped.namelist() if not re.search(r"(^|/)(\.|__MACOSX/|$)", name)]
         if len(names) != 1:
             raise DreamlabelError(
                 f"a zip is read if it holds one file, but this has {shorten(names)}. Unpack it, and name "
                 "the files or the folder."
             )
-        data = zipped.read(names[0])
+        with zipped.open(names[0]) as member:
+            chunks = source.Spooled(source.chunks_of(member))
     name = f"{path.name}, {shorten(names[0])[1:-1]}"
-    return Path(names[0]), source.decoded(data, name, request.options.encoding, request.notes)
+    return Path(names[0]), source.checked(chunks, name, request.options.encoding, request.notes)
 
 
 def _tool(text: Source, request: Request) -> str | None:

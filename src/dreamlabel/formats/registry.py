@@ -13,7 +13,7 @@ from dreamlabel.formats.base import Found, Output, Request, Row
 from dreamlabel.formats.conll import universal
 from dreamlabel.formats.exchange import brat, docbin, doccano, hugging_face, prodigy
 from dreamlabel.formats.exchange.label_studio import tasks as label_studio
-from dreamlabel.formats.source import Source
+from dreamlabel.formats.source import Excerpt, Source
 
 _WORD_TASKS = ("spans", "tags")
 
@@ -33,7 +33,7 @@ class TextFormat(_Traits):
     extensions: tuple[str, ...]
     read: Callable[[Source, Request], Found]
     write: Callable[[TextIO, Iterable[Row], Output], int] | None
-    recognises: Callable[[Source, str | None], bool] | None = None  # by a file's head, given the task
+    recognises: Callable[[Excerpt, str | None], bool] | None = None  # by a file's head, given the task
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class PathFormat(_Traits):
     is_folder: bool = False
 
 
-def _delimited(mark: str, *extensions: str, recognises: Callable[[Source, str | None], bool]) -> TextFormat:
+def _delimited(mark: str, *extensions: str, recognises: Callable[[Excerpt, str | None], bool]) -> TextFormat:
     reader, writer = partial(delimited.read, usual=mark), partial(delimited.write, separator=mark)
     return TextFormat(extensions, reader, writer, recognises)
 

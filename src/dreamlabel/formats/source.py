@@ -1,17 +1,20 @@
-"""A file's bytes as text."""
+"""A file as text that can be gone through again and again, and is never held whole."""
 
 import gzip
 import re
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO, Self, cast
+from weakref import finalize
 
-import chardet
-
-from dreamlabel.core.errors import DreamlabelError, located, shorten
+from dreamlabel.core.errors import DreamlabelError, located
+from dreamlabel.formats import base, decoding
 from dreamlabel.formats.base import Notes
 
 LARGEST_FILE = 2 * 1024**3  # bytes, once unpacked
@@ -19,51 +22,88 @@ _HEAD_CHARACTERS = 200_000
 CHUNK = 1024**2
 # Not str.splitlines, which also breaks at characters that belong to a text, such as U+2028.
 _LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
-_NOT_ASCII = re.compile("[^\0-\x7f]")
-# A short text fits many code pages, so only the web's and Excel for Mac's are candidates.
-# Plain ASCII with a "+" or a "~{" in it can pass for utf-7 or hz.
-_detect = partial(
-    chardet.detect,
-    prefer_superset=True,
-    encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC,
-    exclude_encodings=[
-        "utf-7",
-        "hz",
-        "mac-cyrillic",
-        "mac-greek",
-        "mac-iceland",
-        "mac-latin2",
-        "mac-turkish",
-    ],
-)
 _FENCE = re.compile(r"\s*(```\w*)[ \t]*[\r\n]")
+_CLOSING_FENCE = "\n```"
+
+Chunks = Callable[[], Iterator[bytes]]  # each call starts from the beginning
 
 
 @dataclass(frozen=True)
 class Source:
     name: str
-    text: str
+    pieces: Callable[[], Iterator[str]]  # each call starts from the beginning
 
     def place(self, line: int) -> str:
         return f"{self.name}, line {line}"
 
     def lines(self) -> Iterator[str]:
         """Each line, with its line end."""
-        return (match.group() for match in _LINE.finditer(self.text))
+        begun, done = "", 0
+        for piece in filter(None, self.pieces()):
+            lines = _LINE.findall(piece)
+            begun += lines[0]
+            self.check_row(len(begun), done + 1, "line")
+            lines[0] = begun
+            begun = "" if lines[-1].endswith(("\r", "\n")) else lines.pop()
+            done += len(lines)
+            yield from lines
+        if begun:
+            yield begun
+
+    def check_row(self, characters: int, line: int, what: str) -> None:
+        if characters > base.LONGEST_ROW:
+            raise self.too_long(line, what)
+
+    def too_long(self, line: int, what: str) -> DreamlabelError:
+        return DreamlabelError(
+            f"{self.place(line)}: this {what} runs past the limit of {base.LONGEST_ROW:,} characters. "
+            f"A text may have {base.LONGEST_TEXT:,}."
+        )
+
+    def head(self) -> "Excerpt":
+        """The first lines, from which a layout is judged."""
+        text = ""
+        for piece in self.pieces():
+            if len(text := text + piece) > _HEAD_CHARACTERS:
+                start = text[:_HEAD_CHARACTERS]
+                return Excerpt.of(self.name, start[: start.rfind("\n") + 1] or start)
+        return Excerpt.of(self.name, text)
+
+    def without(self, start: int, stop: int) -> "Source":
+        """With these characters cut out."""
+
+        def pieces() -> Iterator[str]:
+            at = 0
+            for piece in self.pieces():
+                yield piece[: max(0, start - at)] + piece[max(0, stop - at) :]
+                at += len(piece)
+
+        return Source(self.name, pieces)
 
     def unfenced(self) -> "Source":
         """Without the ``` lines that a table brings along from a chat. The others keep their numbers."""
-        opening = _FENCE.match(self.text)
-        if opening is None or not (text := self.text.rstrip()).endswith("\n```"):
+        if (opening := _FENCE.match(self.head().text)) is None:
             return self
-        return Source(self.name, text[: opening.start(1)] + text[opening.end(1) : -3])
+        length, end, tail, ending = 0, 0, "", ""
+        for piece in self.pieces():
+            length, tail = length + len(piece), tail[-len(_CLOSING_FENCE) :] + piece
+            if piece.strip():
+                ending = tail.rstrip()
+                end = length - len(tail) + len(ending)
+        if not ending.endswith(_CLOSING_FENCE):
+            return self
+        return self.without(end - 3, length).without(*opening.span(1))
 
-    def head(self) -> "Source":
-        """The first lines, from which a layout is judged."""
-        if len(self.text) <= _HEAD_CHARACTERS:
-            return self
-        start = self.text[:_HEAD_CHARACTERS]
-        return Source(self.name, start[: start.rfind("\n") + 1] or start)
+
+@dataclass(frozen=True)
+class Excerpt(Source):
+    """A source that is short enough to hold."""
+
+    text: str
+
+    @classmethod
+    def of(cls, name: str, text: str) -> Self:
+        return cls(name, lambda: iter([text]), text)
 
 
 def is_gzipped(path: Path) -> bool:
@@ -76,23 +116,32 @@ def extension(path: Path) -> str:
 
 
 def load(path: Path, encoding: str | None, notes: Notes) -> Source:
-    with located(str(path)):
-        data = read_bytes(path)
-    return decoded(data, path.name, encoding, notes)
+    chunks = partial(_located_chunks, path) if path.is_file() else Spooled(_located_chunks(path))
+    return checked(chunks, path.name, encoding, notes)
 
 
-def decoded(data: bytes | bytearray, name: str, encoding: str | None, notes: Notes) -> Source:
-    source = Source(name, _decode(data, encoding, name, notes).removeprefix("\ufeff"))
-    if not source.text or source.text.isspace():
-        raise DreamlabelError(f"{source.name}: the file is empty.")
-    return source
+def checked(chunks: Chunks, name: str, given: str | None, notes: Notes) -> Source:
+    """All of it is decoded once, so that a fault far down is told before any layout is judged."""
+    encoding = given or decoding.detect(chunks())
+
+    def pieces() -> Iterator[str]:
+        rest = decoding.decoded(chunks(), encoding, name)
+        return chain([next(rest, "").removeprefix("\ufeff")], rest)
+
+    if not sum(bool(piece.strip()) for piece in pieces()):
+        raise DreamlabelError(f"{name}: the file is empty.")
+    if not given:
+        decoding.note_guess(encoding, pieces(), name, notes)
+    return Source(name, pieces)
 
 
-def load_text(path: Path, encoding: str | None, notes: Notes, *, keeps_mark: bool = False) -> str:
+def load_text(path: Path, given: str | None, notes: Notes, *, keeps_mark: bool = False) -> str:
     """One file among a folder's. It may be empty."""
-    with located(str(path)):
-        data = read_bytes(path)
-    text = _decode(data, encoding, str(path), notes)
+    chunks = list(_located_chunks(path))
+    encoding = given or decoding.detect(iter(chunks))
+    text = "".join(decoding.decoded(iter(chunks), encoding, str(path)))
+    if not given:
+        decoding.note_guess(encoding, [text], str(path), notes)
     return text if keeps_mark else text.removeprefix("\ufeff")
 
 
@@ -108,23 +157,51 @@ def first_bytes(path: Path) -> bytes:
         return stream.read(8)
 
 
-def read_bytes(path: Path) -> bytearray:
-    data = bytearray()
+def read_bytes(path: Path) -> bytes:
+    for _ in _chunks(path) if is_gzipped(path) and path.is_file() else ():
+        pass  # keeps nothing, so that a small file cannot fill the memory before it is refused
+    return b"".join(_chunks(path))
+
+
+@contextmanager
+def opened(path: Path) -> Iterator[IO[bytes]]:
     with _explained():
         if path.is_dir():
             raise DreamlabelError("this is a folder. Leave out --format, or name the files in it.")
         check_size(path.stat().st_size)
-        if is_gzipped(path) and path.is_file():
-            _check_unpacked_size(path)
         with gzip.open(path) if is_gzipped(path) else path.open("rb") as stream:
-            while chunk := stream.read(CHUNK):
-                data += chunk
-                check_size(len(data))
-    return data
+            yield cast(IO[bytes], stream)
 
 
-def line_ends(text: str) -> int:
-    return text.count("\n") + text.count("\r") - text.count("\r\n")
+def chunks_of(stream: IO[bytes]) -> Iterator[bytes]:
+    size = 0
+    while chunk := stream.read(CHUNK):
+        check_size(size := size + len(chunk))
+        yield chunk
+
+
+class Spooled:
+    """Bytes that wait on disk, from a pipe or an archive."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._file = TemporaryFile()  # noqa: SIM115
+        finalize(self, self._file.close)
+        self._file.writelines(chunks)
+
+    def __call__(self) -> Iterator[bytes]:
+        for start in range(0, self._file.seek(0, 2), CHUNK):
+            self._file.seek(start)
+            yield self._file.read(CHUNK)
+
+
+def _located_chunks(path: Path) -> Iterator[bytes]:
+    with located(str(path)):
+        yield from _chunks(path)
+
+
+def _chunks(path: Path) -> Iterator[bytes]:
+    with opened(path) as stream:
+        yield from chunks_of(stream)
 
 
 @contextmanager
@@ -137,38 +214,3 @@ def _explained() -> Iterator[None]:
         raise DreamlabelError(f"not a whole gzip file ({error}).") from None
     except OSError as error:
         raise DreamlabelError(f"cannot be read: {error.strerror or error}.") from None
-
-
-def _check_unpacked_size(path: Path) -> None:
-    """A pass that keeps nothing, so that a small file cannot fill the memory before it is refused."""
-    with gzip.open(path) as stream:
-        while stream.read(CHUNK):
-            check_size(stream.tell())
-
-
-def _decode(data: bytes | bytearray, given: str | None, name: str, notes: Notes) -> str:
-    # chardet names none for a binary file, but also for a text that begins like one, as "BMW" does.
-    encoding = given or _detect(data, max_bytes=len(data) + 1)["encoding"] or "utf-8"
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        line_number = line_ends(data[: error.start].decode(encoding, "replace")) + 1
-        raise DreamlabelError(
-            f"{name}, line {line_number}: the byte 0x{data[error.start]:02x} is not valid {encoding}. "
-            "The file is binary or damaged, or it needs another --encoding, such as cp1252."
-        ) from None
-    except (LookupError, ValueError):
-        raise DreamlabelError(f"unknown --encoding {shorten(encoding)}. Try utf-8 or cp1252.") from None
-    if (position := text.find("\0")) >= 0:
-        raise DreamlabelError(
-            f"{name}, line {line_ends(text[:position]) + 1}: holds a NUL byte. "
-            "The file is binary or damaged, or it needs another --encoding."
-        )
-    if not given and not encoding.lower().startswith("utf") and (found := _NOT_ASCII.search(text)):
-        sample = text[max(0, found.start() - 12) : found.start() + 12]
-        guess = f"Encoding: {encoding}, a guess"
-        # A folder may have thousands of such files.
-        if not any(line.startswith(guess) for line in notes.lines):
-            shown = shorten(" ".join(sample.split()))
-            notes.add(f"{guess}, which reads {shown} in {name}. If letters look wrong, set --encoding.")
-    return text

@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.formats import values
-from dreamlabel.formats.base import HEAD_ROWS, Found, Notes, Output, Request, Row
+from dreamlabel.formats.base import Found, Notes, Output, Request, Row, head_of
 from dreamlabel.formats.columns import ANSWER_KEY, MOST_COLUMNS, check_width, is_known_name
 from dreamlabel.formats.fields import Entry, Fields, read_entries
 from dreamlabel.formats.header import find_start
@@ -20,7 +20,7 @@ Restore = Callable[[Sequence[str]], Callable[[str], str]]  # given the header, h
 def read_table(name: str, rows: Iterator[Cells], request: Request, restore: Restore) -> Found:
     notes = request.notes
     rows = _filled_rows(rows, notes)
-    head = list(islice(rows, HEAD_ROWS))
+    head = head_of(rows, lambda row: row[1])
     if not head:
         return read_entries(name, iter(()), request)
     start, has_header = find_start([cells for _, cells in head], request.options)

@@ -12,7 +12,7 @@ from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import join_tokens
 from dreamlabel.formats.answers import entities
 from dreamlabel.formats.base import PREDICTED, Found, Record, Request
-from dreamlabel.formats.source import Source
+from dreamlabel.formats.source import Excerpt, Source
 from dreamlabel.formats.tokens import Spelling
 
 NO_TAG = "_"
@@ -26,6 +26,7 @@ _DOCUMENT = re.compile(r"-DOCSTART-(?:\s.*)?|###\w+:\S+")
 class _Sentence:
     lines: list[tuple[int, list[str]]] = field(default_factory=list)  # each token's line number and columns
     is_predicted: bool = False
+    characters: int = 0
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class _Layout:
     is_bare_io: bool = False
 
 
-def recognises(head: Source, task: str | None) -> bool:
+def recognises(head: Excerpt, task: str | None) -> bool:
     """Whether the lines are plainly tokens with tags, and not short texts."""
     sentences = list(_sentences(head))
     rows = [cells for sentence in sentences for _, cells in sentence.lines]
@@ -95,6 +96,9 @@ def _given(column: str, width: int, source: Source) -> int:
 def _sentences(source: Source) -> Iterator[_Sentence]:
     sentence = _Sentence()
     for number, line in enumerate(source.lines(), 1):
+        if sentence.lines:
+            sentence.characters += len(line)
+            source.check_row(sentence.characters, sentence.lines[0][0], "sentence")
         line = line.rstrip()
         if not line or _DOCUMENT.fullmatch(line):
             if sentence.lines:

@@ -17,7 +17,7 @@ from dreamlabel.formats.conll.reader import NO_TAG, predicted_line
 from dreamlabel.formats.judged import whole_rows
 from dreamlabel.formats.native import MARKS, other_fields
 from dreamlabel.formats.objects import as_fields
-from dreamlabel.formats.source import Source
+from dreamlabel.formats.source import Excerpt, Source
 from dreamlabel.formats.tokens import Spelling, align, split_at_edges, tags_for
 from dreamlabel.formats.values import as_text
 
@@ -52,9 +52,10 @@ class _Word:
 class _Sentence:
     comments: dict[str, str] = field(default_factory=dict)
     words: list[_Word] = field(default_factory=list)
+    characters: int = 0
 
 
-def recognises(head: Source, task: str | None) -> bool:
+def recognises(head: Excerpt, task: str | None) -> bool:
     rows = [line.split("\t") for line in head.lines() if line.strip() and not line.startswith("#")]
     fits = [cells for cells in rows if len(cells) == 10 and _WORD_ID.fullmatch(cells[0])]
     # A table may have ten columns and number its rows, but it does not fill its gaps with underscores.
@@ -78,7 +79,7 @@ def read(source: Source, request: Request) -> Found:
     elif task == "spans" and has_entities and not options.skips_labels:
         column = "misc"
     elif task == "tags" and not options.skips_labels:
-        head = [word for sentence in islice(_sentences(source), 1000) for word in sentence.words]
+        head = (word for sentence in islice(_sentences(source), 1000) for word in sentence.words)
         column = "upos" if any(word.fields[3] != NO_TAG for word in head) else "xpos"
     if not get_task(task).by_word:
         column = None
@@ -147,6 +148,9 @@ def _unescaped(spaces: str) -> str:
 def _sentences(source: Source) -> Iterator[_Sentence]:
     sentence, joined_until, joined_after = _Sentence(), 0, " "
     for number, line in enumerate(source.lines(), 1):
+        if sentence.words:
+            sentence.characters += len(line)
+            source.check_row(sentence.characters, sentence.words[0].line, "sentence")
         if not (line := line.removeprefix("\ufeff").strip(" \t\r\n")):
             if sentence.words:
                 yield sentence

@@ -19,7 +19,7 @@ from dreamlabel.formats.fields import Fields
 from dreamlabel.formats.folder import files_in
 from dreamlabel.formats.judged import whole_rows
 from dreamlabel.formats.native import marks
-from dreamlabel.formats.source import Source, load_text
+from dreamlabel.formats.source import Excerpt, Source, load_text
 from dreamlabel.formats.tokens import Spelling
 from dreamlabel.formats.values import as_text, plain
 
@@ -103,7 +103,7 @@ def _records(folder: Path, texts: Sequence[Path], task: str, request: Request) -
         if about.get("predicted") is True or _PREDICTED.search(lines):
             notes.count(PREDICTED, place)
         elif get_task(task).by_word and not options.skips_labels:
-            spans = _spans(Source(str(standoff), lines), text, request)
+            spans = _spans(Excerpt.of(str(standoff), lines), text, request)
             value = [span._replace(label=labels.get(span.label, span.label)) for span in spans]
             if not value and about.get("answered") is not True:
                 value = None
@@ -123,7 +123,7 @@ def _records(folder: Path, texts: Sequence[Path], task: str, request: Request) -
 def _listed(path: Path, request: Request) -> dict[str, Fields]:
     if not path.is_file():
         return {}
-    source = Source(str(path), load_text(path, "utf-8", request.notes))
+    source = Excerpt.of(str(path), load_text(path, "utf-8", request.notes))
     return {str(fields.get("file")): fields for _, fields in json_text.entries(source)}
 
 

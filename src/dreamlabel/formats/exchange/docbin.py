@@ -112,7 +112,7 @@ def _look_up_strings(doc: Any) -> list[Any]:
 
 
 def _load(path: Path) -> list[Any]:
-    data = bytes(source.read_bytes(path))
+    data = source.read_bytes(path)
     try:
         unpacker, size = zlib.decompressobj(), 0
         for start in range(0, len(data), 4096):  # a piece grows about a thousand times at most

@@ -58,9 +58,9 @@ def read(path: Path, request: Request) -> Found:
     from python_calamine import CalamineWorkbook
 
     with located(path.name), ExitStack() as stack:
-        data, xlsx = bytes(source.read_bytes(path)), None
+        data, xlsx = source.read_bytes(path), None
         if data.startswith(archive.MAGIC):
-            zipped = stack.enter_context(archive.opened(data))
+            zipped = stack.enter_context(archive.opened(io.BytesIO(data)))
             if "content.xml" in zipped.namelist():
                 check_ods(zipped)
             elif "xl/workbook.xml" in zipped.namelist():
