@@ -8,6 +8,7 @@ from dreamlabel.core.tasks import get_task
 from dreamlabel.students.base import Syllabus
 from dreamlabel.students.evidence import PENALTY
 from dreamlabel.students.heads import Sigmoid, Softmax
+from dreamlabel.students.trials import tried
 
 
 def untrained(head, dimension, likeness=None):
@@ -82,3 +83,34 @@ def test_an_agreeing_answer_does_not_weaken_an_earlier_model(rng):
     vectors = Ragged.from_rows(np.eye(3))
     earlier = untrained(Softmax, 3).with_tensors({"weights": 4 * np.eye(4, 3)}).as_prior()
     assert earlier.fit(vectors.take(np.arange(1)), targets_for(Softmax, np.arange(1))).trust >= 1
+
+
+@pytest.mark.parametrize("head", [Softmax, Sigmoid])
+def test_answers_tried_together_give_what_a_refit_with_each_gives(head, rng):
+    rows, classes, judged = rng.normal(size=(13, 30)), rng.integers(3, size=13), rng.normal(size=(6, 30))
+
+    def taught(student, items, **settings):
+        return student.fit(Ragged.from_rows(rows[items]), targets_for(head, classes[items]), **settings)
+
+    student = taught(untrained(head, 30, rng.normal(scale=0.2, size=(31, 3))), np.arange(10))
+    together = tried(student, rows, np.eye(3)[classes], 3, judged, 100)
+    for chances, extra in zip(together, [10, 11, 12], strict=True):
+        beliefs = taught(student, np.r_[:10, extra], steps=100).believe(Ragged.from_rows(judged))
+        assert chances == pytest.approx(
+            beliefs.probabilities if head is Softmax else beliefs.present, abs=3e-3
+        )
+
+
+@pytest.mark.parametrize("count", [0, 1, 20_000])
+def test_logits_in_blocks_are_the_plain_product(count, rng):
+    rows, weights = rng.normal(size=(count, 40)), rng.normal(size=(41, 3))
+    logits = untrained(Softmax, 40).with_tensors({"weights": weights}).logits(Ragged.from_rows(rows))
+    np.testing.assert_allclose(logits, rows @ weights[:-1] + weights[-1], atol=1e-9)
+
+
+def test_one_text_answered_twice_in_different_ways_is_a_toss_up(rng):
+    vectors = Ragged.from_rows(np.tile(rng.normal(size=40), (4, 1)))
+    student = untrained(Softmax, 40).fit(vectors, targets_for(Softmax, np.array([0, 1, 0, 1])))
+    first, second, third = student.believe(vectors).probabilities[0]
+    assert first == pytest.approx(second, abs=1e-3)
+    assert third < 0.1

@@ -76,6 +76,12 @@ class ClassBeliefs(Beliefs):
         return 1 - (first - second)
 
     def top(self, count: int) -> np.ndarray:
+        if count <= 2:  # far quicker than a sort of each row
+            first, second = best = np.zeros((2, len(self.probabilities)), self.probabilities.dtype)
+            for column in self.probabilities.T:
+                np.maximum(second, np.minimum(first, column), out=second)
+                np.maximum(first, column, out=first)
+            return best[:count].T
         ranked = np.sort(self.probabilities, axis=1)[:, : -count - 1 : -1]
         return np.pad(ranked, [(0, 0), (0, count - ranked.shape[1])])
 

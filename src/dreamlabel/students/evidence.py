@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg.lapack import dtrtri
 from scipy.special import expit
 
 PENALTY = 3.3  # the precision of the weights' prior, before any answer
@@ -34,6 +35,11 @@ class Curvature:
         each = (self.expected * (1 - self.expected)).sum(axis=1) / self.directions
         return (self.inputs.T * each) @ self.inputs
 
+    def covariance_root(self, penalty: float) -> np.ndarray:
+        """The R for which R' R is the posterior covariance of one label's weights."""
+        precision = self.of_weights + penalty * np.eye(len(self.of_weights))
+        return dtrtri(np.linalg.cholesky(precision), lower=True)[0]
+
     def times(self, logits: np.ndarray) -> np.ndarray:
         """The exact second derivative in the logits, times these."""
         if self.is_softmax:
@@ -43,8 +49,8 @@ class Curvature:
 
 def likeliest_penalty(curvature: Curvature, learnt: np.ndarray, penalty: float) -> float:
     """One step of MacKay's rule: the number of well-determined weights over their squared length."""
-    spectrum = np.linalg.eigvalsh(curvature.of_weights)
-    determined = curvature.directions * (spectrum / (spectrum + penalty)).sum()
+    root = curvature.covariance_root(penalty)
+    determined = curvature.directions * (len(root) - penalty * np.square(root).sum())
     length = LONGER * np.vdot(learnt, learnt)
     return float((determined + PENALTY_WEIGHT) / (length + PENALTY_WEIGHT / PENALTY))
 
@@ -52,9 +58,8 @@ def likeliest_penalty(curvature: Curvature, learnt: np.ndarray, penalty: float) 
 def chance_of_use(curvature: Curvature, hinted: np.ndarray, trust: float, penalty: float) -> float:
     """The probability that a hint's trust is not simply zero, by the Savage-Dickey ratio."""
     pushed = curvature.times(hinted)
-    shared = curvature.inputs.T @ pushed
-    absorbed = np.linalg.solve(curvature.of_weights + penalty * np.eye(len(shared)), shared)
-    precision = 1 / TRUST_SPREAD**2 + max(0, np.vdot(hinted, pushed) - np.vdot(shared, absorbed))
+    absorbed = curvature.covariance_root(penalty) @ (curvature.inputs.T @ pushed)
+    precision = 1 / TRUST_SPREAD**2 + max(0, np.vdot(hinted, pushed) - np.vdot(absorbed, absorbed))
     log_prior_at_zero = -np.log(TRUST_SPREAD) - 0.5 / TRUST_SPREAD**2
     log_posterior_at_zero = (np.log(precision) - precision * trust**2) / 2
     return float(expit(np.log(ODDS_OF_USE) + log_prior_at_zero - log_posterior_at_zero))

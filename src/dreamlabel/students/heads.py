@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.linalg.blas import dtrsm
 from scipy.special import expit
 
 from dreamlabel.core.ragged import Ragged
@@ -15,6 +16,23 @@ from dreamlabel.students.evidence import PENALTY, TRUST_SPREAD, Curvature, chanc
 from dreamlabel.students.optimise import Objective, descend, one_thread
 
 SETTLED, MOST_REFITS = 0.1, 6  # a change of less than this share is not worth a refit
+# BLAS copies the operands of a product of more multiplications, which for few labels is most of the work.
+SMALL_PRODUCT, FEW_LABELS = 900_000, 8
+
+
+class RowSpace:
+    """Coordinates along orthonormal axes that span the rows of `inputs`."""
+
+    def __init__(self, inputs: np.ndarray) -> None:
+        products = inputs @ inputs.T
+        products.flat[:: len(inputs) + 1] *= 1 + 1e-10  # rows may repeat
+        self._inputs, self.rows = inputs, np.linalg.cholesky(products)
+
+    def narrow(self, weights: np.ndarray) -> np.ndarray:
+        return dtrsm(1, self.rows.T, self._inputs @ weights, trans_a=True)
+
+    def widen(self, weights: np.ndarray) -> np.ndarray:
+        return self._inputs.T @ dtrsm(1, self.rows.T, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,8 +57,14 @@ class Head(ABC):
         return self.learnt + self.trust * self.hint
 
     def logits(self, vectors: Ragged) -> np.ndarray:
-        weights = self.weights
-        return vectors.values @ weights[:-1].astype(vectors.values.dtype) + weights[-1]
+        """(items, labels), stored label by label: numpy is slow to reduce along short rows."""
+        rows, weights = vectors.values, self.weights
+        slopes = weights[:-1].astype(rows.dtype)
+        logits = np.empty((len(rows), weights.shape[1]), order="F")
+        block = max(1, SMALL_PRODUCT // slopes.size if weights.shape[1] <= FEW_LABELS else len(rows))
+        for start in range(0, len(rows), block):
+            np.add(rows[start : start + block] @ slopes, weights[-1], out=logits[start : start + block])
+        return logits
 
     def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
         """A full fit also sets the penalty. One of a few `steps` keeps it."""
@@ -48,19 +72,19 @@ class Head(ABC):
         with one_thread():
             hinted = inputs @ self.hint
             # The best weights lie in the span of the inputs: a smaller space while answers are few.
-            basis = np.linalg.qr(inputs.T)[0] if 2 * len(inputs) < inputs.shape[1] else None
+            span = RowSpace(inputs) if 2 * len(inputs) < inputs.shape[1] else None
             # From the first guess each time, so that the same answers give the same penalty.
             head = self if steps else replace(self, penalty=PENALTY)
-            if basis is not None:
-                inputs, head = inputs @ basis, replace(head, learnt=basis.T @ self.learnt)
+            if span is not None:
+                inputs, head = span.rows, replace(head, learnt=span.narrow(self.learnt))
             head = head._descend(inputs, hinted, targets, steps)
             if not steps:
                 head = head._weigh_evidence(inputs, hinted, targets)
-            return head if basis is None else replace(head, learnt=basis @ head.learnt)
+            return head if span is None else replace(head, learnt=span.widen(head.learnt))
 
     def objective(self, inputs: np.ndarray, hinted: np.ndarray, targets: Ragged) -> Objective:
         """The negative log posterior, as a function of `learnt` (flattened) followed by `trust`."""
-        truth = self._truth(targets)
+        truth = self.truth(targets)
 
         def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
             learnt, trust = parameters[:-1].reshape(inputs.shape[1], -1), parameters[-1]
@@ -83,15 +107,16 @@ class Head(ABC):
 
     def _weigh_evidence(self, inputs: np.ndarray, hinted: np.ndarray, targets: Ragged) -> Self:
         """Refit with the penalty that the answers suggest, and trust the hint as far as it seems of use."""
-        head = self
+        head, curvature = self, self._curvature(inputs, hinted)
         for _ in range(MOST_REFITS):
-            penalty = likeliest_penalty(head._curvature(inputs, hinted), head.learnt, head.penalty)
+            penalty = likeliest_penalty(curvature, head.learnt, head.penalty)
             if abs(np.log(penalty / head.penalty)) < SETTLED:
                 break
             head = replace(head, penalty=penalty)._descend(inputs, hinted, targets, None)
+            curvature = head._curvature(inputs, hinted)
         if not (self.doubts_hint and hinted.any()):
             return head
-        chance = chance_of_use(head._curvature(inputs, hinted), hinted, head.trust, head.penalty)
+        chance = chance_of_use(curvature, hinted, head.trust, head.penalty)
         if chance > 1 - SETTLED:
             return head
         free = head.objective(inputs, hinted, targets)
@@ -122,7 +147,7 @@ class Head(ABC):
     def believe(self, vectors: Ragged) -> Beliefs: ...
 
     @abstractmethod
-    def _truth(self, targets: Ragged) -> np.ndarray:
+    def truth(self, targets: Ragged) -> np.ndarray:
         """(items, labels) of 0 and 1."""
 
     @abstractmethod
@@ -132,9 +157,12 @@ class Head(ABC):
 
 class Softmax(Head):
     def believe(self, vectors: Ragged) -> ClassBeliefs:
-        return ClassBeliefs(self._normalise(self.logits(vectors))[1])
+        weights = self.logits(vectors)
+        weights -= weights.max(axis=1, keepdims=True)
+        weights /= np.exp(weights, out=weights).sum(axis=1, keepdims=True)
+        return ClassBeliefs(weights)
 
-    def _truth(self, targets: Ragged) -> np.ndarray:
+    def truth(self, targets: Ragged) -> np.ndarray:
         return targets.values.astype(float)
 
     def _normalise(self, logits: np.ndarray) -> tuple[float, np.ndarray]:
@@ -148,7 +176,7 @@ class Sigmoid(Head):
     def believe(self, vectors: Ragged) -> LabelBeliefs:
         return LabelBeliefs(expit(self.logits(vectors)))
 
-    def _truth(self, targets: Ragged) -> np.ndarray:
+    def truth(self, targets: Ragged) -> np.ndarray:
         return targets.values[:, 1].reshape(len(targets), self.learnt.shape[1]).astype(float)
 
     def _normalise(self, logits: np.ndarray) -> tuple[float, np.ndarray]:

@@ -43,6 +43,16 @@ def test_rewards_add_up_to_the_first_loss_less_the_last(task, make_situation, co
     assert play.returns[[0, -1]] == pytest.approx([fall, play.rewards[-1]])
 
 
+@pytest.mark.parametrize("task", ["classify", "multilabel", "tags"])
+def test_roll_outs_agree_with_refits(task, make_situation):
+    now = replace(make_situation(task), steps=30)
+    candidates = now.view.open[:5]
+    tried = now.roll_out(candidates)
+    assert tried.losses == pytest.approx([now.after(item).loss for item in candidates], abs=1e-3)
+    assert np.ptp(tried.losses) > 1e-2
+    assert tried.outcome(candidates[2]).view.labelled[-1] == candidates[2]
+
+
 @pytest.mark.parametrize("beta", [0, 0.5, 1])
 def test_the_experts_action_is_stored_whoever_is_followed(beta, make_situation, cold):
     before = make_situation()
@@ -64,8 +74,8 @@ def test_the_experts_action_is_stored_whoever_is_followed(beta, make_situation, 
 
 
 def test_a_policy_learns_to_agree_with_an_expert_that_takes_the_highest_entropy(make_situation, cold, rng):
-    def most_entropy(situation, outcomes):
-        return int(situation.view.beliefs.entropy[[each.view.labelled[-1] for each in outcomes]].argmax())
+    def most_entropy(situation, tried):
+        return int(situation.view.beliefs.entropy[tried.candidates].argmax())
 
     first = replace(make_situation(items=400, labels=2, width=2), steps=1)
     weights, memory = cold(first.view, state="portable"), new_memory()

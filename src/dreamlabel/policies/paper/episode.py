@@ -1,8 +1,9 @@
 """Active learning as a decision process: an action labels an item, and its reward is the fall in the loss."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -12,8 +13,16 @@ from dreamlabel.policies.world import World
 from dreamlabel.strategies.view import View
 from dreamlabel.students.base import Student
 from dreamlabel.students.beliefs import Beliefs
+from dreamlabel.students.heads import Sigmoid
+from dreamlabel.students.trials import can_try, tried
 
 _LEAST_PROBABILITY = 1e-9  # a student may rule out a label that it has not seen
+
+
+class RollOut(NamedTuple):
+    candidates: np.ndarray
+    losses: np.ndarray
+    outcome: Callable[[int], "Situation"]  # where a candidate leads
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,11 +53,25 @@ class Situation:
     def after(self, item: int) -> Self:
         return replace(self, view=self.world.learn(self.view, np.array([item]), self.steps))
 
+    def roll_out(self, candidates: np.ndarray) -> RollOut:
+        """Try each candidate's answer. A linear student tries them all at once, without refits."""
+        head, items = self.view.student, np.concatenate([self.view.labelled, candidates])
+        if not can_try(head, len(items)):
+            outcomes = {item: self.after(item) for item in candidates}
+            return RollOut(
+                candidates, np.array([outcomes[item].loss for item in candidates]), outcomes.__getitem__
+            )
+        rows, truth = self.view.vectors.values[items], head.truth(self.world.answers.take(items))
+        chances = tried(head, rows, truth, len(candidates), self.held_out.values, self.steps)
+        right = head.truth(self.truth)
+        allowed = np.abs(1 - right - chances) if isinstance(head, Sigmoid) else (chances * right).sum(axis=2)
+        return RollOut(candidates, _surprise(allowed).reshape(len(candidates), -1).mean(axis=1), self.after)
+
     @cached_property
     def loss(self) -> float:
         """The log loss of a held-out document, label or word. Accuracy and F1 would tie on small sets."""
         allowed = (self._beliefs.marginals.values * self.truth.values).sum(axis=1)
-        return float(-np.log(np.maximum(allowed, _LEAST_PROBABILITY)).mean())
+        return float(_surprise(allowed).mean())
 
     @cached_property
     def quality(self) -> float:
@@ -59,3 +82,7 @@ class Situation:
     @property
     def _beliefs(self) -> Beliefs:
         return self.view.student.believe(self.held_out)
+
+
+def _surprise(probabilities: np.ndarray) -> np.ndarray:
+    return -np.log(np.maximum(probabilities, _LEAST_PROBABILITY))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from dreamlabel.policies.paper.episode import Situation
+from dreamlabel.policies.paper.episode import RollOut, Situation
 from dreamlabel.policies.paper.parameters import Schedule
 from dreamlabel.policies.paper.states import State, describe
 from dreamlabel.strategies.view import View
@@ -32,9 +32,9 @@ def new_memory() -> deque[Lesson]:
     return deque(maxlen=MEMORY)
 
 
-def lowest_loss(situation: Situation, outcomes: Sequence[Situation]) -> int:
+def lowest_loss(situation: Situation, tried: RollOut) -> int:
     """The roll-out expert."""
-    return int(np.argmin([outcome.loss for outcome in outcomes]))
+    return int(tried.losses.argmin())
 
 
 def trajectory(
@@ -43,7 +43,7 @@ def trajectory(
     draw: Callable[[View], np.ndarray],
     length: int,
     beta: float,
-    expert: Callable[[Situation, Sequence[Situation]], int] = lowest_loss,
+    expert: Callable[[Situation, RollOut], int] = lowest_loss,
 ) -> Iterator[tuple[Lesson, Situation]]:
     """Each step's lesson, and where it led. The expert is followed with probability `beta`."""
     for _ in range(length):
@@ -51,10 +51,10 @@ def trajectory(
         if not len(candidates := draw(view)):
             return
         state = describe(view, candidates, network.layout)
-        outcomes = [situation.after(item) for item in candidates]
-        best = expert(situation, outcomes)
-        # The roll-out of the chosen item is the next situation, which saves a fit.
-        situation = outcomes[best if view.rng.random() < beta else network.scores(state).argmax()]
+        tried = situation.roll_out(candidates)
+        best = expert(situation, tried)
+        followed = best if view.rng.random() < beta else network.scores(state).argmax()
+        situation = tried.outcome(candidates[followed])
         yield Lesson(state, best), situation
 
 
