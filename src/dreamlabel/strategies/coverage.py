@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.strategies.scoring import slices
 from dreamlabel.strategies.selection import top, unit
 from dreamlabel.strategies.view import View
 
@@ -111,10 +112,16 @@ def _measure(
         passage_costs(view)[candidates],
         probes,
         answered,
-        reach=kernel(probes.like(probes.values @ targets).max()),
+        reach=kernel(_nearest(probes, targets)),
         covered=kernel((answered @ targets).max(axis=0, initial=-1)),
         weights=weights.astype(np.float32),
     )
+
+
+def _nearest(probes: Ragged, targets: np.ndarray) -> np.ndarray:
+    """(candidates, references) of best cosines, in slices, since a long sequence has very many probes."""
+    parts = slices(targets.shape[1], len(probes.values))
+    return np.hstack([probes.like(probes.values @ targets[:, part]).max() for part in parts])
 
 
 def _answered_rows(view: View) -> np.ndarray:

@@ -72,7 +72,7 @@ class Head(ABC):
         with one_thread():
             hinted = inputs @ self.hint
             # The best weights lie in the span of the inputs: a smaller space while answers are few.
-            span = RowSpace(inputs) if 2 * len(inputs) < inputs.shape[1] else None
+            span = RowSpace(inputs) if 0 < 2 * len(inputs) < inputs.shape[1] else None
             # From the first guess each time, so that the same answers give the same penalty.
             head = self if steps else replace(self, penalty=PENALTY)
             if span is not None:
