@@ -8,11 +8,11 @@ from functools import cache
 
 import numpy as np
 from comparison import parser_for, print_table, with_interval
+from dreamlabel.loop.judging.progress import FORECAST_UNTIL
 from quality_runs import Case, Jobs
 from scipy.stats import binomtest
 
-from dreamlabel.loop.assessment import Assessment
-from dreamlabel.loop.judging.progress import FORECAST_UNTIL
+from dreamlabel.loop.assessment import restore_assessment
 from dreamlabel.loop.stopping import StopRules, advise
 
 SENTENCES = {"pool": 3000, "test": 1000}
@@ -62,7 +62,7 @@ def assessed(options, case, runs, answers):
             f"assessed-{answers}", seed, lambda seed: asdict(jobs.replayed(seed, answers).assess())
         )
         scores = {int(size): jobs.as_annotated(score) for size, score in jobs.played(seed)["scores"].items()}
-        found.append((Assessment.from_dict(kept), scores))
+        found.append((restore_assessment(kept), scores))
     return found
 
 
@@ -112,7 +112,7 @@ def plain_marks(options, case, answers):
 
     def counted(seed):
         learner, said = jobs.replayed(seed, answers), jobs.said(seed)
-        audited = [index for index, how in learner.chosen_by.items() if how == "audit"]
+        audited = [index for index in learner.answered if learner.chosen_by(index) == "audit"]
         for index in audited:
             learner.forget(index)
         guesses = zip(audited, learner.suggest(audited), strict=True)

@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 from comparison import entity_types
 
-from dreamlabel import Learner
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.metrics import Tally
 from dreamlabel.encoders import default_encoder, load_encoder
 from dreamlabel.formats.base import DEFAULT_OPTIONS
 from dreamlabel.lab.gold import draw_pool, load_gold
 from dreamlabel.loop.inputs import Encoded
+from dreamlabel.loop.stepped import SteppedLearner
 
 SCORED_EVERY = 50  # answers
 
@@ -63,7 +63,7 @@ class Jobs:
         job, learner, said = self.played(seed), self._learner(seed), said or self.said(seed)
         for index in job["order"][:answers]:
             learner.tell(index, said[index])
-            learner.chosen_by[index] = "audit" if index in job["audited"] else self.case.strategy
+            learner._chosen_by[index] = "audit" if index in job["audited"] else self.case.strategy
         return learner
 
     def said(self, seed):
@@ -102,13 +102,13 @@ class Jobs:
                 order.append(index)
             if len(order) % SCORED_EVERY == 0:
                 scores[len(order)] = self._score(learner)
-        audited = [index for index in order if learner.chosen_by[index] == "audit"]
+        audited = [index for index in order if learner.chosen_by(index) == "audit"]
         return {"order": order, "audited": audited, "scores": scores}
 
     def _learner(self, seed):
         labels, (pool, _), _ = self._sets
         settings = {name: getattr(self.case, name) for name in ("task", "strategy", "student", "audit")}
-        return Learner(pool, labels, seed=seed, **settings)
+        return SteppedLearner(pool, labels, seed=seed, **settings)
 
     @cached_property
     def _sets(self):

@@ -7,6 +7,7 @@ import pytest
 from matplotlib.image import imread
 
 from dreamlabel import Learner
+from dreamlabel.loop.stepped import SteppedLearner
 
 ROOT = Path(__file__).parents[2]
 WORDS = ["the", "quick", "brown", "fox", "jumps", "over", "a", "lazy", "dog", "again"]
@@ -55,7 +56,7 @@ def test_an_arm_ends_with_53_sentences_and_pays_for_what_it_is_told(arm, letters
 
     def spy(learner, index, tags, ranges=None):
         told[index] = sum(end - start for start, end in ranges or [(0, len(tags))])
-        tell(learner, index, tags, ranges)
+        tell(learner, index, tags, ranges=ranges)
 
     monkeypatch.setattr(Learner, "tell", spy)
     monkeypatch.setattr("dreamlabel.students.optimise.MOST_STEPS", 3)
@@ -69,14 +70,16 @@ def test_an_arm_ends_with_53_sentences_and_pays_for_what_it_is_told(arm, letters
 
 def test_the_machine_errors_are_those_that_the_student_is_taught(letters, split):
     pool, alphabet = split[0], letters("_data").ALPHABET
-    learner = Learner(pool.pixels, alphabet, task="tags", strategy=letters("_run").ARMS["SeSAL 0.5"], audit=0)
+    learner = SteppedLearner(
+        pool.pixels, alphabet, task="tags", strategy=letters("_run").ARMS["SeSAL 0.5"], audit=0
+    )
     learner.tell(0, list(pool.texts[0]))
     counted, texts = 0, {0: pool.texts[0]}
     for _ in range(4):
         [index] = learner.ask()
         texts[index] = pool.texts[index]
         counted += letters("_run").machine_errors(learner, index, texts[index])
-        learner.tell(index, list(texts[index]), learner.ranges(index))
+        learner.tell(index, list(texts[index]), ranges=learner.ranges(index))
     taught = np.array(alphabet)[learner._picker.view(0).targets.values.argmax(axis=1)]
     assert counted == (taught != list("".join(texts[index] for index in sorted(texts)))).sum() > 0
 

@@ -20,6 +20,7 @@ from dreamlabel.core.items import Item
 from dreamlabel.encoders.pretrained import PretrainedEncoder
 from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.policy_file import write_policy
+from dreamlabel.students.model import stream
 
 TEXTS = [f"{colour} thing {number}" for number in range(150) for colour in ("red", "blue")]
 DATA = TEXTS[:60], ["warm", "cool"] * 30
@@ -208,11 +209,11 @@ def test_predicting_streams_in_order_and_outlives_a_worker(cluster, small_shards
     def item(number):
         return Item(TEXTS[number % 300], str(number), columns={"stays here": threading.Lock})
 
-    with closing(model.stream(map(item, numbers), cluster=cluster.address)) as endless:
+    with closing(stream(model, map(item, numbers), cluster=cluster.address)) as endless:
         found = list(islice(endless, 100))
         cluster.kill_the_holder()
         found += islice(endless, 200)
-    assert found == list(model.stream(map(item, range(300))))
+    assert found == list(stream(model, map(item, range(300))))
     assert next(numbers) <= 300 + 4 * 10  # two shards of ten for each worker
 
 

@@ -58,7 +58,7 @@ def test_an_open_project_follows_a_change_of_encoder(folder):
         working = WorkingSet(project.store)
         working.prepare(project.progress, questions=1)
         other.use_encoder("words.txt")
-        assert working.prepare(project.progress, questions=1).model().parts.encoder.endswith("words.txt")
+        assert working.prepare(project.progress, questions=1).pool.encoder.name.endswith("words.txt")
 
 
 def test_a_project_that_was_made_meanwhile_is_not_replaced():

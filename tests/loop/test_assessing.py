@@ -3,7 +3,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pytest
 
-from dreamlabel import Learner, Span
+from dreamlabel import Span
 from dreamlabel.core.items import Passage
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import get_task, get_task_with_scheme
@@ -12,6 +12,7 @@ from dreamlabel.loop.judging.claims import Guesses
 from dreamlabel.loop.judging.confusions import label_counts
 from dreamlabel.loop.judging.estimate import Expected, posterior
 from dreamlabel.loop.judging.steps import finished
+from dreamlabel.loop.stepped import SteppedLearner
 from dreamlabel.loop.teacher import Teacher
 from dreamlabel.students.beliefs import ClassBeliefs
 
@@ -38,7 +39,7 @@ def job(task, rng, count):
 
 
 def taught(data, truth, answers, batch=10, **options):
-    learner = Learner(data, NAMES, **{"strategy": "margin", **options})
+    learner = SteppedLearner(data, NAMES, **{"strategy": "margin", **options})
     for _ in range(answers // batch):
         for index in learner.ask(batch):
             learner.tell(index, truth[index])
@@ -127,7 +128,7 @@ def test_the_forecast_is_withheld_where_it_is_no_better_than_no_change(rng):
 def test_a_student_that_memorises_noise_gets_no_credit(rng):
     data, truth = rng.normal(size=(300, 200)), rng.choice(NAMES, 300).tolist()
     learner = taught(data, truth, 100, 50, audit=0.5)
-    asked = list(learner.chosen_by)
+    asked = learner.answered
     assert true_score(learner, data[asked], [truth[index] for index in asked]) > 0.9
     found = learner.assess()
     assert found.quality.low < 1 / 3 < found.quality.high < 0.55
@@ -155,7 +156,7 @@ def test_a_pool_that_is_all_answered_keeps_its_figure(rng):
 
 def test_imported_answers_do_not_stand_for_the_other_texts(rng):
     (easy, given), (hard, truth) = blobs(rng, 400, apart=8), blobs(rng, 100, apart=0.5)
-    learner = Learner(np.vstack([easy, hard]), NAMES)
+    learner = SteppedLearner(np.vstack([easy, hard]), NAMES)
     for index, value in enumerate(given):
         learner.tell(index, value)
     assert learner.assess().quality is None
@@ -167,7 +168,7 @@ def test_imported_answers_do_not_stand_for_the_other_texts(rng):
 
 def test_no_figure_without_a_model_or_without_an_entity_in_the_audit(rng):
     data, _ = job("spans", rng, 30)
-    learner = Learner(data, NAMES, task="spans")
+    learner = SteppedLearner(data, NAMES, task="spans")
     for index in learner.ask(8, audit=True):
         learner.tell(index, [])
     assert "no model yet" in learner.assess().lacking
@@ -178,7 +179,7 @@ def test_no_figure_without_a_model_or_without_an_entity_in_the_audit(rng):
 
 def test_a_model_that_ignores_a_rare_label_is_not_stable(rng):
     learner = taught(rng.normal(size=(400, 2)), ["tech"] * 400, 100, 50)
-    learner.tell(next(iter(learner.chosen_by)), "billing")
+    learner.tell(learner.answered[0], "billing")
     assert learner.assess().stability == 0
     assert taught(*blobs(rng, 400, apart=9), 100, 50).assess().stability > 0.98
 
@@ -186,8 +187,8 @@ def test_a_model_that_ignores_a_rare_label_is_not_stable(rng):
 def test_assessing_changes_nothing_and_ignores_what_happens_meanwhile(rng):
     data, truth = blobs(rng, 400)
     learner, twin, third = (taught(data[:100], truth, 60, 20) for _ in range(3))
-    order = list(learner.chosen_by)
-    audited = [index for index in order if learner.chosen_by[index] == "audit"]
+    order = learner.answered
+    audited = [index for index in order if learner.chosen_by(index) == "audit"]
     steps = learner.assessing(order, audited)
     for each in learner, twin:
         each.add(data[100:])
@@ -199,7 +200,7 @@ def test_assessing_changes_nothing_and_ignores_what_happens_meanwhile(rng):
 
 def test_flipped_answers_head_the_queue_with_the_models_label(rng):
     data, truth = blobs(rng, 100, apart=6)
-    learner = Learner(data, NAMES)
+    learner = SteppedLearner(data, NAMES)
     for index, value in enumerate(truth):
         learner.tell(index, value if index % 20 else next(name for name in NAMES if name != value))
     queue = learner.likely_mistakes()
@@ -212,7 +213,7 @@ def test_a_texts_own_words_do_not_vouch_for_its_wrong_answer(rng):
     words = {"billing": ["refund", "invoice", "charge", "card"], "tech": ["crash", "error", "login", "bug"]}
     truth = ["billing", "tech"] * 60
     texts = [" ".join([*rng.choice(words[label], 3), f"case{at}"]) for at, label in enumerate(truth)]
-    learner = Learner(texts, list(words), encoder="offline")
+    learner = SteppedLearner(texts, list(words), encoder="offline")
     for index in range(40):
         learner.tell(index, "tech" if index == 6 else truth[index])
     assert [(each.index, each.value) for each in learner.likely_mistakes()] == [(6, "billing")]
@@ -221,12 +222,12 @@ def test_a_texts_own_words_do_not_vouch_for_its_wrong_answer(rng):
 def test_a_partial_answer_counts_only_for_its_judged_words():
     states = np.random.default_rng(1).integers(2, size=(40, 4))
     states[:2] = 1, 0, 1, 0
-    learner = Learner(list(5.0 * np.eye(2)[states]), ["tech"], task="spans")
+    learner = SteppedLearner(list(5.0 * np.eye(2)[states]), ["tech"], task="spans")
     for index, row in enumerate(states):
         learner.tell(index, [(at, at + 1, "tech") for at in np.flatnonzero(row)])
     for index, judged in (0, (1, 2)), (1, (0, 2)):
         learner.forget(index)
-        learner.tell(index, [], [judged])
+        learner.tell(index, [], ranges=[judged])
     found, queue = finished(learner.assessing(range(40), range(10)))
     assert [(each.index, each.value) for each in queue] == [(1, [Span(0, 1, "tech")])]
     assert found.quality.audited == 8

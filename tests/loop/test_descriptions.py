@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
 
-from dreamlabel import DreamlabelError, Learner, lab
+from dreamlabel import DreamlabelError, lab
 from dreamlabel.core.labels import LabelSet, parse_description
+from dreamlabel.loop.stepped import SteppedLearner
 
 TEXTS = [f"{topic} number {number}" for number in range(15) for topic in ("refund invoice", "parcel courier")]
 MEANINGS = {"1": "refund of an invoice", "2": "a parcel or its courier"}
@@ -13,15 +14,15 @@ def guesses(learner):
 
 
 def test_a_description_gives_a_code_a_meaning():
-    learner = Learner(TEXTS, MEANINGS, encoder="offline", strategy="margin")
+    learner = SteppedLearner(TEXTS, MEANINGS, encoder="offline", strategy="margin")
     assert guesses(learner).argmax(axis=1).tolist() == [0, 1] * 15
 
 
 def test_describing_later_is_the_same_and_can_be_taken_back():
-    learner = Learner(TEXTS, {1: None}, encoder="offline", strategy="margin")
-    learner.add_label(2, MEANINGS["2"])
+    learner = SteppedLearner(TEXTS, {1: None}, encoder="offline", strategy="margin")
+    learner.add_label(2, description=MEANINGS["2"])
     learner.describe(1, MEANINGS["1"])
-    np.testing.assert_allclose(guesses(learner), guesses(Learner(TEXTS, MEANINGS, encoder="offline")))
+    np.testing.assert_allclose(guesses(learner), guesses(SteppedLearner(TEXTS, MEANINGS, encoder="offline")))
     learner.describe(1, "")
     learner.describe(2, None)
     np.testing.assert_allclose(guesses(learner), 0.5)

@@ -32,7 +32,7 @@ def test_a_few_answers_make_a_good_model(blobs):
 def test_every_tenth_question_is_an_audit_whatever_the_batch(batch, blobs):
     learner = Learner(blobs[0], NAMES, strategy="coverage")
     asked = teach(learner, blobs[1], 40 // batch, batch)
-    assert [place for place, index in enumerate(asked, 1) if learner.chosen_by[index] == "audit"] == [
+    assert [place for place, index in enumerate(asked, 1) if learner.chosen_by(index) == "audit"] == [
         10,
         20,
         30,
@@ -62,7 +62,7 @@ def test_one_class_gives_questions_and_a_reason_but_no_suggestions(blobs):
     teach(learner, ["ham"] * 150, 5)
     batch = learner.ask(3)
     assert learner.suggest(batch) == [None] * 3
-    assert learner.chosen_by[batch[0]] == "random"
+    assert learner.chosen_by(batch[0]) == "random"
     assert "every answer so far is 'ham'" in learner.no_model
 
 
@@ -132,9 +132,10 @@ def test_a_batch_stays_within_its_budget(blobs):
         ({"cost": "euros"}, "unknown cost"),
     ],
 )
-def test_bad_settings_are_refused_before_the_data_is_touched(options, cause):
+def test_bad_settings_are_refused_before_anything_is_encoded(options, cause, monkeypatch):
+    monkeypatch.delattr("dreamlabel.loop.learner.encode")
     with pytest.raises(DreamlabelError, match=cause):
-        Learner(None, NAMES, **options)
+        Learner(["a text"], NAMES, **options)
 
 
 @pytest.mark.parametrize("index", [-1, 3, 1.0, "0"])

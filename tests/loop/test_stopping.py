@@ -5,7 +5,7 @@ import pytest
 
 from dreamlabel import DreamlabelError
 from dreamlabel.cli.quality import label_rows, quality_facts
-from dreamlabel.loop.assessment import Assessment, Forecast, LabelCounts, Point, Quality
+from dreamlabel.loop.assessment import Assessment, Forecast, LabelCounts, Point, Quality, restore_assessment
 from dreamlabel.loop.stopping import StopRules, advise, percent
 
 COUNTS = {"PER": LabelCounts(9, 8, 5, [("PER", 2), (None, 1), ("ORG", 1)])}
@@ -17,7 +17,7 @@ UNKNOWN = Assessment(30, None, "Ask for more.", [], None, None)
 
 @pytest.mark.parametrize("assessment", [FOUND, UNKNOWN])
 def test_an_assessment_survives_json(assessment):
-    assert Assessment.from_dict(json.loads(json.dumps(asdict(assessment)))) == assessment
+    assert restore_assessment(json.loads(json.dumps(asdict(assessment)))) == assessment
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from dreamlabel import DreamlabelError, Learner
+from dreamlabel import DreamlabelError
+from dreamlabel.loop.stepped import SteppedLearner
 from dreamlabel.loop.word_questions import safe_threshold, spot_checks
 
 TAGS = np.array(["a", "b", "c"])
@@ -15,11 +16,11 @@ def corpus(rng):
 
 
 def run(corpus, strategy, rounds=20, batch=1, truth=None, audit=0):
-    learner, log = Learner(corpus[0], TAGS, task="tags", strategy=strategy, audit=audit), []
+    learner, log = SteppedLearner(corpus[0], TAGS, task="tags", strategy=strategy, audit=audit), []
     for _ in range(rounds):
         for index in learner.ask(batch):
             log.append((index, learner.ranges(index), learner.work(index)))
-            learner.tell(index, (truth or corpus[1])[index], learner.ranges(index))
+            learner.tell(index, (truth or corpus[1])[index], ranges=learner.ranges(index))
     return learner, log
 
 
@@ -57,7 +58,7 @@ def test_every_word_is_asked_during_the_delay(corpus):
 
 def test_audit_questions_are_asked_in_full(corpus):
     learner, log = run(corpus, "sesal:threshold=0.8", audit=0.25)
-    audits = [work for index, _, work in log if learner.chosen_by[index] == "audit"]
+    audits = [work for index, _, work in log if learner.chosen_by(index) == "audit"]
     assert [work.asked for work in audits] == [work.shown for work in audits]
     assert len(audits) == 5
 
@@ -82,9 +83,9 @@ def test_unasked_words_are_taught_as_chosen_and_never_become_answers(unasked, co
 
 
 def test_model_tags_agree_with_the_answers_even_when_told_all_at_once(corpus):
-    learner = Learner(corpus[0], TAGS, task="tags", strategy="sesal:unasked=model")
+    learner = SteppedLearner(corpus[0], TAGS, task="tags", strategy="sesal:unasked=model")
     for index in range(30):
-        learner.tell(index, corpus[1][index], [(0, 3)])
+        learner.tell(index, corpus[1][index], ranges=[(0, 3)])
     targets = view_of(learner).targets
     assert all(
         TAGS[targets[index][:3].argmax(axis=1)].tolist() == corpus[1][index][:3] for index in range(30)
@@ -130,7 +131,7 @@ def test_words_shown_and_words_asked_are_separate_costs(corpus):
 
 
 def test_spot_checks_differ_between_sequences_of_one_length(rng):
-    pool = Learner([rng.normal(size=(10, 3)) for _ in range(400)], TAGS, task="tags").pool
+    pool = SteppedLearner([rng.normal(size=(10, 3)) for _ in range(400)], TAGS, task="tags").pool
     checked = np.array([spot_checks(pool, index, seed=2) for index in range(400)])
     assert checked.mean(axis=0) == pytest.approx([0.05] * 10, abs=0.04)
 
@@ -140,7 +141,7 @@ def test_one_word_at_a_time_goes_from_the_least_confident_and_ends(corpus):
     [index], asked = learner.ask(), []
     doubts = learner.student.believe(learner.pool.vectors.take(np.array([index]))).doubts
     while word := learner.next_word(index):
-        learner.tell(index, corpus[1][index], [word])
+        learner.tell(index, corpus[1][index], ranges=[word])
         asked.append(word[0])
     assert asked[0] == doubts.argmax()
     assert len(set(asked)) == len(asked) < len(doubts)
@@ -149,4 +150,4 @@ def test_one_word_at_a_time_goes_from_the_least_confident_and_ends(corpus):
 @pytest.mark.parametrize("strategy", ["margin:delay=5", "fusal:threshold=0.5", "sesal:delay=1:delay=2"])
 def test_a_parameter_that_would_be_ignored_is_refused(strategy):
     with pytest.raises(DreamlabelError, match=r"threshold|twice"):
-        Learner(None, TAGS, task="tags", strategy=strategy)
+        SteppedLearner(["a text"], TAGS, task="tags", strategy=strategy)

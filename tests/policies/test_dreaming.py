@@ -4,8 +4,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
-from dreamlabel import Learner
 from dreamlabel.loop.picker import DREAM_STREAM
+from dreamlabel.loop.stepped import SteppedLearner
 from dreamlabel.policies.dreaming import FIRST_DREAM, Dreamer
 from dreamlabel.policies.imagination import Imagination
 from dreamlabel.policies.policy import Policy
@@ -28,7 +28,7 @@ def sentences(rng):
 
 
 def run(data, truth, strategy, rounds=5, **options):
-    learner, asked = Learner(data, LABELS, strategy=strategy, **options), []
+    learner, asked = SteppedLearner(data, LABELS, strategy=strategy, **options), []
     for _ in range(rounds):
         for index in learner.ask(5):
             learner.tell(index, truth[index])
@@ -59,7 +59,7 @@ def test_a_dream_changes_neither_the_student_nor_the_answers(clusters):
     before, remaining = learner.predict_proba(clusters[0]), learner.remaining
     assert len(list(learner.dream())) > 1
     assert (learner.predict_proba(clusters[0]) == before).all()
-    assert (learner.remaining, learner.is_dream_due) == (remaining, False)
+    assert (learner.remaining, learner.is_dream_due()) == (remaining, False)
 
 
 def test_dreams_mend_a_bad_policy(clusters, rng):
@@ -108,9 +108,9 @@ def test_a_random_policy_follows_the_seed(clusters):
 
 
 def test_a_learner_rebuilt_from_the_answers_asks_the_same(clusters):
-    kept, asked = Learner(clusters[0], LABELS, strategy="dream-frozen"), []
+    kept, asked = SteppedLearner(clusters[0], LABELS, strategy="dream-frozen"), []
     for _ in range(15):
-        rebuilt = Learner(clusters[0], LABELS, strategy="dream-frozen")
+        rebuilt = SteppedLearner(clusters[0], LABELS, strategy="dream-frozen")
         for index in asked:
             rebuilt.tell(index, clusters[1][index])
         batch = kept.ask(3)
@@ -122,7 +122,7 @@ def test_a_learner_rebuilt_from_the_answers_asks_the_same(clusters):
 
 def test_a_dream_survives_a_classifier_that_needs_every_category(rng):
     rows = rng.integers(4, size=(200, 6)) ** 2
-    learner = Learner(
+    learner = SteppedLearner(
         rows,
         ["a", "b"],
         student=make_pipeline(OneHotEncoder(), LogisticRegression()),

@@ -13,7 +13,7 @@ from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.tasks import TASKS, get_task
 from dreamlabel.loop.catalogue import ALIASES, STRATEGIES
 from dreamlabel.loop.choice import choose_strategy
-from dreamlabel.loop.learner import Learner
+from dreamlabel.loop.stepped import SteppedLearner
 from dreamlabel.strategies import scoring
 from dreamlabel.students.catalogue import STUDENTS, get_student
 
@@ -38,7 +38,7 @@ def answer(task, label):
 
 def start(name, task, data, classes, answered, labels=3, **options):
     name += ":episodes=1:dream_length=2:dream_candidates=2:steps=1" * name.startswith("wake-dream")
-    learner = Learner(data, range(labels), task=task, strategy=name, audit=0, **options)
+    learner = SteppedLearner(data, range(labels), task=task, strategy=name, audit=0, **options)
     for index in range(answered):
         learner.tell(index, answer(task, classes[index]))
     return learner
@@ -69,7 +69,7 @@ def test_each_item_is_asked_once_until_none_is_left(name, task, rng):
     asked = run(learner, task, classes, 2, 5)
     assert len(asked) == 10
     assert sorted(asked + run(learner, task, classes, 1, 10)) == list(range(13))
-    assert name in learner.chosen_by.values()
+    assert name in map(learner.chosen_by, learner.answered)
     assert learner.ask(10) == []
 
 

@@ -13,7 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
-from dreamlabel import DreamlabelError, Learner
+from dreamlabel import DreamlabelError
+from dreamlabel.loop.stepped import SteppedLearner
 
 LABELS = ["c", "a", "b"]
 
@@ -25,7 +26,7 @@ def counts(rng):
 
 
 def told(data, answers, labels=LABELS, **options):
-    learner = Learner(data, labels, **{"strategy": "margin", **options})
+    learner = SteppedLearner(data, labels, **{"strategy": "margin", **options})
     for index, answer in enumerate(answers):
         learner.tell(index, answer)
     return learner
@@ -70,7 +71,7 @@ def test_a_label_that_no_answer_uses_keeps_a_little_probability(counts):
 )
 def test_the_loop_runs_from_no_answers_through_too_few(student, counts):
     data, classes = counts
-    learner = Learner(data, LABELS, student=student, strategy="coverage")
+    learner = SteppedLearner(data, LABELS, student=student, strategy="coverage")
     for count in 1, 1, 1, 2, 5, 25:
         for index in learner.ask(count):
             learner.tell(index, classes[index])
@@ -117,4 +118,4 @@ def test_a_pipeline_with_a_vectoriser_reads_the_texts(taught, examples):
 )
 def test_a_classifier_that_cannot_work_is_refused_at_once(options, message, counts):
     with pytest.raises(DreamlabelError, match=message):
-        Learner(counts[0] - 1, LABELS, **options)
+        SteppedLearner(counts[0] - 1, LABELS, **options)

@@ -3,10 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dreamlabel import DreamlabelError, Learner
+from dreamlabel import DreamlabelError
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import get_task
 from dreamlabel.encoders.static import WORDS, Words
+from dreamlabel.loop.stepped import SteppedLearner
 from dreamlabel.students import cnn, convolution
 from dreamlabel.students.base import Represents, Syllabus
 
@@ -74,4 +75,4 @@ def test_fitting_is_repeatable_and_leaves_the_old_student_alone(task, taught):
 
 def test_an_encoder_without_word_vectors_is_refused_before_it_is_fetched():
     with pytest.raises(DreamlabelError, match=r"cnn reads word vectors.*someone/model"):
-        Learner(["a", "b"], ["a", "b"], student="cnn", encoder="someone/model")
+        SteppedLearner(["a", "b"], ["a", "b"], student="cnn", encoder="someone/model")

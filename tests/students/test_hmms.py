@@ -1,10 +1,11 @@
 import numpy as np
 import pytest
 
-from dreamlabel import DreamlabelError, Learner, Project
+from dreamlabel import DreamlabelError, Project
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.loop import inputs
 from dreamlabel.loop.catalogue import STRATEGIES
+from dreamlabel.loop.stepped import SteppedLearner
 from dreamlabel.project.store import Store
 from dreamlabel.project.trainer import Trainer
 
@@ -12,7 +13,7 @@ READERS = [("hmm", "symbols"), ("gaussian-hmm", "vectors"), ("continuous-hmm", "
 
 
 def told(data, tags, count, **options):
-    learner = Learner(data, ["a", "b"], task="tags", **options)
+    learner = SteppedLearner(data, ["a", "b"], task="tags", **options)
     for index in range(count):
         learner.tell(index, tags[index])
     return learner
@@ -40,7 +41,7 @@ def test_every_strategy_without_gradients_fills_a_batch(student, form, regimes):
             learner = told(regimes[0][form][:9], regimes[1], 4, student=student, strategy=name, audit=0)
             batch = learner.ask(2)
             assert len(set(batch) - set(range(4))) == 2, name
-            assert learner.chosen_by[batch[0]] == name
+            assert learner.chosen_by(batch[0]) == name
 
 
 @pytest.mark.parametrize(("student", "form"), READERS)
@@ -97,7 +98,7 @@ def test_the_continuous_hmm_is_refused_on_texts_before_any_work(tmp_path, monkey
     monkeypatch.delattr(inputs, "_encode_texts")
     message = r"cannot read texts.*\(vectors, times\).*These can: crf, feature-crf, hmm, gaussian-hmm\."
     with pytest.raises(DreamlabelError, match=message):
-        Learner(["a b"], ["a", "b"], task="tags", student="continuous-hmm")
+        SteppedLearner(["a b"], ["a", "b"], task="tags", student="continuous-hmm")
     with pytest.raises(DreamlabelError, match=message):
         Project.create(tmp_path / "project", task="tags", student="continuous-hmm")
     assert not any(tmp_path.iterdir())

@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
-from dreamlabel import DreamlabelError, Learner, lab
+from dreamlabel import DreamlabelError, lab
 from dreamlabel.loop.catalogue import STRATEGIES
+from dreamlabel.loop.stepped import SteppedLearner
 from dreamlabel.students.catalogue import STUDENTS
+from dreamlabel.students.model import parts_of
 from dreamlabel.students.model_folder import model_from_bytes, model_to_bytes
 
 WARM = [(task, kind.name) for kind in STUDENTS.values() if kind.can_start_warm for task in kind.tasks]
@@ -24,7 +26,7 @@ def test_before_any_answer_it_is_the_earlier_model_with_labels_matched_by_name(
 ):
     model, texts = earlier[task, student], examples[task][1]
     labels = [label.swapcase() for label in reversed(model.labels)]
-    learner = Learner(texts[40:45], labels, task=task, model=model, strategy="margin")
+    learner = SteppedLearner(texts[40:45], labels, task=task, model=model, strategy="margin")
     learner.add(texts[45:])
     assert learner.no_model is None
     np.testing.assert_allclose(chances(learner, texts[:9])[:, ::-1], chances(model, texts[:9]), atol=1e-5)
@@ -32,7 +34,7 @@ def test_before_any_answer_it_is_the_earlier_model_with_labels_matched_by_name(
 
 def test_a_label_that_only_the_model_has_is_dropped(earlier, examples):
     model, texts = earlier["classify", "softmax"], examples["classify"][1]
-    learner = Learner(texts, model.labels[1:], model=model, strategy="margin")
+    learner = SteppedLearner(texts, model.labels[1:], model=model, strategy="margin")
     kept = chances(model, texts)[:, 1:]
     np.testing.assert_allclose(chances(learner, texts), kept / kept.sum(axis=1, keepdims=True), atol=1e-5)
 
@@ -41,7 +43,9 @@ def test_a_label_that_only_the_model_has_is_dropped(earlier, examples):
 def test_an_answer_moves_it_but_it_keeps_what_it_knew(task, student, earlier, examples):
     model, (labels, texts, answers) = earlier[task, student], examples[task]
     warm, cold = (
-        Learner(texts, labels, task=task, student=student, encoder="offline", model=start, strategy="margin")
+        SteppedLearner(
+            texts, labels, task=task, student=student, encoder="offline", model=start, strategy="margin"
+        )
         for start in (model, None)
     )
     for index in 40, 41, 42:
@@ -55,13 +59,13 @@ def test_an_answer_moves_it_but_it_keeps_what_it_knew(task, student, earlier, ex
 @pytest.mark.parametrize(("task", "student"), WARM)
 def test_a_new_label_is_learnt_and_saved(task, student, earlier, examples):
     model, text, (_, texts, answers) = earlier[task, student], "Zzyzx", examples[task]
-    learner = Learner(texts[:6] + [text] * 6, model.labels, task=task, model=model, strategy="margin")
+    learner = SteppedLearner(texts[:6] + [text] * 6, model.labels, task=task, model=model, strategy="margin")
     learner.add_label("novel")
     answer = {"classify": "novel", "spans": [(0, 5, "novel")]}.get(task, ["novel"])
     for index, value in enumerate(answers[:6] + [answer] * 6):
         learner.tell(index, value)
-    stored = model_from_bytes(model_to_bytes(learner.model().parts))
-    again = Learner([text], learner.labels, task=task, model=stored, strategy="margin")
+    stored = model_from_bytes(model_to_bytes(parts_of(learner.model())))
+    again = SteppedLearner([text], learner.labels, task=task, model=stored, strategy="margin")
     assert learner.predict([text]) == again.predict([text]) == [answer]
 
 
@@ -71,7 +75,7 @@ def test_the_weights_of_a_crf_settle_where_the_answers_balance_the_pull_of_the_p
 ):
     _, texts, answers = examples["tags"]
     model = earlier["tags", student]
-    learner = Learner(texts, model.labels, task="tags", model=model, strategy="margin")
+    learner = SteppedLearner(texts, model.labels, task="tags", model=model, strategy="margin")
     learner.tell(40, answers[40][::-1])
     surprised = learner.student
     # An answer that says nothing leaves the prior as the whole objective.
@@ -87,7 +91,7 @@ def test_every_strategy_can_ask_before_any_answer(name, earlier, examples):
     task, student = ("classify", "softmax") if "classify" in STRATEGIES[name].tasks else ("spans", "crf")
     labels, texts, _ = examples[task]
     whole = name + ":threshold=2" * (task == "spans")
-    learner = Learner(texts[40:48], labels, task=task, model=earlier[task, student], strategy=whole)
+    learner = SteppedLearner(texts[40:48], labels, task=task, model=earlier[task, student], strategy=whole)
     assert len(set(learner.ask(2))) == 2
 
 
@@ -106,13 +110,13 @@ def test_every_strategy_can_ask_before_any_answer(name, earlier, examples):
 def test_what_does_not_go_with_the_model_is_refused(changes, message, earlier):
     model = earlier["classify", "softmax"]
     with pytest.raises(DreamlabelError, match=message):
-        Learner(**{"data": ["a", "b"], "labels": model.labels, "model": model} | changes)
+        SteppedLearner(**{"data": ["a", "b"], "labels": model.labels, "model": model} | changes)
 
 
 def test_a_student_without_a_prior_is_refused(taught):
     model = taught("classify", "logistic", 10).model()
     with pytest.raises(DreamlabelError, match=r"logistic, cannot start warm.*softmax, cnn"):
-        Learner(["a"], model.labels, model=model)
+        SteppedLearner(["a"], model.labels, model=model)
 
 
 def test_a_simulation_starts_from_the_score_of_a_saved_model(earlier, examples, tmp_path):

@@ -94,6 +94,7 @@ def predict(
     from dreamlabel.formats import ReadOptions, Row, read, write
     from dreamlabel.formats.registry import by_extension
     from dreamlabel.formats.source import extension
+    from dreamlabel.students.model import stream
     from dreamlabel.students.model_folder import SETTINGS_FILE, WEIGHTS_FILE
 
     check_output(output, file, source / SETTINGS_FILE, source / WEIGHTS_FILE)
@@ -110,7 +111,7 @@ def predict(
         def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any training
             model = found.model() if isinstance(found, dreamlabel.Project) else found
             progress("Predicting", 0, None)
-            predicted = model.stream((row.item for row in reading), cluster=cluster)
+            predicted = stream(model, (row.item for row in reading), cluster=cluster)
             for number, (item, prediction) in enumerate(predicted, 1):
                 progress("Predicting", number, None)
                 yield Row(item if item.id else replace(item, id=f"item-{number}"), prediction=prediction)

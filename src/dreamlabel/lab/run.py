@@ -13,7 +13,7 @@ from dreamlabel.lab.budget import Budget
 from dreamlabel.lab.exam import Exam, Marker
 from dreamlabel.loop.costs import Cost
 from dreamlabel.loop.inputs import Encoded
-from dreamlabel.loop.learner import Learner
+from dreamlabel.loop.stepped import SteppedLearner
 from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.strategies.selection import Score
 from dreamlabel.students.model_folder import ModelParts
@@ -72,7 +72,7 @@ class _Sitting:
     def __init__(self, experiment: Experiment, job: Job) -> None:
         self._experiment, self._initial, exam = experiment, job.start.initial, experiment.exam
         strategy, policy = experiment.strategy_of(job)
-        self._learner = Learner(
+        self._learner = SteppedLearner(
             experiment.pool,
             {label: experiment.descriptions.get(label) for label in exam.labels},
             task=exam.task.full_name,
@@ -129,7 +129,7 @@ class _Sitting:
 
     def _tell(self, replies: Sequence[Reply]) -> None:
         for value, ranges, work in replies:
-            self._learner.tell(work.index, value, ranges)
+            self._learner.tell(work.index, value, ranges=ranges)
             self._picks.append(work.index)
             self._lengths.append(work.shown)
             self._spent = self._experiment.budget.after(self._spent, [work])

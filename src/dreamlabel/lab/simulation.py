@@ -33,12 +33,12 @@ from dreamlabel.loop.costs import Cost, Prices
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.presets import get_preset
+from dreamlabel.loop.recipe import Recipe
 from dreamlabel.loop.word_questions import EVERYTHING
 from dreamlabel.policies.dreaming import STARTS
 from dreamlabel.policies.policy_file import StoredPolicy, read_policy
 from dreamlabel.strategies.selection import Score
-from dreamlabel.students.catalogue import get_student
-from dreamlabel.students.warm import Earlier, WarmStart
+from dreamlabel.students.warm import Earlier
 
 BASELINE = "random"
 DEFAULT_STRATEGIES = "random,margin,dream"
@@ -99,14 +99,11 @@ def simulate(
     notes: list[str] = []
     seen = LabelSet(is_open=True)
     source = load_gold(train, "training", task, options, seen, notes)
-    warm = None if model is None else WarmStart.of(model, source.task, student, encoder)
-    student = student if warm is None else warm.parts.kind.name
-    if preset is not None:
-        chosen = get_preset(preset, source.task)
-        student, encoder = chosen.student if student is None else student, encoder or chosen.encoder
-        listed = _named([BASELINE, chosen.rival, chosen.strategy]) if strategies is None else listed
-    kind, metric = get_student(student, source.task, source.form), check_metric(source.task, metric)
-    encoder = kind.choose_encoder(encoder)
+    chosen, metric = get_preset(preset, source.task), check_metric(source.task, metric)
+    recipe = Recipe.of(source.task, source.form, student, encoder, model, chosen)
+    kind, warm = recipe.kind, recipe.warm
+    if chosen is not None and strategies is None:
+        listed = _named([BASELINE, chosen.rival, chosen.strategy])
     costs = {
         name: _cost_for(choose_strategy(strategy, source.task, kind), cost, unit)
         for name, strategy in listed.items()
@@ -137,8 +134,9 @@ def simulate(
     check_cluster(cluster)
 
     test_passages = [passage for passages in tested for passage in passages]
-    reader = warm.encoder() if warm is not None and source.given is None else encoder
-    encoded, test_encoded = _encode(source, truth, annotator.passages, test_passages, reader, progress)
+    encoded, test_encoded = _encode(
+        source, truth, annotator.passages, test_passages, recipe.reader(), progress
+    )
     # A trial learner's view of the pool: it checks the widths, and encodes the label names for all runs.
     trial = Pool(encoded.take(np.arange(min(len(asked), 50))), source.task, kind, seed, warm)
     trial.transformed(test_encoded.take(np.arange(1)))
@@ -148,7 +146,7 @@ def simulate(
     exam = Exam(source.task, labels, metric, answers, passages_of, test_encoded)
     parts = None if warm is None else warm.parts
     experiment = Experiment(
-        encoded, annotator, exam, allowance, grid, batch, student, audit, described, parts, policies
+        encoded, annotator, exam, allowance, grid, batch, recipe.student, audit, described, parts, policies
     )
 
     others = {name: strategy for name, strategy in listed.items() if not _is_baseline(strategy)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any
 
 from dreamlabel.core.items import Value
 
@@ -60,25 +60,6 @@ class Assessment:
     forecast: Forecast | None
     stability: float | None  # how far the model agrees with that of STABILITY_WINDOW answers ago
 
-    @classmethod
-    def from_dict(cls, stored: Mapping[str, Any]) -> Self:
-        """The reverse of `dataclasses.asdict`, also by way of JSON."""
-        quality, forecast = stored["quality"], stored["forecast"]
-        if quality is not None:
-            labels = {
-                name: LabelCounts(**{**counts, "confusions": list(map(tuple, counts["confusions"]))})
-                for name, counts in quality["labels"].items()
-            }
-            quality = Quality(**{**quality, "labels": labels})
-        return cls(
-            stored["answers"],
-            quality,
-            stored["lacking"],
-            [Point(**point) for point in stored["curve"]],
-            None if forecast is None else Forecast(**forecast),
-            stored["stability"],
-        )
-
 
 @dataclass(frozen=True)
 class Suspect:
@@ -87,3 +68,17 @@ class Suspect:
     index: int
     score: float  # from 0 to 1; the higher, the likelier a mistake
     value: Value  # that model's own, for the judged words, in the passage's offsets
+
+
+def restore_assessment(stored: Mapping[str, Any]) -> Assessment:
+    """The reverse of `dataclasses.asdict`, also by way of JSON."""
+    quality, forecast = stored["quality"], stored["forecast"]
+    if quality is not None:
+        labels = {
+            name: LabelCounts(**{**counts, "confusions": list(map(tuple, counts["confusions"]))})
+            for name, counts in quality["labels"].items()
+        }
+        quality = Quality(**{**quality, "labels": labels})
+    curve = [Point(**point) for point in stored["curve"]]
+    forecast = None if forecast is None else Forecast(**forecast)
+    return Assessment(**{**stored, "quality": quality, "curve": curve, "forecast": forecast})

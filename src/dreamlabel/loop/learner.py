@@ -13,26 +13,25 @@ from dreamlabel.core.items import Item, Passage, Prediction, Range
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.settings import share, whole_number
 from dreamlabel.core.tasks import get_task_with_scheme
-from dreamlabel.encoders import Encoder
 from dreamlabel.loop.assessment import Assessment, Suspect
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, is_audit
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
 from dreamlabel.loop.choice import PolicySource, choose_strategy
-from dreamlabel.loop.costs import Cost, Pace, Prices, Work, count_words
+from dreamlabel.loop.costs import Cost, Prices, Work, count_words
 from dreamlabel.loop.inputs import Encoded, encode, recognise
 from dreamlabel.loop.judging.snapshot import Snapshot
 from dreamlabel.loop.judging.steps import Assessing, assess, finished, unassessed
 from dreamlabel.loop.picker import DREAM_STREAM, Picker
 from dreamlabel.loop.pool import Pool
+from dreamlabel.loop.recipe import Recipe
 from dreamlabel.loop.teacher import Teacher
 from dreamlabel.loop.word_questions import ranges_of
 from dreamlabel.policies.base import Learned
 from dreamlabel.policies.policy_file import write_policy
 from dreamlabel.strategies.selection import Score
 from dreamlabel.students.base import Student
-from dreamlabel.students.catalogue import Form, get_student
 from dreamlabel.students.model import Model
-from dreamlabel.students.warm import Earlier, WarmStart
+from dreamlabel.students.warm import Earlier
 
 
 class Learner:
@@ -60,31 +59,24 @@ class Learner:
         seed: int = 0,
     ) -> None:
         self._task, self._labels = get_task_with_scheme(task), LabelSet(labels)
-        warm = None if model is None else WarmStart.of(model, self._task, student, encoder)
-        if warm is not None:
-            warm.check_labels(self._labels.names)
-            student, encoder = warm.parts.kind.name, None
-        kind = get_student(student, self._task, form=None)
-        choice = choose_strategy(strategy, self._task, kind, policy)
+        self._audit, self._seed = share("audit", audit), whole_number("seed", seed)
+        data, form = recognise(data, self._task)
+        recipe = Recipe.of(self._task, form, student, encoder, model)
+        if recipe.warm is not None:
+            recipe.warm.check_labels(self._labels.names)
+        choice = choose_strategy(strategy, self._task, recipe.kind, policy)
         cost = choice.cost if cost is None else cost
         prices = None if cost is None else Prices(cost)
-        self._audit, seed = share("audit", audit), whole_number("seed", seed)
 
-        data, form = recognise(data, self._task)
-        kind = get_student(student, self._task, form)
-        choose_strategy(strategy, self._task, kind, policy)  # again: the sparse CRF offers no gradients
-        reader: Encoder | str | None = encoder
-        if form is Form.TEXTS and not isinstance(data, Encoded):
-            reader = kind.choose_encoder(encoder) if warm is None else warm.encoder()
-        self.pool = Pool(encode(data, self._task, reader), self._task, kind, seed, warm)
-        self._teacher = Teacher(self.pool, self._labels, kind, choice.word_rule, seed)
-        self._picker = Picker(self.pool, self._teacher, choice, prices, seed)
-        self._seed = seed
-        self.dreamer = choice.strategy if isinstance(choice.strategy, Learned) else None
-        self.chosen_by: dict[int, str] = {}  # for each item asked: "audit", "random" or the strategy's name
+        encoded = data if isinstance(data, Encoded) else encode(data, self._task, recipe.reader())
+        self._pool = Pool(encoded, self._task, recipe.kind, self._seed, recipe.warm)
+        self._teacher = Teacher(self._pool, self._labels, recipe.kind, choice.word_rule, self._seed)
+        self._picker = Picker(self._pool, self._teacher, choice, prices, self._seed)
+        self._dreamer = choice.strategy if isinstance(choice.strategy, Learned) else None
+        self._chosen_by: dict[int, str] = {}
 
     def __len__(self) -> int:
-        return len(self.pool)
+        return len(self._pool)
 
     @property
     def labels(self) -> list[str]:
@@ -100,7 +92,7 @@ class Learner:
         """Why the answers make no useful model yet; None once they do."""
         return self._teacher.no_model
 
-    def ask(self, count: int = 1, budget: float = np.inf, *, audit: bool = False) -> list[int]:
+    def ask(self, count: int = 1, *, budget: float = np.inf, audit: bool = False) -> list[int]:
         """The items to label next, best first. They stay open until told.
 
         There are fewer than `count` if fewer are left, or if more would together cost over `budget`.
@@ -109,13 +101,13 @@ class Learner:
         if not isinstance(budget, Real) or not float(budget) >= 0:
             raise DreamlabelError(f"budget must be a number of at least 0, not {shorten(budget)}.")
         count, picker = min(whole_number("count", count), self.remaining), self._picker
-        for _ in self.dream() if count and not audit else ():
+        for _ in self._dream() if count and not audit else ():
             pass
         answers = len(self._teacher.answers)
         audited = [audit or is_audit(answers + place, self._audit) for place in range(count)]
         drawn = picker.draw(sum(audited), (), budget)
         ranked = picker.rank(count - len(drawn), drawn, budget)
-        self.chosen_by |= dict.fromkeys(drawn, AUDIT) | dict.fromkeys(ranked, picker.ranked_by)
+        self._chosen_by |= dict.fromkeys(drawn, AUDIT) | dict.fromkeys(ranked, picker.ranked_by)
         batch = []
         for is_drawn in audited:
             if queue := (drawn or ranked) if is_drawn else (ranked or drawn):
@@ -125,13 +117,17 @@ class Learner:
                     batch.append(index)
         return batch
 
+    def chosen_by(self, index: int) -> str | None:
+        """How an item was picked: "audit", "random" or the strategy's name. None if it was never asked."""
+        return self._chosen_by.get(self._check_index(index))
+
     def why(self, index: int) -> str | None:
         """In plain words, why an item was picked; None if the strategy does not say."""
         return self._picker.reasons.get(self._check_index(index))
 
     def ranges(self, index: int) -> list[Range]:
         """The parts of an item that are asked: all of it, unless the strategy asks about single words."""
-        passage, asked = self.pool.passages[self._check_index(index)], self._picker.asked_words.get(index)
+        passage, asked = self._pool.passages[self._check_index(index)], self._picker.asked_words.get(index)
         return [(0, len(passage.text))] if asked is None else ranges_of(passage, asked)
 
     def next_word(self, index: int) -> Range | None:
@@ -139,22 +135,22 @@ class Learner:
         if not self._task.by_word:
             raise DreamlabelError(f"a {self._task.name} question is about a whole text, not a word.")
         word = self._teacher.least_sure_word(self._check_index(index))
-        return None if word is None else self.pool.passages[index].words[word]
+        return None if word is None else self._pool.passages[index].words[word]
 
     def work(self, index: int) -> Work:
         """How many words an item's question shows, and how many it asks."""
-        passage, asked = self.pool.passages[self._check_index(index)], self._picker.asked_words.get(index)
+        passage, asked = self._pool.passages[self._check_index(index)], self._picker.asked_words.get(index)
         shown = count_words(passage)
         return Work(int(index), passage.text, shown, shown if asked is None else int(asked.sum()))
 
-    def tell(self, index: int, value: Any, ranges: Iterable[Range] | None = None) -> None:
+    def tell(self, index: int, value: Any, *, ranges: Iterable[Range] | None = None) -> None:
         """Give an item's answer, asked or not. It replaces an earlier one, within `ranges` if given."""
         index = self._check_index(index)
-        item = _as_item(self.pool.passages[index])
+        item = _as_item(self._pool.passages[index])
         answer = self._task.check(value, ranges, item, self._labels)
         if earlier := self._teacher.answers.get(index):
             answer = self._task.merge(earlier, answer, item)
-        self.pool.check_answer(index, answer)
+        self._pool.check_answer(index, answer)
         self._picker.skipped.discard(index)
         self._teacher.keep(index, answer)
 
@@ -172,11 +168,11 @@ class Learner:
         """More items, of the same kind as the first. Returns their indices."""
         before = len(self)
         self._picker.memory.clear()
-        if self.pool.add(self._encode(data)):
+        if self._pool.add(self._encode(data)):
             self._teacher.start_over()
         return range(before, len(self))
 
-    def add_label(self, name: Any, description: str | None = None) -> None:
+    def add_label(self, name: Any, *, description: str | None = None) -> None:
         self._labels.add(name, description)
         self._picker.memory.clear()
         self._teacher.start_over()
@@ -192,10 +188,10 @@ class Learner:
         indices = [self._check_index(index) for index in indices]
         if self.no_model or not indices:
             return [None] * len(indices)
-        beliefs = self.student.believe(self.pool.vectors.take(np.array(indices)))
+        beliefs = self._teacher.student().believe(self._pool.vectors.take(np.array(indices)))
         guesses: list[Prediction | None] = []
         for place, index in enumerate(indices):
-            value = self._task.value(beliefs.best[place], self.pool.passages[index], self._labels.names)
+            value = self._task.value(beliefs.best[place], self._pool.passages[index], self._labels.names)
             confidence = float(np.exp(beliefs.log_confidence[place]))
             guess = Prediction(value if whole else self._task.clip(value, self.ranges(index)), confidence)
             guesses.append(guess if np.isfinite(confidence) else None)
@@ -204,7 +200,7 @@ class Learner:
     def predict(self, data: Any) -> list[Any]:
         """What the student makes of other texts or vectors."""
         student, other, task = self._ready_student(), self._encode(data), self._task
-        best = student.believe(self.pool.transformed(other)).best
+        best = student.believe(self._pool.transformed(other)).best
         return [
             task.public(task.value(best[index], passage, self._labels.names), _as_item(passage))
             for index, passage in enumerate(other.passages)
@@ -212,7 +208,7 @@ class Learner:
 
     def predict_proba(self, data: Any) -> Any:
         """As `Model.predict_proba`, for texts or vectors."""
-        marginals = self._ready_student().believe(self.pool.transformed(self._encode(data))).marginals
+        marginals = self._ready_student().believe(self._pool.transformed(self._encode(data))).marginals
         each = [self._task.by_label(marginals[index]) for index in range(len(marginals))]
         return each if self._task.by_word else np.concatenate(each)
 
@@ -226,58 +222,25 @@ class Learner:
 
     def model(self) -> Model:
         """The student as it is now, with its encoder."""
-        return self.pool.model(self._labels.names, self._ready_student())
+        return self._pool.model(self._labels.names, self._ready_student())
 
     def save_policy(self, file: str | PathLike[str]) -> None:
         """Write the policy as it has been dreamt so far. `dream:policy=FILE` starts from it."""
-        if self.dreamer is None:
+        if self._dreamer is None:
             raise DreamlabelError("this strategy is a fixed rule, so it has no policy to save.")
-        write_policy(Path(file), self.dreamer.stored())
+        write_policy(Path(file), self._dreamer.stored())
 
-    # The steps of `ask`, for the background trainer, which runs them at its own pace.
-
-    @property
-    def student(self) -> Student:
-        """The student, fitted to every answer so far."""
-        return self._teacher.student()
-
-    @property
-    def answered(self) -> list[int]:
-        return list(self._teacher.answers)
-
-    @property
-    def open(self) -> np.ndarray:
-        """The indices of the items that are neither answered nor skipped."""
-        return self._picker.open(())
-
-    @property
-    def ranked_by(self) -> str:
-        return self._picker.ranked_by
-
-    @property
-    def is_dream_due(self) -> bool:
+    def _is_dream_due(self) -> bool:
         answers = len(self._teacher.answers)
-        return bool(self.dreamer and not self.no_model and self.dreamer.is_due(answers, len(self)))
+        return bool(self._dreamer and not self.no_model and self._dreamer.is_due(answers, len(self)))
 
-    def rank(self, count: int, pending: Sequence[int] = ()) -> list[int]:
-        """The strategy's next picks, given that the `pending` items are about to be answered."""
-        return self._picker.rank(count, pending, np.inf)
-
-    def use_pace(self, pace: Pace) -> None:
-        """Where the strategy takes words for a question's cost, take these seconds instead."""
-        self._picker.use_pace(pace)
-
-    def draw(self, count: int, pending: Sequence[int] = ()) -> list[int]:
-        """Open items at random, for the audit."""
-        return self._picker.draw(count, pending, np.inf)
-
-    def dream(self) -> Iterator[None]:
+    def _dream(self) -> Iterator[None]:
         """The steps of a dream, if one is due."""
-        if self.dreamer is None or not self.is_dream_due:
+        if self._dreamer is None or not self._is_dream_due():
             return iter(())
-        return self.dreamer.dream(self._picker.view(DREAM_STREAM))
+        return self._dreamer.dream(self._picker.view(DREAM_STREAM))
 
-    def assessing(
+    def _assessing(
         self,
         order: Sequence[int],
         audited: Collection[int],
@@ -295,22 +258,22 @@ class Learner:
             return unassessed(len(order), self.no_model)
         open_items, seed = self._picker.open(()), self._seed
         return assess(
-            Snapshot.of(self.pool, self._teacher, open_items, order, audited, imported, unloaded, seed)
+            Snapshot.of(self._pool, self._teacher, open_items, order, audited, imported, unloaded, seed)
         )
 
     def _assessed(self) -> tuple[Assessment, list[Suspect]]:
         order = list(self._teacher.order)
-        audited = [index for index in order if self.chosen_by.get(index) == AUDIT]
-        imported = [index for index in order if index not in self.chosen_by]
-        return finished(self.assessing(order, audited, imported=imported))
+        audited = [index for index in order if self._chosen_by.get(index) == AUDIT]
+        imported = [index for index in order if index not in self._chosen_by]
+        return finished(self._assessing(order, audited, imported=imported))
 
     def _ready_student(self) -> Student:
         if (not self._teacher.answers and self.no_model) or not self._labels.names:
             raise DreamlabelError(f"there is no model yet: {self.no_model}.")
-        return self.student
+        return self._teacher.student()
 
     def _encode(self, data: Any) -> Encoded:
-        return encode(data, self._task, self.pool.encoder, vectors_only=self.pool.encoder is None)
+        return encode(data, self._task, self._pool.encoder, vectors_only=self._pool.encoder is None)
 
     def _check_index(self, index: Any) -> int:
         if not isinstance(index, Integral) or not 0 <= int(index) < len(self):

@@ -27,7 +27,9 @@ PRESETS = {
 }
 
 
-def get_preset(name: str, task: Task) -> Preset:
+def get_preset(name: str | None, task: Task) -> Preset | None:
+    if name is None:
+        return None
     if name not in PRESETS:
         raise unknown("preset", name, PRESETS)
     return PRESETS[name][task.name]

@@ -43,11 +43,12 @@ def hand_out(
     finally:
         for index in others:
             learner.forget(index)
+    working.keep_dreams()
     with store.transaction():
-        working.keep_dreams()
-        for index, found in zip(indices, working.candidates(indices, learner.chosen_by), strict=True):
-            handouts.note(found.original, found.start, learner.chosen_by[index], annotator)
-            asked.append(Asked(_row(store, found), learner.chosen_by[index]))
+        chosen_by = {index: str(learner.chosen_by(index)) for index in indices}
+        for index, found in zip(indices, working.candidates(indices, chosen_by), strict=True):
+            handouts.note(found.original, found.start, chosen_by[index], annotator)
+            asked.append(Asked(_row(store, found), chosen_by[index]))
     return asked
 
 

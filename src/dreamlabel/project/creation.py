@@ -16,13 +16,14 @@ from dreamlabel.loop.audit import DEFAULT_AUDIT
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
 from dreamlabel.loop.choice import split_policy
 from dreamlabel.loop.presets import get_preset
+from dreamlabel.loop.recipe import Recipe
 from dreamlabel.project.database import FILE_NAME, refuse_to_replace
 from dreamlabel.project.kept_model import keep_model
 from dreamlabel.project.kept_policy import KeptPolicy, PolicySource
 from dreamlabel.project.project import Project
 from dreamlabel.project.store import Store
-from dreamlabel.students.catalogue import get_student
-from dreamlabel.students.warm import Earlier, WarmStart
+from dreamlabel.students.catalogue import Form
+from dreamlabel.students.warm import Earlier
 
 
 @contextmanager
@@ -45,25 +46,22 @@ def drafted(
     if not isinstance(strategy, str | None) or not isinstance(student, str | None):
         raise DreamlabelError("a project takes its strategy and student by name. Use a Learner for your own.")
     known = LabelSet(() if labels is None else labels)
-    is_declared, warm = bool(known.names), None
-    if model is not None:
-        warm = WarmStart.of(_trained(model), get_task(task), student, encoder)
+    is_declared, chosen = bool(known.names), get_preset(preset, get_task(task))
+    earlier = None if model is None else _trained(model)
+    recipe = Recipe.of(get_task(task), Form.TEXTS, student, encoder, earlier, chosen)
+    if (warm := recipe.warm) is not None:
         warm.check_labels(known.names)
-        student, encoder = warm.parts.kind.name, warm.parts.encoder
         known = known if is_declared else LabelSet(warm.parts.labels)
-    if preset is not None:
-        chosen = get_preset(preset, get_task(task))
-        encoder, student = encoder or chosen.encoder, student or chosen.student
-        strategy = strategy or chosen.strategy
-    strategy, policy = split_policy(DEFAULT_STRATEGY if strategy is None else strategy, policy)
-    kind = get_student(student, get_task(task))
+    if strategy is None:
+        strategy = DEFAULT_STRATEGY if chosen is None else chosen.strategy
+    strategy, policy = split_policy(strategy, policy)
     settings = {
         "task": task,
         "labels": known.names,
         "descriptions": known.descriptions,
         "labels_declared": is_declared,
-        "encoder": encoder if warm else kind.choose_encoder(encoder),
-        "student": kind.name,
+        "encoder": recipe.encoder,
+        "student": recipe.kind.name,
         "strategy": strategy,
         "audit": share("audit", audit),
         "seed": whole_number("seed", seed),

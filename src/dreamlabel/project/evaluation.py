@@ -13,7 +13,7 @@ from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.tasks import get_task
 from dreamlabel.formats import ReadOptions, read
 from dreamlabel.project.project import Project
-from dreamlabel.students.model import Model
+from dreamlabel.students.model import Model, stream
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ def evaluate_file(
 
     progress("Evaluating", 0, None)
     ahead, behind = tee(truths())
-    for (item, guess), (_, truth) in zip(model.stream(item for item, _ in ahead), behind, strict=True):
+    for (item, guess), (_, truth) in zip(stream(model, (item for item, _ in ahead)), behind, strict=True):
         tally.add(truth.value, guess.value if truth.ranges is None else task.clip(guess.value, truth.ranges))
         seen += item.text in taught
         progress("Evaluating", tally.items, None)

@@ -30,7 +30,9 @@ def answer_rows(store: Store, everything: bool, progress: Progress) -> Iterator[
 
 def with_predictions(rows: Iterator[Row], train: Callable[[], "Model"]) -> Iterator[Row]:
     """Training waits for the first row, so that a bad file name is refused before it."""
+    from dreamlabel.students.model import stream  # a plain export loads no learning code
+
     model = train()
     for chunk in chunks(rows, _PREDICTING_CHUNK, lambda row: len(row.item.text)):
-        guesses = model.stream(row.item for row in chunk if row.answer is None)
+        guesses = stream(model, (row.item for row in chunk if row.answer is None))
         yield from (row if row.answer else replace(row, prediction=next(guesses)[1]) for row in chunk)

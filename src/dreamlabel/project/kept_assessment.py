@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from dreamlabel.loop.assessment import Assessment
+from dreamlabel.loop.assessment import Assessment, restore_assessment
 from dreamlabel.project.store import Store
 
 Stamp = dict[str, Any]  # all that an assessment depends on
@@ -30,7 +30,7 @@ class KeptAssessment:
 
     def read(self) -> Assessment | None:
         kept = self._store.settings["assessment"]
-        return kept and Assessment.from_dict(kept)
+        return kept and restore_assessment(kept)
 
     def suspects(self) -> list[Suspected]:
         return self._store.settings["suspects"] or []

@@ -23,6 +23,7 @@ from dreamlabel.project.kept_assessment import KeptAssessment
 from dreamlabel.project.screen import Candidate
 from dreamlabel.project.store import Store
 from dreamlabel.project.working_set import Place, WorkingSet
+from dreamlabel.students.model import stream
 
 QUEUE_LENGTH, DRAWN_LENGTH = 32, 6  # enough for a quick annotator to outrun a slow refit
 CATCH_UP_TEXTS = 100
@@ -108,7 +109,7 @@ class Trainer:
     def _predict(self, texts: list[str]) -> Any:
         if (learner := self._working.learner) is None or learner.no_model:
             return None
-        guesses = [(guess.value, guess.confidence) for _, guess in learner.model().stream(map(Item, texts))]
+        guesses = [(guess.value, guess.confidence) for _, guess in stream(learner.model(), map(Item, texts))]
         return {"guesses": guesses, "label_changes": self._working.label_changes}
 
     def _is_at_leisure(self) -> bool:
@@ -139,7 +140,7 @@ class Trainer:
     def _dream_on(self) -> bool:
         learner = self._working.learner
         assert learner is not None
-        if self._dream is None and not learner.is_dream_due:
+        if self._dream is None and not learner.is_dream_due():
             return False
         self._report({"state": "dreaming"})
         self._dream = self._dream or learner.dream()

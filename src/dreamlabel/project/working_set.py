@@ -13,7 +13,7 @@ from dreamlabel.core.ranges import meet
 from dreamlabel.encoders import Encoder, load_encoder
 from dreamlabel.loop.audit import AUDIT
 from dreamlabel.loop.inputs import Encoded
-from dreamlabel.loop.learner import Learner
+from dreamlabel.loop.stepped import SteppedLearner
 from dreamlabel.project.encoder_choice import settle_encoder
 from dreamlabel.project.items import SHUFFLE_BITS
 from dreamlabel.project.kept_assessment import KeptAssessment
@@ -48,7 +48,7 @@ DOCUMENT_SIZES, WORD_SIZES = Sizes(2000, 25, 50_000), Sizes(40_000, 250, 300_000
 class WorkingSet:
     """Every answered passage, and open ones in random order up to a size."""
 
-    learner: Learner | None
+    learner: SteppedLearner | None
     size: int  # of what came from the supply
     is_exhausted: bool
     backlog: list[int]  # changed texts that the learner has yet to hear of, the latest news first
@@ -77,7 +77,7 @@ class WorkingSet:
             self._encoder, self._encoder_name = encoder, name
         return self._encoder
 
-    def prepare(self, progress: Progress, questions: int) -> Learner | None:
+    def prepare(self, progress: Progress, questions: int) -> SteppedLearner | None:
         """The learner, up to date and with enough open passages; None for an empty project.
 
         How much is loaded follows from the store alone, never from timing or the cache, so that a seed
@@ -167,7 +167,7 @@ class WorkingSet:
             found.append(Candidate(*self.places[index], ranges, why, value, confidence, likely))
         return found
 
-    def _likely_labels(self, learner: Learner, index: int) -> list[str]:
+    def _likely_labels(self, learner: SteppedLearner, index: int) -> list[str]:
         """The best six, where the page has more labels than number keys."""
         if self._task.name != "classify" or len(labels := learner.labels) <= 9:
             return []
@@ -197,7 +197,7 @@ class WorkingSet:
         if self.learner and self.learner.dreamer:
             self._policy_version = self._policy.keep(self.learner.dreamer, self._policy_version)
 
-    def _order_of_answers(self, learner: Learner) -> dict[int, str]:
+    def _order_of_answers(self, learner: SteppedLearner) -> dict[int, str]:
         """The answered passages, earliest first, and how each was chosen."""
         passages, answered = learner.pool.passages, defaultdict(list)
         for index in learner.answered:
@@ -302,18 +302,18 @@ class WorkingSet:
             return False
         for name, description in labels.items():
             if name not in self._labels:
-                self.learner.add_label(name, description)
+                self.learner.add_label(name, description=description)
             elif description != self._labels[name]:
                 self.learner.describe(name, description)
         self._labels = labels
         return True
 
-    def _new_learner(self, passages: list[Passage], progress: Progress) -> Learner:
+    def _new_learner(self, passages: list[Passage], progress: Progress) -> SteppedLearner:
         settings, (policy, record) = self._store.settings, self._policy.load()
         options = {name: settings[name] for name in ("task", "strategy", "student", "audit", "seed")}
         options["strategy"] += DOUBTED_WORDS if settings["doubted_words"] else ""
         first, self._labels = Encoded.of(passages, self.encoder, progress), settings.described_labels()
-        learner = Learner(first, self._labels, model=kept_model(self._store), policy=policy, **options)
+        learner = SteppedLearner(first, self._labels, model=kept_model(self._store), policy=policy, **options)
         if learner.dreamer:
             learner.dreamer.record = record
         return learner
@@ -323,6 +323,6 @@ class WorkingSet:
             return
         self.learner.forget(index)
         if standing.answer and (answer := self._task.within(standing.answer, passage)):
-            self.learner.tell(index, answer.value, answer.ranges)
+            self.learner.tell(index, answer.value, ranges=answer.ranges)
         elif standing.has_skipped(passage):
             self.learner.skip(index)

@@ -92,7 +92,7 @@ class ClassSelection:
         for fold in range(FOLDS):
             held = dealt[fold::FOLDS]
             rest = np.setdiff1d(dealt, held)
-            student = self._scorer.untrained().fit(vectors.take(rest), targets.take(rest))
+            student = self._scorer.untrained.fit(vectors.take(rest), targets.take(rest))
             is_right[held] = student.believe(vectors.take(held)).best.values == classes[held]
         return np.bincount(classes, is_right) / np.bincount(classes)
 

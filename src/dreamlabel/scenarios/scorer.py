@@ -13,11 +13,10 @@ from dreamlabel.core.tasks import Task, get_task
 from dreamlabel.loop.catalogue import STRATEGIES
 from dreamlabel.loop.choice import Choice, canonical, choose_strategy
 from dreamlabel.loop.inputs import recognise
-from dreamlabel.loop.learner import Learner
+from dreamlabel.loop.stepped import SteppedLearner
 from dreamlabel.loop.word_questions import WordRule
 from dreamlabel.strategies.selection import ByScore, Score
 from dreamlabel.strategies.view import View
-from dreamlabel.students.base import Student
 from dreamlabel.students.catalogue import StudentKind, get_student
 
 # The scores that follow from an item and the student, and those that also need the answers.
@@ -46,7 +45,7 @@ BY_ANSWERS = (
 )
 
 
-class Scorer(Learner):
+class Scorer(SteppedLearner):
     """Its pool is `sample`, which sets the transform and the encoder, and then the answered items."""
 
     def __init__(
@@ -65,7 +64,6 @@ class Scorer(Learner):
         super().__init__(
             sample, labels, task=task, strategy="random", student=student, encoder=encoder, seed=seed
         )
-        self._seed = seed
         # Not the stream of `default_rng(seed)`, from which a spending rule with the same seed draws.
         self._rng = np.random.default_rng(seed).spawn(1)[0]
 
@@ -77,8 +75,7 @@ class Scorer(Learner):
             return None
         if not isinstance(strategy := self._choice.strategy, ByScore):
             return self._rng.random(len(vectors))
-        answers = self._teacher.answers
-        labelled, targets = self._teacher.lessons([] if self._choice.name in BY_STUDENT else list(answers))
+        labelled, targets = self.lessons([] if self._choice.name in BY_STUDENT else self.answered)
         view = View(
             self._task,
             [self.pool.passages[index] for index in labelled] + items.passages,
@@ -87,28 +84,22 @@ class Scorer(Learner):
             np.arange(len(labelled)),
             targets,
             self.student,
-            self.untrained(),
+            self.untrained,
             # The same draws until the next answer, so that one committee judges all items in between.
-            np.random.default_rng([self._seed, len(answers)]),
+            np.random.default_rng([self._seed, len(self.answered)]),
         )
         return np.asarray(strategy.score(view), float)[view.open]
 
-    def untrained(self) -> Student:
-        self._teacher.student()
-        return self._teacher.untrained
-
     def targets(self) -> Ragged:
         """What the student is taught of the answered items, in their order."""
-        return self._teacher.lessons(list(self._teacher.answers))[1]
+        return self.lessons(self.answered)[1]
 
     def take_in(self, item: Any, value: Any, ranges: Iterable[Range] | None = None) -> None:
         """Add an item with its answer. The answer is checked first, so that a slip leaves nothing behind."""
         encoded = self._encode([item])
         passage = encoded.passages[0]
         answer = self._task.check(value, ranges, Item(passage.text, tokens=passage.words), self._labels)
-        index = self.add(encoded)[0]
-        self.pool.check_answer(index, answer)
-        self._teacher.keep(index, answer)
+        self.tell(self.add(encoded)[0], answer.value, ranges=answer.ranges)
 
 
 def _choose(wanted: str | Score, task: Task, student: StudentKind) -> Choice:

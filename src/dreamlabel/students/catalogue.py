@@ -108,11 +108,8 @@ _SPARSE_CRF = replace(
 )
 
 
-def get_student(name: Any, task: Task, form: Form | None = Form.TEXTS) -> StudentKind:
-    """The named student, the task's default, or a scikit-learn classifier, for items of this form.
-
-    While the form is not known, None leaves it unchecked.
-    """
+def get_student(name: Any, task: Task, form: Form = Form.TEXTS) -> StudentKind:
+    """The named student, the task's default, or a scikit-learn classifier, for items of this form."""
     fitting = [kind.name for kind in _fitting(task, form)]
     name = task.default_student if name is None else name
     if isinstance(name, str) and name not in STUDENTS:
@@ -121,7 +118,7 @@ def get_student(name: Any, task: Task, form: Form | None = Form.TEXTS) -> Studen
     instead = f"These can: {', '.join(fitting)}."
     if task.name not in kind.tasks:
         raise DreamlabelError(f"the student {kind.name} cannot learn {task.name}. {instead}")
-    if form not in (None, *kind.reads):
+    if form not in kind.reads:
         raise DreamlabelError(
             f"the student {kind.name} cannot read {form}: it needs a Learner with "
             f"{' or '.join(kind.reads)}. {instead}"
@@ -129,8 +126,8 @@ def get_student(name: Any, task: Task, form: Form | None = Form.TEXTS) -> Studen
     return _SPARSE_CRF if kind.name == "crf" and form in (Form.SPARSE, Form.SYMBOLS) else kind
 
 
-def _fitting(task: Task, form: Form | None) -> list[StudentKind]:
-    return [kind for kind in STUDENTS.values() if task.name in kind.tasks and form in (None, *kind.reads)]
+def _fitting(task: Task, form: Form) -> list[StudentKind]:
+    return [kind for kind in STUDENTS.values() if task.name in kind.tasks and form in kind.reads]
 
 
 def _own_kind(estimator: Any) -> StudentKind:

@@ -42,10 +42,6 @@ class Model:
         self._encoder = encoder
 
     @property
-    def parts(self) -> ModelParts:
-        return self._parts
-
-    @property
     def task(self) -> str:
         return self._task.name
 
@@ -72,12 +68,6 @@ class Model:
         """(texts, labels), in the order of `labels`. For spans and tags, a (words, labels) array a text."""
         each = [verdict.probabilities for _, verdict in self._judge(as_items(texts), cluster)]
         return each if self._task.by_word else np.concatenate([np.empty((0, len(self.labels))), *each])
-
-    def stream(
-        self, items: Iterable[Item], *, cluster: str | None = None
-    ) -> Iterator[tuple[Item, Prediction]]:
-        """Each item with its prediction and confidence, in order and in bounded memory."""
-        return ((item, verdict.prediction) for item, verdict in self._judge(items, cluster))
 
     def _judge(self, items: Iterable[Item], address: str | None) -> Iterator[tuple[Item, _Verdict]]:
         shards = chunks(items, _CHUNK_CHARACTERS, lambda item: len(item.text) + 20)
@@ -116,6 +106,17 @@ class Model:
             for index, passage in enumerate(chunk):
                 value = self._task.value(beliefs.best[index], passage, self._parts.labels)
                 yield value, beliefs.log_confidence[index], self._task.by_label(beliefs.marginals[index])
+
+
+def parts_of(model: Model) -> ModelParts:
+    return model._parts
+
+
+def stream(
+    model: Model, items: Iterable[Item], *, cluster: str | None = None
+) -> Iterator[tuple[Item, Prediction]]:
+    """Each item with its prediction and confidence, in order and in bounded memory."""
+    return ((item, verdict.prediction) for item, verdict in model._judge(items, cluster))
 
 
 def as_items(texts: Iterable[Any]) -> Iterator[Item]:

@@ -14,7 +14,7 @@ from dreamlabel.core.tasks import Task
 from dreamlabel.encoders import Encoder, check_encoder_name, load_encoder
 from dreamlabel.students.base import Student, Syllabus
 from dreamlabel.students.catalogue import STUDENTS
-from dreamlabel.students.model import Model
+from dreamlabel.students.model import Model, parts_of
 from dreamlabel.students.model_folder import ModelParts, read_model
 
 Earlier = Model | ModelParts | str | PathLike[str]
@@ -94,7 +94,7 @@ def _parts_of(model: Earlier) -> ModelParts:
         return read_model(Path(model))
     if not isinstance(model, Model | ModelParts):
         raise DreamlabelError(f"model must be a Model or its folder, not {shorten(model)}.")
-    return model.parts if isinstance(model, Model) else model
+    return parts_of(model) if isinstance(model, Model) else model
 
 
 def _places(names: list[str], among: list[str]) -> np.ndarray:

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dreamlabel import Learner
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.loop.choice import choose_strategy
+from dreamlabel.loop.stepped import SteppedLearner
 from dreamlabel.policies.paper import askers, candidates
 from dreamlabel.policies.paper.dreams import Dream
 from dreamlabel.policies.paper.weights import STREAMS
@@ -28,7 +28,7 @@ def labelled_pool(task, rng):
 
 def run(strategy, data, truth, answers, **options):
     task = "tags" if truth.ndim > 1 else "classify"
-    learner, asked = Learner(data, [0, 1], task=task, strategy=strategy, audit=0, **options), []
+    learner, asked = SteppedLearner(data, [0, 1], task=task, strategy=strategy, audit=0, **options), []
     while len(asked) < answers:
         asked += learner.ask(1)
         learner.tell(asked[-1], truth[asked[-1]].tolist())
@@ -41,7 +41,7 @@ def test_scrambling_the_hidden_labels_leaves_the_dreamt_policy_as_it_is(task, rn
 
     def dreamt(hidden):
         # The hidden labels pass through the learner and are taken back, so a leak would have them to show.
-        learner = Learner(data, [0, 1], task=task, strategy=QUICK + ":dream=mixed")
+        learner = SteppedLearner(data, [0, 1], task=task, strategy=QUICK + ":dream=mixed")
         for index, label in enumerate(hidden):
             learner.tell(index, label.tolist())
         for index in range(8, 40):
@@ -64,7 +64,7 @@ def test_a_dream_changes_the_policy_and_nothing_else(rng):
     for _ in learner.dream():
         assert learner.dreamer.stored().to_bytes() == policy
     assert learner.dreamer.stored().to_bytes() != policy
-    assert (state(), learner.is_dream_due) == (before, False)
+    assert (state(), learner.is_dream_due()) == (before, False)
 
 
 @pytest.mark.parametrize("wake", ["random", "uncertainty", "diverse", "all"])
@@ -212,7 +212,7 @@ def test_a_policy_that_does_not_fit_is_refused_by_name(make_situation, cold, tmp
 def test_torch_is_not_needed_to_make_and_store_a_policy():
     code = (
         "import sys, dreamlabel, dreamlabel.lab, numpy;"
-        "dreamlabel.Learner(numpy.eye(9), [0, 1], strategy='wake-dream').dreamer.stored().to_bytes();"
+        "dreamlabel.SteppedLearner(numpy.eye(9), [0, 1], strategy='wake-dream').dreamer.stored().to_bytes();"
         "print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"

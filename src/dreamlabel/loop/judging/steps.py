@@ -8,9 +8,9 @@ from dreamlabel.loop.assessment import Assessment, Quality, Suspect
 from dreamlabel.loop.judging.confusions import label_counts
 from dreamlabel.loop.judging.evidence import Evidence
 from dreamlabel.loop.judging.fits import cross_fit, replay
-from dreamlabel.loop.judging.progress import Progress
 from dreamlabel.loop.judging.snapshot import Snapshot
 from dreamlabel.loop.judging.suspects import suspects
+from dreamlabel.loop.judging.trend import Trend
 
 FEWEST_AUDITED = 5
 
@@ -39,16 +39,16 @@ def assess(shot: Snapshot) -> Assessing:
     doubted = suspects(shot, folds, held_out)
     yield
     stages = yield from replay(shot)
-    progress = Progress(shot, stages)
+    trend = Trend(shot, stages)
     if lacking := _lacking(shot):
-        return Assessment(answers, None, lacking, [], None, progress.stability()), doubted
+        return Assessment(answers, None, lacking, [], None, trend.stability()), doubted
     evidence = Evidence(shot, np.arange(answers), held_out, stages[answers].on_sample)
     pairs = ((shot.answers[at].value, evidence.values[at]) for at in np.flatnonzero(shot.is_whole))
     score, counts = evidence.score(), label_counts(shot.task, shot.labels, pairs)
     quality = Quality(shot.task.metrics[0], *score, int(shot.is_audit.sum()), counts)
     yield
-    curve, forecast = progress.curve(score), progress.forecast(score)
-    return Assessment(answers, quality, None, curve, forecast, progress.stability()), doubted
+    curve, forecast = trend.curve(score), trend.forecast(score)
+    return Assessment(answers, quality, None, curve, forecast, trend.stability()), doubted
 
 
 def _lacking(shot: Snapshot) -> str | None:

@@ -28,7 +28,7 @@ FORECAST_FROM, FORECAST_UNTIL = 50, {"classify": 400, "multilabel": 250, "spans"
 
 
 @dataclass(frozen=True)
-class Progress:
+class Trend:
     shot: Snapshot
     stages: Mapping[int, Stage]
 
