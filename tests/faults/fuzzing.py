@@ -9,12 +9,13 @@ import traceback
 import warnings
 import zipfile
 import zlib
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import replace
 from hashlib import sha256
 from itertools import product
 from pathlib import Path
 from random import Random
+from unittest.mock import patch
 
 import numpy as np
 from safetensors.numpy import load, save
@@ -207,7 +208,8 @@ def files(formats=None):
         valid = file.read_bytes()
         file.write_bytes(mutated(valid, rng))
         try:
-            with suppress(Undone), project.store.transaction():
+            joined = patch.object(project.store, "transaction", nullcontext)  # so that it is undone too
+            with suppress(Undone), project.store.transaction(), joined:
                 project.add_answers(path) if rng.random() < 0.3 else project.add(
                     path, id=rng.choice([None, "none"])
                 )

@@ -39,6 +39,15 @@ def test_no_command_touches_a_newer_project(folder, command):
     assert [path.read_bytes() for path in folder.iterdir()] == [before]
 
 
+@pytest.mark.parametrize("change", ["DROP TABLE names", "ALTER TABLE handouts DROP COLUMN time"])
+def test_a_project_with_other_tables_is_refused_untouched(change, folder, command):
+    with closing(sqlite3.connect(folder / "project.sqlite")) as database:
+        database.execute(change)
+    before = (folder / "project.sqlite").read_bytes()
+    assert "before dreamlabel's first release" in command("labels p add new").refusal
+    assert [path.read_bytes() for path in folder.iterdir()] == [before]
+
+
 def test_the_log_of_a_deleted_project_is_not_played_into_a_new_one(folder, command):
     with Project.open(folder) as project:
         project.add_label("new")

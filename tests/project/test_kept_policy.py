@@ -82,15 +82,6 @@ def test_a_dream_does_not_overwrite_a_policy_put_in_meanwhile(project, tenth):
     assert read_policy(tenth).tensors["place"] == 10
 
 
-def test_a_project_from_before_policies_and_descriptions_goes_on(project):
-    project.store.database.run("DELETE FROM settings WHERE name IN ('policy', 'descriptions')")
-    project.store.database.run("DELETE FROM weights")
-    with Project.open(project.folder) as old:
-        assert (old.status().descriptions, old.status().policy.dreams) == ({}, 0)
-        assert old.ask()[0].why == "It is at place 1."
-        assert old.status().policy.dreams == 1
-
-
 def test_the_trainer_follows_a_new_policy_and_new_descriptions(project, tenth):
     reports = []
     trainer = Trainer(project.store, reports.append)

@@ -104,11 +104,10 @@ def test_a_bad_setting_changes_none(make, changes, complaint):
 
 def timed(make, news, seconds_for, count):
     project = make(news[0], "spans", ["person", "organisation", "place"], audit=0)
-    with project.store.transaction():
-        for number, item in enumerate(news[0][:count]):
-            words = len(project.store.history.passages(project.store.items.named(item["id"]).item)[0].words)
-            seconds = seconds_for(words, number)
-            actions.answer(project.store, "owner", item["id"], news[1][item["id"]], None, seconds=seconds)
+    for number, item in enumerate(news[0][:count]):
+        words = len(project.store.history.passages(project.store.items.named(item["id"]).item)[0].words)
+        seconds = seconds_for(words, number)
+        actions.answer(project.store, "owner", item["id"], news[1][item["id"]], None, seconds=seconds)
     return project
 
 

@@ -9,7 +9,6 @@ from typer import Argument, Option
 import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, progress_bar, say
-from dreamlabel.cli.labels import describe_each
 from dreamlabel.cli.opening import with_encoder
 from dreamlabel.cli.output import check_output, report_written, writing
 from dreamlabel.core.errors import DreamlabelError, located
@@ -106,6 +105,7 @@ def make_project(
     """Create and import in one step, so that bad input leaves no folder. Returns what to tell the user."""
     from dreamlabel.project.creation import drafted
     from dreamlabel.project.encoder_choice import settle_encoder
+    from dreamlabel.project.relabelling import add_labels
     from dreamlabel.students.catalogue import get_student
 
     descriptions = [parse_description(setting) for setting in describe]
@@ -114,7 +114,7 @@ def make_project(
         project.progress = progress
         imported = project.add(*files, **reading)
         with located("--describe"):  # after the import, since the files may bring the labels
-            describe_each(project, descriptions)
+            add_labels(store, [], descriptions)
         was_named, student = store.settings["encoder"], store.settings["student"]
         encoder, labels = settle_encoder(store), project.labels
     if not get_student(student, store.task).is_storable:

@@ -8,8 +8,10 @@ from typer import Argument, Context, Option, Typer, confirm
 import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import printable, say
+from dreamlabel.cli.opening import open_store
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.labels import parse_description
+from dreamlabel.project.marks import OWNER
 
 app = Typer()
 
@@ -37,15 +39,12 @@ def add(
     Example:
       dreamlabel labels tickets add account "wrong size" --describe "account=passwords and signing in"
     """
-    descriptions = [parse_description(setting) for setting in describe or ()]
-    with dreamlabel.Project.open(context.obj) as project, project.store.transaction():
-        for name in names:
-            project.add_label(name)
-        describe_each(project, descriptions)
-        labels = project.labels
-    say(
-        f"Added {', '.join(map(repr, labels[-len(names) :]))}.", f"The project's labels: {', '.join(labels)}."
-    )
+    from dreamlabel.project.relabelling import add_labels
+
+    with open_store(context.obj) as store:
+        add_labels(store, names, map(parse_description, describe or ()))
+        added = store.settings["labels"][-len(names) :]
+        say(f"Added {', '.join(map(repr, added))}.", _listed(store.settings["labels"]))
 
 
 @app.command()
@@ -79,7 +78,7 @@ def rename(
     """
     with dreamlabel.Project.open(context.obj) as project:
         project.rename_label(name, to)
-        say(f"Renamed {name!r} to {to!r}.", _listed(project))
+        say(f"Renamed {name!r} to {to!r}.", _listed(project.labels))
 
 
 @app.command()
@@ -94,11 +93,11 @@ def merge(
     Example:
       dreamlabel labels tickets merge refund invoice billing
     """
-    with dreamlabel.Project.open(context.obj) as project:
-        with project.store.transaction():
-            for name in names:
-                project.merge_label(name, into)
-        say(f"Merged {', '.join(map(repr, names))} into {into!r}.", _listed(project))
+    from dreamlabel.project.relabelling import merge_labels
+
+    with open_store(context.obj) as store:
+        merge_labels(store, OWNER, names, into)
+        say(f"Merged {', '.join(map(repr, names))} into {into!r}.", _listed(store.settings["labels"]))
 
 
 @app.command()
@@ -113,26 +112,17 @@ def remove(
     Example:
       dreamlabel labels tickets remove other
     """
-    from dreamlabel.project.relabelling import existing, removal_warning
+    from dreamlabel.project.relabelling import existing, removal_warning, remove_label
 
-    with dreamlabel.Project.open(context.obj) as project:
-        name = existing(project.store.settings.label_set(), name)
-        if not yes and (warning := removal_warning(project.store, name)):
+    with open_store(context.obj) as store:
+        name = existing(store.settings.label_set(), name)
+        if not yes and (warning := removal_warning(store, name)):
             if not sys.stdin.isatty():
                 raise DreamlabelError(f"{warning} To remove it all the same, add --yes.")
             yes = confirm(printable(f"{warning[0].upper()}{warning[1:]} Remove it?"), abort=True, err=True)
-        project.remove_label(name, confirmed=yes)
-        say(f"Removed {name!r}.", _listed(project))
+        remove_label(store, OWNER, name, confirmed=yes)
+        say(f"Removed {name!r}.", _listed(store.settings["labels"]))
 
 
-def _listed(project: "dreamlabel.Project") -> str:
-    return f"The project's labels: {', '.join(project.labels) or 'none'}."
-
-
-def describe_each(project: "dreamlabel.Project", descriptions: list[tuple[str, str]]) -> None:
-    seen = set()
-    for name, text in descriptions:
-        project.describe(name, text)
-        if (label := project.store.settings.label_set().resolve(name)) in seen:
-            raise DreamlabelError(f"the label {label!r} is described twice.")
-        seen.add(label)
+def _listed(labels: list[str]) -> str:
+    return f"The project's labels: {', '.join(labels) or 'none'}."

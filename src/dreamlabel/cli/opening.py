@@ -1,4 +1,4 @@
-"""Opening a project for a command that needs its encoder."""
+"""Opening a project for a command."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +9,7 @@ import dreamlabel
 
 if TYPE_CHECKING:
     from dreamlabel import Project
+    from dreamlabel.project.store import Store
 
 
 @contextmanager
@@ -18,3 +19,10 @@ def with_encoder(folder: Path, encoder: str | None) -> Iterator["Project"]:
         if encoder is not None:
             project.use_encoder(encoder)
         yield project
+
+
+def open_store(folder: Path) -> "Store":
+    """For the changes to labels and to the team, which the project layer makes several at a time."""
+    from dreamlabel.project.store import Store
+
+    return Store.open(folder)

@@ -7,6 +7,7 @@ from typer import Argument, Context, Typer
 import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, say, say_table
+from dreamlabel.cli.opening import open_store
 
 if TYPE_CHECKING:
     from dreamlabel.project.report import TeamReport
@@ -29,8 +30,8 @@ def _show(context: Context, folder: options.Folder) -> None:
 
     context.obj = folder
     if context.invoked_subcommand is None:
-        with dreamlabel.Project.open(folder) as project:
-            say_team(read_team(project.store))
+        with open_store(folder) as store:
+            say_team(read_team(store))
 
 
 @app.command()
@@ -41,9 +42,10 @@ def add(context: Context, names: Annotated[list[str], Argument(metavar="NAME", h
     Example:
       dreamlabel team tickets add ana bo
     """
-    with dreamlabel.Project.open(context.obj) as project, project.store.transaction():
-        secrets = {name.strip(): project.add_annotator(name) for name in names}
-    _say_links(context, secrets)
+    from dreamlabel.project.team import Team
+
+    with open_store(context.obj) as store:
+        _say_links(context, Team(store).add(*names))
 
 
 @app.command()

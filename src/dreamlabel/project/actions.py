@@ -3,9 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from dreamlabel.core.items import Range
+from dreamlabel.core.items import Answer, Range
 from dreamlabel.core.tasks.sequences import check_ranges
 from dreamlabel.project.history import Action, Deed
+from dreamlabel.project.items import Stored
 from dreamlabel.project.store import Store
 
 
@@ -24,11 +25,18 @@ def answer(
     with store.transaction():
         if store.history.has_request(request):
             return False
-        stored, labels = store.items.named(item_id), store.settings.label_set()
-        checked = store.task.check(value, ranges, stored.item, labels)
-        store.settings.keep_labels(labels)
+        stored = store.items.named(item_id)
+        checked = check(store, stored, value, ranges)
         action = Action(stored, checked.value, checked.ranges, chosen_by, annotator, seconds)
         return store.history.record(action, request)
+
+
+def check(store: Store, stored: Stored, value: Any, ranges: Iterable[Range] | None) -> Answer:
+    """The answer as it is stored. Any label that it brings joins the project's."""
+    labels = store.settings.label_set()
+    checked = store.task.check(value, ranges, stored.item, labels)
+    store.settings.keep_labels(labels)
+    return checked
 
 
 def skip(

@@ -1,118 +1,23 @@
-"""The SQLite file of a project: its tables, its version and its transactions."""
+"""The SQLite file of a project: opening it, its transactions and its checks."""
 
 import os
 import sqlite3
-import sys
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from traceback import walk_stack
-from types import FrameType
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, StorageError
+from dreamlabel.project import schema
 from dreamlabel.project.faults import damaged, storage_error
 
 FILE_NAME = "project.sqlite"
-FORMAT_VERSION = 1
-APPLICATION_ID = 0x44524C42  # "DRLB"
 PATIENCE = 30  # seconds to wait for another writer
 _NAP = 0.1  # seconds of that wait at a time, since SQLite's own waiting is deaf to Ctrl-C
 _PAGE = 32  # rows
 _COPY_STEP = 1000  # pages of the file
-_JSON_COLUMNS = {
-    "settings": ("value",),
-    "items": ("tokens", "columns"),
-    "history": ("value", "ranges"),
-    "standing": ("value", "ranges", "skipped"),
-}
-
-SCHEMA = f"""
-PRAGMA application_id = {APPLICATION_ID};
-PRAGMA user_version = {FORMAT_VERSION};
-PRAGMA journal_mode = WAL;
-
-CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL);  -- values are JSON
-CREATE TABLE weights (name TEXT PRIMARY KEY, content BLOB NOT NULL);  -- policies and models, as their files
-
-CREATE TABLE items (
-    row INTEGER PRIMARY KEY,
-    id TEXT NOT NULL UNIQUE,
-    original INTEGER NOT NULL,  -- the first row with this text; repeats are asked once, as that row
-    shuffle INTEGER NOT NULL,   -- a seeded hash of the text: a random order that new items fall into
-    tokens TEXT,                -- JSON [[start, end], ...], if the file had tokens
-    columns TEXT,               -- JSON, the file's other columns
-    text TEXT NOT NULL
-);
-CREATE INDEX originals ON items (shuffle) WHERE original = row;
-
--- Everything that annotators did. Rows are only ever added.
-CREATE TABLE history (
-    seq INTEGER PRIMARY KEY,
-    item INTEGER NOT NULL REFERENCES items,
-    original INTEGER NOT NULL REFERENCES items,
-    kind TEXT NOT NULL,         -- answer, skip or undo
-    value TEXT,                 -- JSON: a label, labels, or [[start, end, label], ...]
-    ranges TEXT,                -- JSON [[start, end], ...]; NULL for the whole text
-    undoes INTEGER REFERENCES history,
-    checks INTEGER REFERENCES history,  -- the colleague's answer on which this is a second opinion
-    chosen_by TEXT,             -- a strategy's name, audit, random, or one of those in marks.py
-    annotator TEXT NOT NULL,
-    time REAL NOT NULL,
-    seconds REAL,
-    words INTEGER,              -- how many were judged in those seconds
-    request TEXT UNIQUE         -- the sender's token, so that a resent action is stored once
-);
-CREATE INDEX history_by_text ON history (original);
-CREATE INDEX history_by_item ON history (item);
-CREATE INDEX undoable ON history (annotator, seq) WHERE chosen_by != 'import';
-CREATE INDEX skips ON history (chosen_by) WHERE kind = 'skip';
-CREATE INDEX timed ON history (seq) WHERE words IS NOT NULL;
-CREATE INDEX second_opinions ON history (checks) WHERE checks IS NOT NULL;
-CREATE UNIQUE INDEX undone ON history (undoes) WHERE undoes IS NOT NULL;
-CREATE VIEW live AS SELECT * FROM history AS done
-    WHERE kind != 'undo' AND NOT EXISTS (SELECT 1 FROM history WHERE undoes = done.seq);
-
--- The history keeps each label as it was then called. Rows are only ever added.
-CREATE TABLE label_changes (
-    number INTEGER PRIMARY KEY,
-    after INTEGER NOT NULL,     -- the last seq in the history at the time
-    kind TEXT NOT NULL,         -- rename, merge or remove
-    old TEXT NOT NULL,
-    new TEXT,
-    annotator TEXT NOT NULL,
-    time REAL NOT NULL,
-    request TEXT UNIQUE
-);
-
--- Where each text stands. It follows from those two, and changes in the same transaction.
-CREATE TABLE standing (
-    original INTEGER PRIMARY KEY REFERENCES items,
-    seq INTEGER NOT NULL,       -- of its last change
-    is_open INTEGER NOT NULL,   -- whether a passage is left to ask
-    skipped TEXT,               -- JSON ranges
-    ranges TEXT,
-    value TEXT
-);
-CREATE INDEX standing_by_change ON standing (seq);
-CREATE TABLE counts (kind TEXT, name TEXT, count INTEGER NOT NULL, PRIMARY KEY (kind, name)) WITHOUT ROWID;
-
--- How often each entity's text has each label; with the label '', how often it was then left unmarked.
-CREATE TABLE names (name TEXT, label TEXT, count INTEGER NOT NULL, PRIMARY KEY (name, label)) WITHOUT ROWID;
-
--- How the questions that `ask` handed out were chosen, for when their answers come back.
-CREATE TABLE asked (
-    original INTEGER NOT NULL REFERENCES items,
-    start INTEGER NOT NULL,     -- of the passage
-    chosen_by TEXT NOT NULL,
-    annotator TEXT,             -- for whom it is set aside, until it is dealt with
-    time REAL NOT NULL,
-    PRIMARY KEY (original, start)
-);
-CREATE INDEX reserved ON asked (original, start) WHERE annotator IS NOT NULL;
-"""
 
 
 def refuse_as_output(file: Path) -> None:
@@ -136,15 +41,14 @@ class Database:
         """Messages call a draft by its `name`."""
         self._name, self._is_closed = name or path.absolute(), False
         self.path, self._turn, self._patience = path.absolute(), threading.RLock(), patience
-        self._opener: FrameType | None = None
         with self._explained():
             self._connection = sqlite3.connect(path, _NAP, isolation_level=None, check_same_thread=False)
         try:
             with self._explained():
                 self._execute("PRAGMA synchronous = FULL")
                 if create:
-                    self._connection.executescript(SCHEMA)
-            self._check_version()
+                    self._connection.executescript(schema.SCHEMA)
+            self._check_format()
             self._files = self._files_now()
         except BaseException:
             self.close()
@@ -159,25 +63,17 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing, and on disk when the block ends. Inside another, it is part of that one."""
+        """All or nothing, and on disk when the block ends. They do not nest."""
         with self._turn:
-            if self._in_transaction():
-                # Ctrl-C at the very edge of a `with` leaves it open, and nothing would ever commit this part.
-                if all(frame is not self._opener for frame, _ in walk_stack(sys._getframe())):
-                    raise StorageError(
-                        "an earlier call was interrupted. Close the project, and open it again."
-                    )
-                yield
-                return
+            if self._in_transaction():  # Ctrl-C at the very edge of a `with` leaves it open
+                raise StorageError("an earlier call was interrupted. Close the project, and open it again.")
             try:
-                self._opener = sys._getframe(2)  # the function that has the `with`
                 self.run("BEGIN IMMEDIATE")
                 yield
                 if self._files_now() != self._files:  # SQLite would write on, to a file that has no name
                     raise StorageError(f"{self.path} was moved, replaced or deleted. Open the project again.")
                 self.run("COMMIT")
             finally:
-                self._opener = None
                 if not self._is_closed:
                     self._connection.rollback()
 
@@ -222,12 +118,15 @@ class Database:
         queries = ["SELECT 1 FROM pragma_integrity_check(1) WHERE integrity_check != 'ok'"]
         queries += ["PRAGMA foreign_key_check"] + [
             f"SELECT 1 FROM {table} WHERE {column} IS NOT NULL AND NOT json_valid({column})"
-            for table, columns in _JSON_COLUMNS.items()
+            for table, columns in schema.JSON_COLUMNS.items()
             for column in columns
         ]
         # Only reading a text shows whether it is still UTF-8.
         texts = (
-            text for table in _JSON_COLUMNS for row in self.rows(f"SELECT * FROM {table}") for text in row
+            text
+            for table in schema.JSON_COLUMNS
+            for row in self.rows(f"SELECT * FROM {table}")
+            for text in row
         )
         return not any(map(self.row, queries)) and not any(isinstance(text, bytes) for text in texts)
 
@@ -260,11 +159,16 @@ class Database:
         with self._explained():
             return self._connection.in_transaction
 
-    def _check_version(self) -> None:
-        if self.value("PRAGMA application_id") != APPLICATION_ID:
+    def _check_format(self) -> None:
+        if self.value("PRAGMA application_id") != schema.APPLICATION_ID:
             raise damaged(self._name, "it does not begin as a dreamlabel project does")
-        if self.value("PRAGMA user_version") > FORMAT_VERSION:
+        if self.value("PRAGMA user_version") > schema.FORMAT_VERSION:
             raise DreamlabelError(f"{self.path} was made by a newer dreamlabel. Upgrade to open it.")
+        if not schema.columns().issubset(self.rows(schema.COLUMNS_QUERY)):
+            raise DreamlabelError(
+                f"{self.path} is damaged, or from before dreamlabel's first release: its tables differ. Go "
+                "on from a backup, or make a new project from `export --all` of the dreamlabel that made it."
+            )
 
     @contextmanager
     def _explained(self, file: Path | None = None) -> Iterator[None]:

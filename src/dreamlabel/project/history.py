@@ -47,11 +47,6 @@ class Deed(NamedTuple):
     ranges: tuple[Range, ...] | None
     value: Any
 
-    @property
-    def is_fresh(self) -> bool:
-        """Whether it answers a question, and does not go back to an answer."""
-        return self.value is not None and self.checks is None and self.chosen_by not in REVISITS
-
 
 class History:
     """Call whatever writes inside a transaction."""
@@ -110,9 +105,10 @@ class History:
             *("skip" if action.value is None else "answer", action.seconds, _timed_words(action), request),
         )
         deed = Deed(seq, *facts, action.ranges, action.value)
-        counted = {"answers": deed.is_fresh, "imported": chosen_by == IMPORTED, "answered": is_first}
+        is_fresh = self._is_fresh(deed)
+        counted = {"answers": is_fresh, "imported": chosen_by == IMPORTED, "answered": is_first}
         self.counts.change("total", counted)
-        if self.names and deed.is_fresh:
+        if self.names and is_fresh:
             self.names.note_unmarked(read, action.value, judged)
         self._stand(stored, before, self._after(before, deed, stored), seq)
         return True
@@ -212,10 +208,13 @@ class History:
         is_comparable = deed.ranges == other.ranges and None not in values
         return is_comparable and self._task.facts(values[0]) == self._task.facts(values[1])
 
+    def _is_fresh(self, deed: Deed) -> bool:
+        """Whether it answers a question. A second opinion does so only once the first is undone."""
+        is_second = deed.checks is not None and any(self.deeds("seq = ?", deed.checks))
+        return deed.value is not None and deed.chosen_by not in REVISITS and not is_second
+
     def _count_answers(self, stored: Stored) -> int:
-        """A second opinion takes the place of a first that was undone."""
-        deeds = {deed.seq: deed for deed in self.deeds("original = ? AND kind = 'answer'", stored.original)}
-        return sum(deed.chosen_by not in REVISITS and deed.checks not in deeds for deed in deeds.values())
+        return sum(map(self._is_fresh, self.deeds("original = ?", stored.original)))
 
     def _first_opinion(self, action: Action, before: Standing) -> int | None:
         """The colleague's answer about the same words, if there is one."""

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
 from shlex import quote
-from typing import Any
 
 import numpy as np
 
@@ -20,7 +19,6 @@ from dreamlabel.project.store import Store
 from dreamlabel.students.catalogue import get_student
 
 PolicySource = str | PathLike[str]  # a file, or one of STARTS
-_NO_COPY = {"source": "shipped", "record": {}, "version": 0}  # also a project from before policies were kept
 
 
 @dataclass(frozen=True)
@@ -40,21 +38,20 @@ class KeptPolicy:
 
     @property
     def version(self) -> int:
-        return self._state["version"]
+        return (self._store.settings["policy"] or {}).get("version", 0)
 
     def begin(self, source: PolicySource | None) -> None:
         """Start from this policy, or from the strategy's default, with no dreams."""
-        if source == "shipped":
+        if source is not None:
+            if not isinstance(source, str | PathLike) or not source:
+                raise DreamlabelError(f"a policy is a file's name, or 'shipped', not {shorten(source)}.")
             self._refuse_fixed_rule()
         if source is None or source == "shipped":
-            if dreamer := self._build():
-                # Not every learned strategy has a shipped policy.
-                self._write(dreamer, STRATEGIES[self._strategy_name].parameters["policy"].default)
-            return
-        if not isinstance(source, str | PathLike) or not source:
-            raise DreamlabelError(f"a policy is a file's name, or 'shipped', not {shorten(source)}.")
-        self._refuse_fixed_rule()
-        if source in STARTS:
+            if (dreamer := self._build()) is None:
+                return
+            # Not every learned strategy has a shipped policy.
+            source = STRATEGIES[self._strategy_name].parameters["policy"].default
+        elif source in STARTS:
             dreamer = self._build(f":policy={source}")
             if source == "random" and isinstance(dreamer, Dreamer):
                 dreamer.draw(np.random.default_rng(self._store.settings["seed"]), self._store.task.by_word)
@@ -64,7 +61,8 @@ class KeptPolicy:
                 given.check_fits(self._store.task)
                 dreamer = self._build(given=given)
         assert dreamer is not None
-        self._write(dreamer, Path(source).name)
+        with self._store.transaction():
+            self._write(dreamer, Path(source).name)
 
     def keep(self, dreamer: Learned, version: int) -> int:
         """Store what was dreamt from `version`, unless another process has changed the policy since.
@@ -72,7 +70,7 @@ class KeptPolicy:
         Returns the version that the dreamer now holds.
         """
         with self._store.transaction():
-            state = self._state
+            state = self._store.settings["policy"]
             if state["version"] != version or Record(**state["record"]) == dreamer.record:
                 return version
             return self._write(dreamer, state["source"])
@@ -84,19 +82,17 @@ class KeptPolicy:
         policy = self.read()
         with self._advised():
             self._build(given=policy)
-        return policy, Record(**self._state["record"])
+        return policy, Record(**self._store.settings["policy"]["record"])
 
     def read(self) -> StoredPolicy:
         self._refuse_fixed_rule()
         with self._advised():
-            if not self.version and (dreamer := self._build()):
-                return dreamer.stored()
             return StoredPolicy.from_bytes(self._store.settings.weights("policy") or b"")
 
     def status(self, answers: int) -> PolicyStatus | None:
         if self._is_fixed_rule:
             return None
-        state = self._state
+        state = self._store.settings["policy"]
         record, phrase, problem = Record(**state["record"]), None, None
         try:
             policy = self.read()
@@ -105,10 +101,6 @@ class KeptPolicy:
         except DreamlabelError as error:
             problem = str(error)
         return PolicyStatus(state["source"], phrase, record.dreams, record.kept, problem)
-
-    @property
-    def _state(self) -> dict[str, Any]:
-        return self._store.settings["policy"] or _NO_COPY
 
     @property
     def _strategy_name(self) -> str:
@@ -125,11 +117,9 @@ class KeptPolicy:
         return strategy if isinstance(strategy, Learned) else None
 
     def _write(self, dreamer: Learned, source: str) -> int:
-        settings, content = self._store.settings, dreamer.stored().to_bytes()
-        with self._store.transaction():
-            version = self.version + 1
-            settings.keep_weights("policy", content)
-            settings["policy"] = {"source": source, "record": dreamer.record._asdict(), "version": version}
+        settings, version = self._store.settings, self.version + 1
+        settings.keep_weights("policy", dreamer.stored().to_bytes())
+        settings["policy"] = {"source": source, "record": dreamer.record._asdict(), "version": version}
         return version
 
     def _refuse_fixed_rule(self) -> None:

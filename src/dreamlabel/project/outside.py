@@ -8,6 +8,7 @@ from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.core.items import Item, Prediction, Span
 from dreamlabel.formats import Record
 from dreamlabel.project import actions
+from dreamlabel.project.history import Action
 from dreamlabel.project.marks import OUTSIDE
 from dreamlabel.project.store import Store
 from dreamlabel.project.trainer_link import TrainerLink
@@ -43,15 +44,17 @@ class Outside:
             stored = None if item.id is None else store.items.find(item.id)
             if stored is None or stored.item.text != item.text:
                 stored = store.items.with_text(item) or store.items.insert(replace(item, id=None))
-            self.withdraw(key)
-            token = f"{key}/{uuid4().hex}"
-            actions.answer(
-                store, self._annotator, stored.id, record.value, None, chosen_by=OUTSIDE, request=token
-            )
+            self._undo(key)
+            checked = actions.check(store, stored, record.value, None)
+            action = Action(stored, checked.value, checked.ranges, OUTSIDE, self._annotator)
+            store.history.record(action, request=f"{key}/{uuid4().hex}")
 
     def withdraw(self, key: str) -> None:
-        history = self._store.history
         with self._store.transaction():
-            # The character after "/" is "0", so these are the tokens that begin with the key.
-            for deed in list(history.deeds("request > ? AND request < ?", f"{key}/", f"{key}0")):
-                history.undo(deed.seq, self._annotator)
+            self._undo(key)
+
+    def _undo(self, key: str) -> None:
+        history = self._store.history
+        # The character after "/" is "0", so these are the requests that begin with the key.
+        for deed in list(history.deeds("request > ? AND request < ?", f"{key}/", f"{key}0")):
+            history.undo(deed.seq, self._annotator)

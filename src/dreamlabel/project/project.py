@@ -3,7 +3,6 @@
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
-from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -98,8 +97,7 @@ class Project:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        with closing(self):
-            self.store.database.blame_damage(error)
+        self.store.__exit__(kind, error, traceback)
 
     @property
     def folder(self) -> Path:
@@ -139,7 +137,7 @@ class Project:
         relabelling.rename_label(self.store, OWNER, name, to)
 
     def merge_label(self, name: Any, into: Any) -> None:
-        relabelling.merge_label(self.store, OWNER, name, into)
+        relabelling.merge_labels(self.store, OWNER, [name], into)
 
     def remove_label(self, name: Any, *, confirmed: bool = False) -> None:
         """A label that is in use goes only if `confirmed`. The history keeps the answers as they were."""
@@ -147,17 +145,16 @@ class Project:
 
     def add_annotator(self, name: str) -> str:
         """Returns the secret of their link, which is the page's address followed by for/SECRET/."""
-        added = self._team.add(name)
-        return self._team.secrets()[added]
+        [secret] = self._team.add(name).values()
+        return secret
 
     def remove_annotator(self, name: str) -> None:
         """Their link stops working. Their answers stand."""
         self._team.remove(name)
 
-    def renew_link(self, annotator: str) -> str:
+    def renew_link(self, name: str) -> str:
         """Returns their new secret. The old one stops working."""
-        self._team.revoke(name := self._team.member(annotator))
-        return self._team.secrets()[name]
+        return self._team.renew(name)
 
     def configure(self, **changes: Any) -> Preferences:
         """Change any of audit, overlap, doubted_words, budget, target and stable. Returns them all."""

@@ -1,5 +1,6 @@
 """Changing a project's labels. Each change is one transaction, and the history keeps what was said."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, unknown
@@ -8,18 +9,25 @@ from dreamlabel.project.kept_assessment import KeptAssessment
 from dreamlabel.project.store import Store
 
 
-def add_label(store: Store, name: Any, description: str | None = None) -> None:
+def add_labels(store: Store, names: Iterable[Any], descriptions: Iterable[tuple[Any, str | None]]) -> None:
+    """The descriptions may be of these labels or of earlier ones."""
     with store.transaction():
-        labels = store.settings.label_set()
-        labels.add(name, description)
+        labels, described = store.settings.label_set(), set()
+        for name in names:
+            labels.add(name)
+        for name, text in descriptions:
+            if (label := labels.describe(existing(labels, name), text)) in described:
+                raise DreamlabelError(f"the label {label!r} is described twice.")
+            described.add(label)
         store.settings.keep_labels(labels)
+
+
+def add_label(store: Store, name: Any, description: str | None = None) -> None:
+    add_labels(store, [name], [(name, description)])
 
 
 def describe_label(store: Store, name: Any, description: str | None) -> None:
-    with store.transaction():
-        labels = store.settings.label_set()
-        labels.describe(existing(labels, name), description)
-        store.settings.keep_labels(labels)
+    add_labels(store, [], [(name, description)])
 
 
 def rename_label(store: Store, annotator: str, name: Any, to: Any, request: str | None = None) -> None:
@@ -34,14 +42,18 @@ def rename_label(store: Store, annotator: str, name: Any, to: Any, request: str 
             _change(store, "rename", old, new, annotator, request)
 
 
-def merge_label(store: Store, annotator: str, name: Any, into: Any, request: str | None = None) -> None:
+def merge_labels(
+    store: Store, annotator: str, names: Iterable[Any], into: Any, request: str | None = None
+) -> None:
     with store.transaction():
         if store.label_changes.has_request(request):
             return
-        labels = store.settings.label_set()
-        if (old := existing(labels, name)) == (new := existing(labels, into)):
-            raise DreamlabelError(f"the label {old!r} cannot be merged into itself.")
-        _change(store, "merge", old, new, annotator, request)
+        for name in names:
+            labels = store.settings.label_set()
+            if (old := existing(labels, name)) == (new := existing(labels, into)):
+                raise DreamlabelError(f"the label {old!r} cannot be merged into itself.")
+            _change(store, "merge", old, new, annotator, request)
+            request = None  # it is stored once
 
 
 def remove_label(

@@ -40,7 +40,7 @@ class Settings:
 
     def descriptions(self) -> dict[str, str]:
         """Of the labels that have one."""
-        return self["descriptions"] or {}
+        return self["descriptions"]
 
     def described_labels(self) -> dict[str, str | None]:
         descriptions = self.descriptions()

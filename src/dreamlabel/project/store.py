@@ -1,5 +1,6 @@
 """An open project file, with its parts."""
 
+from contextlib import closing
 from pathlib import Path
 from typing import Any, Self
 
@@ -23,6 +24,13 @@ class Store:
         self.items = Items(database, self.settings["seed"])
         self.label_changes = LabelChanges(database, self.task)
         self.history = History(database, self.items, self.label_changes, self.task)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        with closing(self.database):
+            self.database.blame_damage(error)
 
     def no_model(self) -> str | None:
         """Why there is no useful model yet. A label that the earlier model knows counts as used."""

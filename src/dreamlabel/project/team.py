@@ -64,20 +64,16 @@ class Team:
             raise unknown("annotator", name, self.names)
         return found
 
-    def add(self, name: object) -> str:
-        if (
-            not isinstance(name, str)
-            or not 0 < len(name := name.strip()) <= LONGEST_NAME
-            or not name.isprintable()
-        ):
-            raise DreamlabelError(
-                f"an annotator's name is 1 to {LONGEST_NAME} printable characters, not {shorten(name)}."
-            )
+    def add(self, *names: object) -> dict[str, str]:
+        """All of them, or none. Returns their secrets."""
+        added = list(map(_checked, names))
         with self._store.transaction():
-            if found := self._find(name):
-                raise DreamlabelError(f"the annotator {found!r} is there already.")
-            self._store.settings["annotators"] = [*self.names[1:], name]
-        return name
+            for name in added:
+                if found := self._find(name):
+                    raise DreamlabelError(f"the annotator {found!r} is there already.")
+                self._store.settings["annotators"] = [*self.names[1:], name]
+            links = self._update_links()
+        return {name: links[name] for name in added}
 
     def remove(self, name: object) -> None:
         """Their link stops working, and their answers stand."""
@@ -86,20 +82,34 @@ class Team:
                 raise DreamlabelError("the owner cannot be removed.")
             self._store.settings["annotators"] = [other for other in self.names[1:] if other != found]
             self._store.history.handouts.release(found)
-            self.revoke(found)
+            self._update_links()
 
-    def revoke(self, name: object) -> None:
-        with self._store.transaction():  # as a lock on the file
-            self._links.write({other: own for other, own in self._links.read().items() if other != name})
+    def renew(self, name: object) -> str:
+        with self._store.transaction():
+            found = self.member(name)
+            return self._update_links(renewed=found)[found]
 
     def secrets(self) -> dict[str, str]:
-        """Everyone's. A secret stays the same until it is revoked."""
+        """Everyone's. A secret stays the same until it is renewed."""
         with self._store.transaction():
-            known = self._links.read()
-            links = {name: known.get(name) or secrets.token_urlsafe(18) for name in self.names}
-            if links != known:
-                self._links.write(links)
+            return self._update_links()
+
+    def _update_links(self, renewed: str | None = None) -> dict[str, str]:
+        """Call it in a transaction, which is the lock on the file."""
+        known = self._links.read()
+        kept = {name: own for name, own in known.items() if name != renewed}
+        links = {name: kept.get(name) or secrets.token_urlsafe(18) for name in self.names}
+        if links != known:
+            self._links.write(links)
         return links
 
     def _find(self, name: object) -> str | None:
         return next((known for known in self.names if known.casefold() == str(name).strip().casefold()), None)
+
+
+def _checked(name: object) -> str:
+    if isinstance(name, str) and 0 < len(name := name.strip()) <= LONGEST_NAME and name.isprintable():
+        return name
+    raise DreamlabelError(
+        f"an annotator's name is 1 to {LONGEST_NAME} printable characters, not {shorten(name)}."
+    )

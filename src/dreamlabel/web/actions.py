@@ -47,9 +47,13 @@ def routes(office: Office) -> APIRouter:
         lambda desk, body: relabelling.describe_label(desk.store, **body.given()),
     )
     post("rename-label", bodies.Rename, _by_annotator(relabelling.rename_label))
-    post("merge-label", bodies.Merge, _by_annotator(relabelling.merge_label))
+    post("merge-label", bodies.Merge, _merge)
     post("remove-label", bodies.Removal, _by_annotator(relabelling.remove_label))
     return router
+
+
+def _merge(desk: Desk, body: bodies.Merge) -> None:
+    relabelling.merge_labels(desk.store, desk.annotator, [body.name], body.into, body.request)
 
 
 def _by_annotator(change: Callable[..., None]) -> Callable[[Desk, bodies.Action], None]:
