@@ -11,7 +11,7 @@ from dreamlabel import lab
 from dreamlabel.formats import read
 
 
-def parser_for(description):
+def parser_for(description, *, is_parallel=False):
     parser = argparse.ArgumentParser(
         description=description, formatter_class=argparse.RawDescriptionHelpFormatter
     )
@@ -21,7 +21,8 @@ def parser_for(description):
     parser.add_argument(
         "-o", "--output", type=Path, required=True, help="keeps the runs, so a restart resumes"
     )
-    parser.add_argument("--jobs", type=int, help="processes; by default one for each core")
+    if is_parallel:
+        parser.add_argument("--jobs", type=int, help="processes; by default one for each core")
     return parser
 
 

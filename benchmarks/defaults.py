@@ -8,7 +8,7 @@ from comparison import areas, parser_for, print_table, simulated, with_interval
 from families import policy_for
 from peers import LIBRARIES, PLAIN, Peers
 
-from dreamlabel import lab
+from dreamlabel.lab.statistics import cost_to_reach
 
 DOCUMENT_SETS = [
     *("ag_news", "trec", "subj", "banking77", "sms_spam", "tweeteval_emotion"),
@@ -61,7 +61,7 @@ class Results:
         )
 
     def to_match(self, strategy, other):
-        cost = lab.cost_to_reach(*self.curve(strategy), self.curve(other)[1][-1])
+        cost = cost_to_reach(*self.curve(strategy), self.curve(other)[1][-1])
         return "never" if cost is None else f"{cost:,}"
 
     def print_by_set(self, strategies):
@@ -182,7 +182,7 @@ def entities(options):
 
 def main():
     parts = {part.__name__: part for part in (documents, peers, names, dreams, entities)}
-    parser = parser_for(__doc__)
+    parser = parser_for(__doc__, is_parallel=True)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--sets", nargs="+")
     options = parser.parse_args()

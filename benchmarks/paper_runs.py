@@ -33,8 +33,7 @@ class Runs(NamedTuple):
 
     @classmethod
     def of(cls, curves):
-        token_f1 = None if curves.token_f1 is None else curves.token_f1[:, -1]
-        return cls(curves.cost, curves.runs, curves.shown, np.array(curves.lengths), token_f1)
+        return cls(curves.cost, curves.runs, curves.shown, np.array(curves.lengths), curves.final_token_f1)
 
     def at_words(self, words):
         return np.array([np.interp(words, *run) for run in zip(self.words, self.scores, strict=True)])

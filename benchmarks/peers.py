@@ -116,7 +116,7 @@ class Sitting:
         reached = np.searchsorted(sizes, grid, side="right") - 1
         spent, no_words = np.array(sizes)[reached], np.zeros(len(grid))
         points = np.column_stack([np.array(scores)[reached], spent, spent, no_words, no_words])
-        return Run(points, self.asked, None, [], [])
+        return Run(points, self.asked, None, [], None)
 
     def predict_proba(self, data):
         if isinstance(self.model, DummyClassifier):  # one class gives no ranking, so any will do

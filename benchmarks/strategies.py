@@ -27,7 +27,7 @@ PLANS = {
 
 
 def main():
-    parser = parser_for(__doc__)
+    parser = parser_for(__doc__, is_parallel=True)
     parser.add_argument("--task", choices=PLANS, required=True)
     parser.add_argument("--sets", nargs="+")
     parser.add_argument("--strategies", nargs="+", help="by default all that serve the task")

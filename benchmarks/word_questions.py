@@ -6,7 +6,7 @@ python benchmarks/word_questions.py DATA -o runs
 import numpy as np
 from comparison import parser_for, print_table, simulated, with_interval
 
-from dreamlabel import lab
+from dreamlabel.lab.statistics import cost_to_reach
 
 SETS = ["conll2003_en", "conll2002_es", "jnlpba", "mit_restaurant"]
 STRATEGIES = ["doubted-words", "doubted-words:unasked=model", "sesal"]
@@ -20,7 +20,7 @@ def on_grid(entry, key):
 
 
 def main():
-    parser = parser_for(__doc__)
+    parser = parser_for(__doc__, is_parallel=True)
     parser.add_argument("--sets", nargs="+", default=SETS)
     parser.add_argument("--strategies", nargs="+", default=STRATEGIES)
     parser.add_argument("--repeats", type=int, default=5)
@@ -50,7 +50,7 @@ def main():
     for strategy in options.strategies:
         scores = 100 * np.array([on_grid(entry[strategy], "runs") for entry in entries])  # (sets, runs, grid)
         shown = np.mean([on_grid(entry[strategy], "shown") for entry in entries], axis=(0, 1))
-        asked = lab.cost_to_reach(GRID, scores.mean(axis=(0, 1)), target.mean())
+        asked = cost_to_reach(GRID, scores.mean(axis=(0, 1)), target.mean())
         to_match = (
             [f"over {MOST_ASKED:,}", ""]
             if asked is None

@@ -18,6 +18,7 @@ from dreamlabel import DreamlabelError, Learner, Project, lab
 from dreamlabel.cluster import connected
 from dreamlabel.core.items import Item
 from dreamlabel.encoders.pretrained import PretrainedEncoder
+from dreamlabel.lab.summary import ranked
 from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.policy_file import write_policy
 from dreamlabel.students.model import stream
@@ -62,7 +63,7 @@ def refusals(run, samples, tmp_path):
 
 
 def curves(result):
-    return {name: (each.picks, each.runs.tolist()) for name, each in result.with_baseline.items()}
+    return {name: (each.picks, each.runs.tolist()) for name, each in ranked(result).items()}
 
 
 def model_of(encoder):
@@ -190,7 +191,7 @@ def test_pretrain_gives_the_same_policy_though_a_worker_dies(cluster, run, sampl
 
 def test_a_method_that_gains_nothing_says_so(cluster):
     settings = {"method": "alil:state=portable", "encoder": "words.txt", "episodes": 1, "budget": 2}
-    assert "cluster was not used" in lab.pretrain(DATA, cluster=cluster.address, **settings).notes[-1]
+    assert "cluster was not used" in lab.pretrain(DATA, "out", cluster=cluster.address, **settings)[-1]
 
 
 def test_predict_writes_the_same_file(cluster, run, samples, small_shards):

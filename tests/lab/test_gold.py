@@ -78,7 +78,9 @@ def test_text_outside_a_rows_ranges_is_neither_answered_nor_charged(strategy, si
         for number in range(12)
     ]
     told, tell = [], Learner.tell
-    monkeypatch.setattr(Learner, "tell", lambda *call: (told.extend(call[3]), tell(*call)))
+    monkeypatch.setattr(
+        Learner, "tell", lambda *call, ranges: (told.extend(ranges), tell(*call, ranges=ranges))
+    )
     curves = simulate(partly, partly, strategy, task="spans", **OFFLINE)[strategy]
     assert max(end for _, end in told) == 8
     assert (curves.shown[0, 0], curves.asked[0, 0]) == (20, 10)

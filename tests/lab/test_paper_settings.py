@@ -40,7 +40,7 @@ def test_results_hold_token_f1_and_the_length_of_each_pick(simulate, sentences, 
     settings = {"task": "spans:io", "student": "feature-crf", "encoder": "offline", "budget": 8, "repeats": 1}
     by_entity, by_token = (simulate(*files, "random", metric=name, **settings) for name in ("f1", "token-f1"))
     entry, [picks] = by_entity.as_json()["baseline"], by_entity["random"].picks
-    assert entry["token_f1"] == by_token["random"].runs.tolist() != entry["runs"]
+    assert entry["final_token_f1"] == by_token["random"].finals.tolist() != [entry["final"]]
     assert entry["lengths"] == [[len(sentences[0][pick]["text"].split()) for pick in picks]]
     assert by_entity.settings["task"] == "spans:io"
 

@@ -12,29 +12,28 @@ TINY = {"episodes": 1, "budget": 2}
 @pytest.mark.parametrize("method", ["search", "alil:beta=sigmoid", "reinforce", "pal"])
 def test_each_method_writes_a_policy_that_dream_takes(method, blobs, simulate, tmp_path):
     path = tmp_path / "policy"
-    result = lab.pretrain([blobs[0]], path, method=method, episodes=2, budget=20 if method == "pal" else 2)
-    assert path.read_bytes() == result.policy.to_bytes()
+    lab.pretrain([blobs[0]], path, method=method, episodes=2, budget=20 if method == "pal" else 2)
     found = simulate(*blobs, {"ours": f"dream-frozen:policy={path}"}, budget=8, repeats=1)
     assert len(found["ours"].picks[0]) == 8
 
 
-def test_the_seed_fixes_the_policy_and_a_start_is_gone_on_from(blobs):
+def test_the_seed_fixes_the_policy_and_a_start_is_gone_on_from(blobs, tmp_path):
     def trained(**options):
-        return lab.pretrain(list(blobs), **TINY | {"method": "alil:scorer=linear"} | options).policy
+        lab.pretrain(list(blobs), tmp_path / "last", **TINY | {"method": "alil:scorer=linear"} | options)
+        return read_policy(tmp_path / "last")
 
     first = trained()
-    assert trained().to_bytes() == first.to_bytes()
-    assert trained(seed=1).to_bytes() != first.to_bytes()
-    further = trained(start=first, seed=1, method="reinforce")
+    assert trained(seed=1).to_bytes() != first.to_bytes() == trained().to_bytes()
+    further = trained(start=tmp_path / "last", seed=1, method="reinforce")
     assert 0 < abs(further.tensors["scorer.first"] - first.tensors["scorer.first"]).max() < 0.002
 
 
-def test_sources_with_unlike_labels_need_the_portable_state(blobs):
+def test_sources_with_unlike_labels_need_the_portable_state(blobs, tmp_path):
     sources = [blobs[0], (blobs[1][0], [label == "a" for label in blobs[1][1]])]
     with pytest.raises(DreamlabelError, match="one has 2 states and width 5, and another 3 and 5"):
-        lab.pretrain(sources, method="alil", **TINY)
-    policy = lab.pretrain(sources, method="alil:state=portable", episodes=2, budget=2).policy
-    assert policy.settings["design"]["state"] == "portable"
+        lab.pretrain(sources, tmp_path / "out", method="alil", **TINY)
+    lab.pretrain(sources, tmp_path / "out", method="alil:state=portable", episodes=2, budget=2)
+    assert read_policy(tmp_path / "out").settings["design"]["state"] == "portable"
 
 
 def test_a_tagging_policy_moves_to_other_labels_and_vectors(sentences, simulate, rng, tmp_path):
@@ -45,7 +44,7 @@ def test_a_tagging_policy_moves_to_other_labels_and_vectors(sentences, simulate,
 
 
 def test_mistakes_are_refused_before_any_work(blobs, sentences, jsonl, tmp_path, monkeypatch):
-    stream = lab.pretrain([blobs[0]], method="pal", **TINY).policy
+    lab.pretrain([blobs[0]], stream := tmp_path / "stream", method="pal", **TINY)
     monkeypatch.delattr(Source, "practice")
     spans, output = jsonl("spans.jsonl", sentences[0]), tmp_path / "policy"
     for options, message in [
@@ -54,8 +53,8 @@ def test_mistakes_are_refused_before_any_work(blobs, sentences, jsonl, tmp_path,
         ({"method": "pal:beta=1"}, "unknown parameter of pal"),
         ({"method": "search:beta=1"}, "takes no parameters"),
         ({"episodes": 0}, "episodes must be"),
-        ({"start": stream}, "start: this policy is of the kind 'q-network'"),
-        ({"start": stream, "method": "alil"}, "start: this policy is of the kind 'q-network'"),
+        ({"start": stream}, "stream: this policy is of the kind 'q-network'"),
+        ({"start": stream, "method": "alil"}, "stream: this policy is of the kind 'q-network'"),
         ({"start": stream, "method": "pal:state=portable"}, "made with state=paper"),
         ({"start": stream, "method": "pal", "sources": spans}, "not spans"),
         ({"start": spans}, "spans.jsonl: this is not a policy file"),

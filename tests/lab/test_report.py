@@ -7,9 +7,9 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from dreamlabel import DreamlabelError
+from dreamlabel.core.files import check_writable
 from dreamlabel.lab import write_report
 from dreamlabel.lab.plots import Line, draw_curves
-from dreamlabel.lab.report import check_report_path
 
 
 class Page(HTMLParser):
@@ -61,5 +61,5 @@ def test_curves_differ_without_colour_and_a_band_is_the_t_interval(rng):
 def test_a_bad_path_is_refused_and_nothing_is_touched(name, message, tmp_path):
     (data := tmp_path / "data.csv").write_text("kept")
     with pytest.raises(DreamlabelError, match=message):
-        check_report_path(tmp_path / name, [data])
+        check_writable(tmp_path / name, "report", [data])
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]

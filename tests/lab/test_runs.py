@@ -54,7 +54,7 @@ def test_the_learner_hears_only_of_the_words_that_it_asked(simulate, sentences, 
 
     def listen(learner, index, value, ranges):
         told.append((ranges, learner.ranges(index), learner.work(index)))
-        tell(learner, index, value, ranges)
+        tell(learner, index, value, ranges=ranges)
 
     monkeypatch.setattr(Learner, "tell", listen)
     curves = simulate(*sentences, "doubted-words", repeats=1, **SPANS)["doubted-words"]

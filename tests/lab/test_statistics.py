@@ -3,7 +3,8 @@ import pytest
 from scipy import stats
 
 from dreamlabel import DreamlabelError
-from dreamlabel.lab import Curves, Simulation, cost_to_reach, paired_difference, summary
+from dreamlabel.lab import Curves, Simulation, paired_difference, summary
+from dreamlabel.lab.statistics import cost_to_reach
 
 
 def simulation(**runs):

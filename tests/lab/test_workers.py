@@ -23,7 +23,7 @@ data = texts, ["warm", "cool", "warm"] * 20
 strategies = {"doubt": lambda view: view.beliefs.doubts}
 for jobs in 1, 2:
     result = simulate(data, data, strategies, encoder="offline", budget=9, repeats=1, jobs=jobs)
-    print(json.dumps([(each.picks, each.runs.tolist()) for each in result.with_baseline.values()]))
+    print(json.dumps([(each.picks, each.runs.tolist()) for each in (result.baseline, result["doubt"])]))
 """
 
 

@@ -3,7 +3,7 @@ import pytest
 
 from dreamlabel import DreamlabelError, Learner, lab
 from dreamlabel.policies.policy import EARLY, KIND, LATE, Policy
-from dreamlabel.policies.policy_file import StoredPolicy
+from dreamlabel.policies.policy_file import StoredPolicy, read_policy, write_policy
 from dreamlabel.policies.signals import SIGNALS
 
 NAMES = list(SIGNALS)
@@ -71,10 +71,10 @@ def test_a_trained_policy_is_shipped(by_word):
     assert np.count_nonzero(Policy.shipped(by_word).weights) > len(NAMES)
 
 
-def test_pretraining_turns_a_bad_policy_around(clusters):
-    bad = only("coverage", -1).stored(False)
-    better = lab.pretrain([clusters], start=bad, episodes=120, budget=12).policy
-    assert not Policy.restored(better).weights[:, NAMES.index("length")].any()
+def test_pretraining_turns_a_bad_policy_around(clusters, tmp_path):
+    write_policy(bad := tmp_path / "bad", only("coverage", -1).stored(False))
+    lab.pretrain([clusters], better := tmp_path / "better", start=bad, episodes=120, budget=12)
+    assert not Policy.restored(read_policy(better)).weights[:, NAMES.index("length")].any()
     areas = []
     for policy in bad, better:
         scores = []

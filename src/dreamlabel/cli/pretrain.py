@@ -53,10 +53,9 @@ def pretrain(
     Example: dreamlabel pretrain reviews.csv tickets.jsonl -o mine.policy
     """
     from dreamlabel import lab
-    from dreamlabel.formats import ReadOptions
 
     with progress_bar() as progress:
-        result = lab.pretrain(
+        notes = lab.pretrain(
             sources,
             output,
             method=method,
@@ -68,10 +67,8 @@ def pretrain(
             pool=pool,
             start=start,
             seed=seed,
-            options=ReadOptions(
-                **options.reading(text, label, id, format, encoding, separator, header, sheet)
-            ),
             cluster=cluster,
             progress=progress,
+            **options.reading(text, label, id, format, encoding, separator, header, sheet),
         )
-    note(*result.notes, f"Wrote {output}. Use it with --strategy {quote(f'dream:policy={output}')}")
+    note(*notes, f"Wrote {output}. Use it with --strategy {quote(f'dream:policy={output}')}")

@@ -71,13 +71,12 @@ def simulate(
     Example: dreamlabel simulate train.csv --test test.csv --strategy random,margin,dream --budget 100
     """
     from dreamlabel import lab
+    from dreamlabel.core.files import check_writable
     from dreamlabel.core.labels import parse_description
-    from dreamlabel.formats import ReadOptions
     from dreamlabel.lab import summary
-    from dreamlabel.lab.report import check_report_path, write_report
 
     if report is not None:
-        check_report_path(report, inputs=[train, test])
+        check_writable(report, "report", [train, test])
     with progress_bar() as progress:
         result = lab.simulate(
             train,
@@ -98,12 +97,10 @@ def simulate(
             preset=preset,
             metric=metric,
             audit=audit,
-            options=ReadOptions(
-                **options.reading(text, label, id, format, encoding, separator, header, sheet)
-            ),
             jobs=jobs,
             cluster=cluster,
             progress=progress,
+            **options.reading(text, label, id, format, encoding, separator, header, sheet),
         )
     note(*result.notes)
     if as_json:
@@ -114,5 +111,5 @@ def simulate(
         say("", *summary.explanations(result), "")
         say_table(summary.effort_table(result))
     if report is not None:
-        write_report(result, report)
+        lab.write_report(result, report)
         note(f"Wrote {report}.")

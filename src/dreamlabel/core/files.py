@@ -2,7 +2,7 @@
 
 import errno
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,6 +34,18 @@ def staged(target: Path) -> Iterator[Path]:
         for folder in new_folders:
             with suppress(OSError):  # only an empty folder goes
                 folder.rmdir()
+
+
+def check_writable(path: Path, what: str, inputs: Iterable[Path] = ()) -> None:
+    """Refuse now a file that could not, or should not, be written after the work."""
+    try:
+        if path.exists() and not path.is_file():
+            raise DreamlabelError(f"{path}: this is a folder or a device. Name a file for the {what}.")
+        if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
+            raise DreamlabelError(f"{path}: the {what} would replace this data. Name another file.")
+        TemporaryDirectory(dir=next(folder for folder in path.resolve().parents if folder.exists())).cleanup()
+    except OSError as error:
+        raise DreamlabelError(f"{path}: cannot be written: {explain(error)}") from error
 
 
 def is_vacant(folder: Path) -> bool:

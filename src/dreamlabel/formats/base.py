@@ -32,6 +32,10 @@ class ReadOptions:
     header: bool | None = None
     sheet: str | None = None  # of a workbook: a name, or a number from 1
 
+    def __post_init__(self) -> None:
+        if isinstance(self.text, str):
+            object.__setattr__(self, "text", (self.text,))
+
     @property
     def skips_ids(self) -> bool:
         return self.id is not None and self.id.lower() == "none"

@@ -7,7 +7,7 @@ from numbers import Real
 import numpy as np
 
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
-from dreamlabel.loop.costs import UNITS, Cost, Work
+from dreamlabel.loop.costs import UNITS, Cost, Work, checked_price
 
 MOST_SINGLE_STEPS = 110  # up to here a curve of items has a point for each
 POINTS = 50
@@ -35,10 +35,7 @@ class Budget:
     def price(self, work: Work) -> float:
         if not callable(self.unit):
             return {"items": 1, "words": work.shown, "asked": work.asked}[self.unit]
-        price = self.unit(work)
-        if not isinstance(price, Real) or not 0 <= float(price) < np.inf:
-            raise DreamlabelError(f"item {work.index} costs {shorten(price)}, but a cost is 0 or more.")
-        return float(price)
+        return checked_price(self.unit, work)
 
     def after(self, spent: float, works: Iterable[Work]) -> float:
         """What is spent once these are paid for. Rounded, so that ten costs of 0.1 fit a budget of 1."""

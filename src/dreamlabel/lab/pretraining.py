@@ -1,10 +1,8 @@
 """From labelled sources to a policy. All is checked before anything is encoded."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -12,26 +10,19 @@ from threadpoolctl import threadpool_limits
 
 from dreamlabel.cluster import check_cluster, connected
 from dreamlabel.core.errors import DreamlabelError, located
+from dreamlabel.core.files import check_writable
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.settings import whole_number
 from dreamlabel.encoders import check_encoder_name, default_encoder
 from dreamlabel.formats import ReadOptions
-from dreamlabel.formats.base import DEFAULT_OPTIONS
 from dreamlabel.lab.methods import Search, choose_method
-from dreamlabel.lab.sources import DEFAULT_POOL, FEWEST_PASSAGES, Source, read_source
-from dreamlabel.policies.policy_file import StoredPolicy, read_policy, write_policy
-
-
-@dataclass(frozen=True)
-class Pretrained:
-    policy: StoredPolicy  # for `Learner(policy=...)`
-    method: str
-    notes: list[str]
+from dreamlabel.lab.sources import FEWEST_PASSAGES, Source, read_source
+from dreamlabel.policies.policy_file import read_policy, write_policy
 
 
 def pretrain(
     sources: Any,
-    output: str | PathLike[str] | None = None,
+    output: str | PathLike[str],
     *,
     method: str | None = None,
     task: str | None = None,
@@ -39,36 +30,33 @@ def pretrain(
     encoder: str | None = None,
     episodes: int | None = None,
     budget: int | None = None,
-    pool: int = DEFAULT_POOL,
-    start: str | PathLike[str] | StoredPolicy | None = None,
+    pool: int = 2000,
+    start: str | PathLike[str] | None = None,
     seed: int = 0,
-    options: ReadOptions = DEFAULT_OPTIONS,
     cluster: str | None = None,
     progress: Progress = silent,
-) -> Pretrained:
-    """Learn a policy on a list of labelled sources, and write it to `output` if that is given.
+    **reading: Any,
+) -> list[str]:
+    """Learn a policy on a list of labelled sources, and write it to `output`. Returns notes for the user.
 
     Each source is a path, a pair (texts or vectors, answers), a list of dicts or a DataFrame.
-    `method` is a name with parameters, as a strategy is. `start` is a policy to go on from.
+    `method` is a name with parameters, as a strategy is. `start` is a policy file to go on from.
     `cluster` is the address of a Dask scheduler; only the method search has work for it, and for two workers.
+    `reading` is the options for files, as in `Project.add`.
     """
     chosen = choose_method(method or "search")
     episodes = None if episodes is None else whole_number("episodes", episodes, 1)
     budget = None if budget is None else whole_number("budget", budget, 1)
     pool, seed = whole_number("pool", pool, FEWEST_PASSAGES), whole_number("seed", seed)
     encoder = None if encoder is None else check_encoder_name(encoder)
-    named = _named(sources)
-    if output is not None:
-        _check_output(Path(output), [Path(data) for _, data in named if _is_path(data)])
-    earlier = start if start is None or isinstance(start, StoredPolicy) else read_policy(Path(start))
+    named, options = _named(sources), ReadOptions(**reading)
+    check_writable(Path(output), "policy", [Path(data) for _, data in named if _is_path(data)])
+    earlier = None if start is None else read_policy(Path(start))
 
-    read = [
-        read_source(data, task=task, student=student, pool=pool, seed=seed, options=options, name=name)
-        for name, data in named
-    ]
+    read = [read_source(name, data, task, student, pool, seed, options) for name, data in named]
     encoder = _shared_encoder(read, encoder)
     if earlier is not None:
-        with located(str(start) if _is_path(start) else "start"):
+        with located(str(start)):
             earlier.check_fits(read[0].gold.task)
             chosen.check_start(earlier, read[0].gold.task)
 
@@ -82,9 +70,8 @@ def pretrain(
     with threadpool_limits(1), connected(cluster) as executor:
         chosen = chosen if executor is None else Search(executor)
         policy = chosen.train(practices, np.random.default_rng(seed), episodes, budget, earlier, progress)
-    if output is not None:
-        write_policy(Path(output), policy)
-    return Pretrained(policy, chosen.name, notes)
+    write_policy(Path(output), policy)
+    return notes
 
 
 def _is_path(data: Any) -> bool:
@@ -100,17 +87,6 @@ def _named(sources: Any) -> list[tuple[str, Any]]:
     if not sources:
         raise DreamlabelError("name at least one labelled source.")
     return [(str(data) if _is_path(data) else f"source {at}", data) for at, data in enumerate(sources, 1)]
-
-
-def _check_output(path: Path, inputs: Sequence[Path]) -> None:
-    try:
-        if path.exists() and not path.is_file():
-            raise DreamlabelError(f"{path}: this is a folder or a device. Name a file for the policy.")
-        if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
-            raise DreamlabelError(f"{path}: the policy would replace this data. Name another file.")
-        TemporaryDirectory(dir=next(folder for folder in path.resolve().parents if folder.exists())).cleanup()
-    except OSError as error:
-        raise DreamlabelError(f"{path}: cannot be written: {error.strerror or error}.") from error
 
 
 def _shared_encoder(sources: Sequence[Source], name: str | None) -> str | None:

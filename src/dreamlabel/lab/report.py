@@ -1,13 +1,11 @@
 """A simulation as one HTML file that needs no network."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from html import escape
 from os import PathLike
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.core.files import staged
+from dreamlabel.core.files import check_writable, staged
 from dreamlabel.core.tasks import get_task
 from dreamlabel.lab import summary
 from dreamlabel.lab.budget import UNIT_NAMES
@@ -39,23 +37,11 @@ dd { margin: 0 }
 </style>"""
 
 
-def check_report_path(path: Path, inputs: Iterable[Path] = ()) -> None:
-    """Refuse now what could not, or should not, be written after the work."""
-    try:
-        if path.exists() and not path.is_file():
-            raise DreamlabelError(f"{path}: this is a folder or a device. Name a file for the report.")
-        if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
-            raise DreamlabelError(f"{path}: the report would replace this data. Name another file.")
-        TemporaryDirectory(dir=next(folder for folder in path.resolve().parents if folder.exists())).cleanup()
-    except OSError as error:
-        raise DreamlabelError(f"{path}: cannot be written: {error.strerror or error}.") from error
-
-
-def write_report(result: Simulation, path: str | PathLike[str]) -> None:
+def write_report(result: Simulation, file: str | PathLike[str]) -> None:
     """The tables, the curves and the settings."""
-    check_report_path(Path(path))
+    check_writable(Path(file), "report")
     page = "\n".join(_parts(result))
-    with staged(Path(path)) as draft:
+    with staged(Path(file)) as draft:
         draft.write_text(page, encoding="utf-8", errors="backslashreplace")
 
 
@@ -90,7 +76,7 @@ def _chart(result: Simulation, unit: str) -> Iterator[str]:
         name: Line(
             curves.cost if unit == result.unit else getattr(curves, _COUNTS[unit]).mean(axis=0), curves.runs
         )
-        for name, curves in result.with_baseline.items()
+        for name, curves in summary.ranked(result).items()
     }
     metric = summary.metric_name(result)
     title = f"Test {metric} against {UNIT_NAMES[unit]}"

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from dreamlabel.lab.statistics import Difference, cost_to_reach, paired_differen
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """One strategy's runs. All arrays but `cost` are (repeats, points)."""
+    """One strategy's runs. The arrays from `runs` to `asked` are (repeats, points)."""
 
     cost: np.ndarray
     runs: np.ndarray  # scores from 0 to 1
@@ -24,17 +24,7 @@ class Curves:
     picks: list[list[int]]  # for each run, the pool's items in the order answered
     seconds_per_query: float | None  # the median run's, since a process's first run also loads code
     lengths: list[list[int]] = field(default_factory=list)  # the words shown for each pick
-    token_f1: np.ndarray | None = None  # for spans, whatever the metric
-
-    @classmethod
-    def of(cls, cost: np.ndarray, runs: Sequence[Run]) -> Self:
-        scores, spent, *counts = np.stack([run.points for run in runs]).transpose(2, 0, 1)
-        items, shown, asked = (count.astype(int) for count in counts)
-        times = [run.seconds for run in runs if run.seconds is not None]
-        seconds = float(np.median(times)) if times else None
-        picks, lengths = [run.picks for run in runs], [run.lengths for run in runs]
-        token_f1 = np.array([run.token_f1 for run in runs]) if runs[0].token_f1 else None
-        return cls(cost, scores, spent, items, shown, asked, picks, seconds, lengths, token_f1)
+    final_token_f1: np.ndarray | None = None  # for spans, one a run, whatever the metric
 
     @property
     def mean(self) -> np.ndarray:
@@ -54,6 +44,16 @@ class Curves:
         return cost_to_reach(self.cost, self.mean, score)
 
 
+def curves_of(cost: np.ndarray, runs: Sequence[Run]) -> Curves:
+    scores, spent, *counts = np.stack([run.points for run in runs]).transpose(2, 0, 1)
+    items, shown, asked = (count.astype(int) for count in counts)
+    times = [run.seconds for run in runs if run.seconds is not None]
+    seconds = float(np.median(times)) if times else None
+    picks, lengths = [run.picks for run in runs], [run.lengths for run in runs]
+    final_token_f1 = None if runs[0].token_f1 is None else np.array([run.token_f1 for run in runs])
+    return Curves(cost, scores, spent, items, shown, asked, picks, seconds, lengths, final_token_f1)
+
+
 @dataclass(frozen=True, eq=False)
 class Simulation:
     task: str
@@ -65,20 +65,12 @@ class Simulation:
     settings: dict[str, Any]
     notes: list[str]
 
-    @property
-    def with_baseline(self) -> dict[str, Curves]:
-        """Every strategy that ran: random, then the others from the largest area down."""
-        name = next((name for name, curves in self.strategies.items() if curves is self.baseline), "random")
-        return {name: self.baseline} | dict(
-            sorted(self.strategies.items(), key=lambda each: -each[1].areas.mean())
-        )
-
     def __getitem__(self, name: str) -> Curves:
         if name not in (known := {"random": self.baseline} | self.strategies):
             raise unknown("strategy", name, known)
         return known[name]
 
-    def difference(self, first: str, second: str = "random", of: str = "area") -> Difference:
+    def difference(self, first: str, second: str = "random", *, of: str = "area") -> Difference:
         """`first` minus `second`, run by run, in "area" or in "final" score."""
         if of == "area":
             return paired_difference(self[first].areas, self[second].areas)
@@ -108,7 +100,7 @@ class Simulation:
         arrays = ("cost", "mean", "runs", "items", "shown", "asked")
         return {key: getattr(curves, key).tolist() for key in arrays} | {
             "lengths": curves.lengths,
-            "token_f1": None if curves.token_f1 is None else curves.token_f1.tolist(),
+            "final_token_f1": None if curves.final_token_f1 is None else curves.final_token_f1.tolist(),
             "area": float(curves.areas.mean()),
             "final": float(curves.finals.mean()),
             "area_difference": self.difference(name)._asdict(),

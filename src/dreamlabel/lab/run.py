@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from dreamlabel.core.ragged import Ragged
 from dreamlabel.lab.annotator import Annotator, Reply
 from dreamlabel.lab.budget import Budget
 from dreamlabel.lab.exam import Exam, Marker
@@ -59,7 +60,7 @@ class Run(NamedTuple):
     picks: list[int]  # the pool's items in the order answered
     seconds: float | None  # in `ask`, for each question after the initial ones
     lengths: list[int]  # the words shown for each pick
-    token_f1: list[float]  # (grid,) for spans, whatever the metric
+    token_f1: float | None  # for spans, at the end
 
 
 def run(experiment: Experiment, job: Job) -> Run:
@@ -88,7 +89,6 @@ class _Sitting:
         self._points: list[tuple[float, ...]] = []
         self._picks: list[int] = []
         self._lengths: list[int] = []
-        self._token_f1: list[float] = []
         self._spent, self._shown, self._asked = 0.0, 0, 0
         self._seconds, self._questions = 0.0, 0
 
@@ -109,7 +109,9 @@ class _Sitting:
                 break
         self._score_before(np.inf)
         seconds = self._seconds / self._questions if self._questions else None
-        return Run(np.array(self._points), self._picks, seconds, self._lengths, self._token_f1)
+        exam = self._experiment.exam
+        token_f1 = exam.token_f1(self._best()) if exam.task.name == "spans" else None
+        return Run(np.array(self._points), self._picks, seconds, self._lengths, token_f1)
 
     def _next_batch(self) -> list[Reply]:
         """Empty once the learner stops asking."""
@@ -136,11 +138,11 @@ class _Sitting:
             self._shown += work.shown
             self._asked += work.asked
 
+    def _best(self) -> Ragged:
+        return self._learner.student.believe(self._test).best
+
     def _score_before(self, next_cost: float) -> None:
         """Give the present student every open grid point that the next one will be too dear for."""
         if count := int(np.searchsorted(self._experiment.grid, next_cost)) - len(self._points):
-            exam, best = self._experiment.exam, self._learner.student.believe(self._test).best
-            score = self._marker.score(best)
-            if exam.task.name == "spans":
-                self._token_f1 += [exam.token_f1(best)] * count
+            score = self._marker.score(self._best())
             self._points += [(score, self._spent, len(self._picks), self._shown, self._asked)] * count

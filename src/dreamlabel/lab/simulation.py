@@ -4,8 +4,6 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from os import PathLike, fspath
-from os.path import expanduser
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -20,12 +18,11 @@ from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.settings import share, whole_number
 from dreamlabel.encoders import Encoder, check_encoder_name, default_encoder, load_encoder
 from dreamlabel.formats import ReadOptions
-from dreamlabel.formats.base import DEFAULT_OPTIONS
 from dreamlabel.lab.annotator import Annotator
 from dreamlabel.lab.budget import Budget
 from dreamlabel.lab.exam import Exam
 from dreamlabel.lab.gold import Gold, draw_pool, load_gold
-from dreamlabel.lab.results import Curves, Simulation
+from dreamlabel.lab.results import Simulation, curves_of
 from dreamlabel.lab.run import Experiment, Job, Start
 from dreamlabel.lab.workers import PortableEncoder, run_all
 from dreamlabel.loop.choice import Choice, canonical, choose_strategy, split_policy
@@ -35,8 +32,8 @@ from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.presets import get_preset
 from dreamlabel.loop.recipe import Recipe
 from dreamlabel.loop.word_questions import EVERYTHING
-from dreamlabel.policies.dreaming import STARTS
-from dreamlabel.policies.policy_file import StoredPolicy, read_policy
+from dreamlabel.policies.policy_file import StoredPolicy
+from dreamlabel.policies.strategies import named_policy
 from dreamlabel.strategies.selection import Score
 from dreamlabel.students.warm import Earlier
 
@@ -68,11 +65,11 @@ def simulate(
     metric: str | None = None,
     audit: float = 0.0,
     cost: Cost | None = None,
-    options: ReadOptions = DEFAULT_OPTIONS,
     jobs: int | None = None,
     executor: Executor | None = None,
     cluster: str | None = None,
     progress: Progress = silent,
+    **reading: Any,
 ) -> Simulation:
     """Let each strategy label `train` up to the budget, and score its students on `test`.
 
@@ -81,6 +78,7 @@ def simulate(
     `model` is an earlier Model or its folder, from which every run's student starts.
     `preset` chooses whichever of the strategies, the student and the encoder are not named.
     `cluster` is the address of a Dask scheduler, whose workers then play the runs.
+    `reading` is the options for files, as in `Project.add`.
     """
     allowance, audit = Budget(budget, unit), share("audit", audit)
     initial, seed = whole_number("initial", initial), whole_number("seed", seed)
@@ -97,7 +95,7 @@ def simulate(
     listed = _named(DEFAULT_STRATEGIES if strategies is None else strategies)
 
     notes: list[str] = []
-    seen = LabelSet(is_open=True)
+    seen, options = LabelSet(is_open=True), ReadOptions(**reading)
     source = load_gold(train, "training", task, options, seen, notes)
     chosen, metric = get_preset(preset, source.task), check_metric(source.task, metric)
     recipe = Recipe.of(source.task, source.form, student, encoder, model, chosen)
@@ -153,7 +151,7 @@ def simulate(
     plan = [Job(strategy, costs[name], start) for name, strategy in others.items() for start in starts]
     plan += [Job(BASELINE, None, start) for start in starts]
     runs = run_all(experiment, plan, notes, progress, executor=executor, cluster=cluster, workers=jobs)
-    *found, baseline = (Curves.of(grid, runs[at : at + repeats]) for at in range(0, len(runs), repeats))
+    *found, baseline = (curves_of(grid, runs[at : at + repeats]) for at in range(0, len(runs), repeats))
     curves = dict.fromkeys(listed, baseline) | dict(zip(others, found, strict=True))
     for name, curve in curves.items():
         if (spent := curve.spent[:, -1].mean()) < 0.75 * min(budget, whole_pool):
@@ -208,9 +206,8 @@ def _read_policies(strategies: Iterable[str | Score]) -> dict[str, tuple[str, St
     policies = {}
     for strategy in (each for each in strategies if isinstance(each, str)):
         rest, file = split_policy(strategy.strip())
-        built_in = STARTS if canonical(rest).startswith("dream") else ("random",)
-        if file is not None and file not in built_in:
-            policies[strategy] = rest, read_policy(Path(expanduser(file)))  # noqa: PTH111
+        if file is not None and (policy := named_policy(fspath(file))) is not None:
+            policies[strategy] = rest, policy
     return policies
 
 

@@ -8,11 +8,10 @@ import numpy as np
 from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.core.items import Answer, Passage
 from dreamlabel.core.labels import LabelSet
-from dreamlabel.core.progress import Progress, silent
+from dreamlabel.core.progress import Progress
 from dreamlabel.core.ragged import Ragged
-from dreamlabel.encoders import default_encoder, load_encoder
+from dreamlabel.encoders import load_encoder
 from dreamlabel.formats import ReadOptions
-from dreamlabel.formats.base import DEFAULT_OPTIONS
 from dreamlabel.lab.gold import Gold, draw_pool, load_gold
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.pool import Pool
@@ -21,7 +20,6 @@ from dreamlabel.policies.world import World
 from dreamlabel.strategies.view import View
 from dreamlabel.students.catalogue import StudentKind, get_student
 
-DEFAULT_POOL = 2000
 FEWEST_PASSAGES = 20  # an episode needs some to start from, some to ask and some to be scored on
 
 
@@ -38,15 +36,12 @@ class Source:
     seed: int
     notes: list[str]
 
-    def practice(self, encoder: str | None = None, progress: Progress = silent) -> Practice:
+    def practice(self, encoder: str | None, progress: Progress) -> Practice:
         """The source as a learner would see it, with its true answers."""
         task, encoded = self.gold.task, self.gold.given
         if encoded is None:
-            texts = [passage.text for passage in self.passages]
-            found = load_encoder(
-                encoder or self.student.encoder or default_encoder(texts, by_word=task.by_word),
-                by_word=task.by_word,
-            )
+            assert encoder is not None
+            found = load_encoder(encoder, by_word=task.by_word)
             stage = f"Encoding {self.name}"
             encoded = Encoded.of(self.passages, found, lambda _, done, total: progress(stage, done, total))
         pool = Pool(encoded, task, self.student, self.seed)
@@ -72,14 +67,7 @@ class Source:
 
 
 def read_source(
-    data: Any,
-    *,
-    task: str | None = None,
-    student: Any = None,
-    pool: int = DEFAULT_POOL,
-    seed: int = 0,
-    options: ReadOptions = DEFAULT_OPTIONS,
-    name: str = "source",
+    name: str, data: Any, task: str | None, student: Any, pool: int, seed: int, options: ReadOptions
 ) -> Source:
     """`data` is what `simulate` takes as `train`. At most `pool` of its items are kept, at random."""
     notes, seen = list[str](), LabelSet(is_open=True)

@@ -2,10 +2,17 @@
 
 from dreamlabel.core.tasks import get_task
 from dreamlabel.lab.budget import UNIT_NAMES
-from dreamlabel.lab.results import Simulation
+from dreamlabel.lab.results import Curves, Simulation
 from dreamlabel.lab.statistics import Difference
 
 _METRIC_NAMES = {"f1": "F1", "macro_f1": "macro F1", "token_f1": "token F1"}
+
+
+def ranked(result: Simulation) -> dict[str, Curves]:
+    """Every strategy that ran: random, then the others from the largest area down."""
+    name = next((name for name, curves in result.strategies.items() if curves is result.baseline), "random")
+    by_area = sorted(result.strategies.items(), key=lambda each: -each[1].areas.mean())
+    return {name: result.baseline} | dict(by_area)
 
 
 def metric_name(result: Simulation) -> str:
@@ -23,7 +30,7 @@ def headline(result: Simulation) -> str:
 def quality_table(result: Simulation) -> list[list[str]]:
     """Rows of cells, the headings first."""
     rows = [["strategy", "area", "vs random", "final", "vs random", "labels saved"]]
-    for name, curves in result.with_baseline.items():
+    for name, curves in ranked(result).items():
         area, final = (f"{100 * scores.mean():.1f}" for scores in (curves.areas, curves.finals))
         if curves is result.baseline:
             rows.append([name, area, "", final, "", ""])
@@ -39,7 +46,7 @@ def effort_table(result: Simulation) -> list[list[str]]:
     if not get_task(result.task).by_word:
         counts = {} if result.unit == "items" else {"items": "items", "words shown": "shown"}
     rows = [["strategy", *counts, "ms a query"]]
-    for name, curves in result.with_baseline.items():
+    for name, curves in ranked(result).items():
         means = (f"{getattr(curves, field)[:, -1].mean():,.0f}" for field in counts.values())
         seconds = curves.seconds_per_query
         rows.append([name, *means, "" if seconds is None else f"{1000 * seconds:,.1f}"])

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from numbers import Real
 from typing import NamedTuple
 
 import numpy as np
@@ -62,11 +63,14 @@ class Prices:
 
     def _price(self, function: Callable[[Work], float], work: Work) -> float:
         if (key := (work.index, work.asked)) not in self._priced:
-            price = function(work)
-            if not isinstance(price, int | float | np.number) or not 0 <= price < np.inf:
-                raise DreamlabelError(f"item {work.index} costs {shorten(price)}, but a cost is 0 or more.")
-            self._priced[key] = max(float(price), LEAST_COST)
+            self._priced[key] = max(checked_price(function, work), LEAST_COST)
         return self._priced[key]
+
+
+def checked_price(function: Callable[[Work], float], work: Work) -> float:
+    if not isinstance(price := function(work), Real) or not 0 <= float(price) < np.inf:
+        raise DreamlabelError(f"item {work.index} costs {shorten(price)}, but a cost is 0 or more.")
+    return float(price)
 
 
 def count_words(passage: Passage) -> int:

@@ -15,7 +15,7 @@ from dreamlabel.encoders.static import WORDS
 from dreamlabel.loop.arrays import describe_width
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.students.base import FEATURES, TIMES, Student, Syllabus
-from dreamlabel.students.catalogue import StudentKind
+from dreamlabel.students.catalogue import Extra, StudentKind
 from dreamlabel.students.extras import extras_for
 from dreamlabel.students.model import Model
 from dreamlabel.students.model_folder import ModelParts
@@ -98,7 +98,7 @@ class Pool:
 
     def check_answer(self, index: int, answer: Answer) -> None:
         """Refuse what the student could never learn: in continuous time, two tags at one instant."""
-        if self._student.name == "continuous-hmm":
+        if self._student.extra is Extra.TIMES:
             times = self.vectors.like(self.vectors.extras[TIMES])[index]
             tags: dict[float, str] = {}
             for row, _, tag in answer.value:

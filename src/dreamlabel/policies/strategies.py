@@ -125,6 +125,12 @@ def wake_dream(
     return WakeDreamer(weights, Waking(wake, per_pick(candidates, task.by_word), shortlist), dreams)
 
 
+def named_policy(name: str) -> StoredPolicy | None:
+    """The file that `policy=` names; None for a built-in name."""
+    # A shell leaves a ~ in the middle of an argument alone.
+    return None if name in STARTS else read_policy(Path(expanduser(name)))  # noqa: PTH111
+
+
 def _by_kind(task: Task, given: StoredPolicy | None, name: str, imagination: Imagination | None) -> Learned:
     with _opened(task, given, name, STARTS) as start:
         if start is None or start.kind == KIND:
@@ -142,10 +148,9 @@ def _opened(
 ) -> Iterator[StoredPolicy | None]:
     """The policy, or None for a built-in name. An error inside the block names the file."""
     is_file = given is None and name not in built_in
-    if is_file and not name:
+    if is_file and name in ("", *STARTS):
         raise DreamlabelError(f"policy= needs a file, or one of: {', '.join(built_in)}.")
-    # A shell leaves a ~ in the middle of an argument alone.
-    start = read_policy(Path(expanduser(name))) if is_file else given  # noqa: PTH111
+    start = named_policy(name) if is_file else given
     with located(name) if is_file else nullcontext():
         if start is not None:
             start.check_fits(task)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
+from enum import Enum, StrEnum, auto
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -25,6 +25,15 @@ class Form(StrEnum):
     TIMED = "(vectors, times) pairs"
 
 
+class Extra(Enum):
+    """What a student reads of its items beside their vectors."""
+
+    WORD_VECTORS = auto()
+    WORD_FEATURES = auto()
+    WORD_SYMBOLS = auto()
+    TIMES = auto()
+
+
 # A student that offers gradients is log-linear in the vectors, with a Gaussian prior of precision `penalty`.
 GRADIENTS = frozenset({"gradients"})
 
@@ -38,6 +47,7 @@ class StudentKind:
     location: str  # imported on first use, so that a classifier never loads the lattice compiler
     offers: frozenset[str] = frozenset()
     reads: Sequence[Form] = (Form.TEXTS, Form.VECTORS, Form.SPARSE)
+    extra: Extra | None = None
     is_storable: bool = True
     can_start_warm: bool = False  # it has `as_prior`
     instance: Any = None  # the user's own scikit-learn classifier
@@ -60,9 +70,9 @@ class StudentKind:
         return name
 
     def check_encoder(self, name: str) -> None:
-        if self.name == "cnn" and not has_word_vectors(name):
+        if self.extra is Extra.WORD_VECTORS and not has_word_vectors(name):
             raise DreamlabelError(
-                f"the student cnn reads word vectors, which the encoder {name} does not give. "
+                f"the student {self.name} reads word vectors, which the encoder {name} does not give. "
                 f"Use {WORD_VECTORS}, a word2vec or fastText text file, or offline."
             )
 
@@ -89,15 +99,22 @@ STUDENTS = {
         StudentKind("logistic", _DOCUMENTS, "estimators:LOGISTIC"),
         StudentKind("random-forest", _DOCUMENTS, "estimators:RANDOM_FOREST", is_storable=False),
         StudentKind("nearest-neighbours", _DOCUMENTS, "estimators:NEAREST_NEIGHBOURS", is_storable=False),
-        StudentKind("cnn", _DOCUMENTS, "cnn:CNN", **_PAPER),
+        StudentKind("cnn", _DOCUMENTS, "cnn:CNN", extra=Extra.WORD_VECTORS, **_PAPER),
         StudentKind("crf", _SEQUENCES, "crf:CRF", GRADIENTS, reads=tuple(Form), can_start_warm=True),
-        StudentKind("feature-crf", _SEQUENCES, "sparse_crf:SparseCRF", **_PAPER),
-        StudentKind("hmm", _SEQUENCES, "hmms:DiscreteHMM", reads=(Form.TEXTS, Form.SYMBOLS)),
+        StudentKind("feature-crf", _SEQUENCES, "sparse_crf:SparseCRF", extra=Extra.WORD_FEATURES, **_PAPER),
+        StudentKind(
+            "hmm", _SEQUENCES, "hmms:DiscreteHMM", reads=(Form.TEXTS, Form.SYMBOLS), extra=Extra.WORD_SYMBOLS
+        ),
         StudentKind(
             "gaussian-hmm", _SEQUENCES, "hmms:GaussianHMM", reads=(Form.TEXTS, Form.VECTORS, Form.TIMED)
         ),
         StudentKind(
-            "continuous-hmm", ("tags",), "hmms:ContinuousHMM", reads=(Form.TIMED,), is_storable=False
+            "continuous-hmm",
+            ("tags",),
+            "hmms:ContinuousHMM",
+            reads=(Form.TIMED,),
+            extra=Extra.TIMES,
+            is_storable=False,
         ),
     ]
 }

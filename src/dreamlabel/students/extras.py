@@ -10,19 +10,19 @@ from dreamlabel.core.ragged import Ragged
 from dreamlabel.encoders.offline import static_word_vectors
 from dreamlabel.encoders.static import WORDS, look_up
 from dreamlabel.students.base import FEATURES, STRINGS, SYMBOLS
-from dreamlabel.students.catalogue import Form, StudentKind
+from dreamlabel.students.catalogue import Extra, Form, StudentKind
 from dreamlabel.students.symbols import word_symbols
 from dreamlabel.students.word_features import word_features
 
 
 def extras_for(kind: StudentKind, form: Form, passages: Sequence[Passage], given: Ragged) -> dict[str, Any]:
     """`given` is untransformed. It is left as it is, since learners with other students may share it."""
-    if kind.name == "cnn":
+    if kind.extra is Extra.WORD_VECTORS:
         # Of the encoders that it accepts, only the offline one brings no words.
         return {WORDS: given.extras[WORDS] if given.extras else look_up(passages, static_word_vectors)}
-    if kind.name == "feature-crf":
+    if kind.extra is Extra.WORD_FEATURES:
         return {FEATURES: word_features(passages)}
-    if form is Form.TEXTS and Form.SYMBOLS in kind.reads and Form.VECTORS not in kind.reads:
+    if kind.extra is Extra.WORD_SYMBOLS and form is Form.TEXTS:
         return {SYMBOLS: word_symbols(passages)}
     if kind.instance is None:
         return {} if kind.is_estimator or form is Form.TEXTS else dict(given.extras)

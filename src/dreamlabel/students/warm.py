@@ -13,7 +13,7 @@ from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import Task
 from dreamlabel.encoders import Encoder, check_encoder_name, load_encoder
 from dreamlabel.students.base import Student, Syllabus
-from dreamlabel.students.catalogue import STUDENTS
+from dreamlabel.students.catalogue import STUDENTS, Extra
 from dreamlabel.students.model import Model, parts_of
 from dreamlabel.students.model_folder import ModelParts, read_model
 
@@ -68,7 +68,7 @@ class WarmStart:
 
     def check_labels(self, labels: Sequence[str]) -> None:
         """Only the CNN has something to give without a shared label: its filters."""
-        if labels and not self.shared(labels) and self.parts.kind.name != "cnn":
+        if labels and not self.shared(labels) and self.parts.kind.extra is not Extra.WORD_VECTORS:
             raise DreamlabelError(
                 f"the earlier model has none of the labels {shorten(list(labels), 200)}. "
                 f"Its own are {shorten(list(self.parts.labels), 200)}."
