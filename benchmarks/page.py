@@ -123,7 +123,7 @@ def run(options, folder):
     is_busy = np.array([screen["trainer"] not in ("idle", "failed") for screen in screens])
     scores = json.loads(command("evaluate", model, options.test, "--json"))
     return {
-        "acknowledged": screens[-1]["answered"],
+        "acknowledged": screens[-1]["answers"],
         "stored after SIGKILL": answered,
         scores["metric"]: round(scores["score"], 4),
         "same predictions without the project": command("predict", model, options.test) == predicted,

@@ -71,7 +71,7 @@ def test_a_team_gets_links_and_its_agreement_is_shown(run, write, refused):
     assert "Did you mean 'ana'" in refused("answer", "job", "answers.jsonl", "--annotator", "anna")
     run("team", "job", "remove", "bo")
     for shown in run("team", "job").out, run("status", "job").out:
-        assert "ana and bo agree: 50%" in shown and "1 difference" in shown
+        assert "ana and bo agree: 50%" in shown and "1 dispute" in shown
 
 
 def test_random_questions_give_a_figure_and_a_slip_is_found(run, write):

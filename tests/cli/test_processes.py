@@ -81,7 +81,7 @@ def test_the_demo_is_made_once_and_stops_quietly(task, items, value, spawn, refu
         server = spawn("demo", "--task", task, "--encoder", "offline", "--port", 0, "--no-browser")
         url = address(server)
         screen = call(url, "screen")
-        assert (screen["items"], screen["answered"]) == (items, answered)
+        assert (screen["texts"], screen["answers"]) == (items, answered)
         reply(url, screen["question"], value)
         server.send_signal(signal.SIGINT)
         out, err = server.communicate(timeout=PATIENCE)

@@ -25,6 +25,7 @@ from dreamlabel.core.items import Answer, Item, Prediction, Span
 from dreamlabel.formats import FORMATS, Row, write
 from dreamlabel.loop.catalogue import STRATEGIES
 from dreamlabel.policies.policy_file import StoredPolicy
+from dreamlabel.students.catalogue import STUDENTS
 
 CPU_SECONDS = 20  # for one case; more is a hang
 TEXTS = ["Ana left Oslo", 'Bo, "the" 😀 boss', "Eva is in Lima", "Dan saw Bo", "Oslo is cold", "Ana met Eva"]
@@ -156,6 +157,11 @@ def reshaped(tensors, rng):
         old[:1],
         old.ravel()[:-1],
         old[None],
+        old[..., :-1],
+        old[::-1],
+        -old,
+        old * 0,
+        old.astype(rng.choice([int, float, bool])),
         old * np.nan,
         old.astype(float) * 1e60,
         np.array(1.0),
@@ -208,12 +214,12 @@ def files(formats=None):
         valid = file.read_bytes()
         file.write_bytes(mutated(valid, rng))
         try:
-            joined = patch.object(project.store, "transaction", nullcontext)  # so that it is undone too
-            with suppress(Undone), project.store.transaction(), joined:
+            joined = patch.object(project._store, "transaction", nullcontext)  # so that it is undone too
+            with suppress(Undone), project._store.transaction(), joined:
                 project.add_answers(path) if rng.random() < 0.3 else project.add(
                     path, id=rng.choice([None, "none"])
                 )
-                assert project.store.database.is_sound() and project.answers()
+                assert project._store.database.is_sound() and project.answers()
                 raise Undone
         finally:
             file.write_bytes(valid)
@@ -273,10 +279,10 @@ def policies(strategies=("dream",)):
 
 
 @contextmanager
-def models():
+def models(students=("softmax", "sigmoid", "crf")):
     samples = []
-    for task in VALUES:
-        with made(task, strategy="random") as project:
+    for student, task in ((name, task) for name in students for task in STUDENTS[name].tasks):
+        with made(task, strategy="random", student=student) as project:
             project.model().save("model")
         samples.append(
             (Path("model/model.json").read_bytes(), Path("model/weights.safetensors").read_bytes())
@@ -367,7 +373,7 @@ def requests():
                 content = mutated(json.dumps(body).encode(), rng)
                 reply = client.post(route, content=content, headers={"content-type": "application/json"})
                 assert reply.status_code in (200, 400, 409), reply.text
-                client.get(rng.choice(["api/screen", "api/report", "api/answers"])).raise_for_status()
+                client.get(rng.choice(["api/screen", "api/status", "api/answers"])).raise_for_status()
                 if reply.status_code != 200:
                     raise DreamlabelError(reply.json()["error"])
 
@@ -376,6 +382,7 @@ def requests():
 
 TARGETS = {job.__name__: job for job in (files, strategies, policies, models, requests)}
 TARGETS["paper-policies"] = lambda: policies(["alil", "pal", "wake-dream"])
+TARGETS["other-models"] = lambda: models(["logistic", "cnn", "feature-crf", "hmm", "gaussian-hmm"])
 TARGETS["binary-files"] = lambda: files(["spacy", "parquet", "huggingface", "xlsx"])
 
 

@@ -30,7 +30,7 @@ with Project.open("p") as project:
         step = rng.choice(["answer", "answer", "answer", "skip", "undo"])
         getattr(project, step)(*{{"answer": [id, value], "skip": [id], "undo": []}}[step])
         if step == "answer":
-            os.write(1, json.dumps([project.store.history.last_seq, id, value]).encode() + b"\\n")
+            os.write(1, json.dumps([project._store.history.last_seq, id, value]).encode() + b"\\n")
 """
 
 

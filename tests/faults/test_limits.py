@@ -93,7 +93,7 @@ def test_running_out_of_memory_is_told_and_changes_nothing(folder, command):
     Path("large.json").write_text('{"rows": [' + "{}," * 3_000_000 + "{}]}")  # one object is held whole
     assert "not enough memory" in command("add p large.json", AS=50 * 2**20).refusal
     with Project.open(folder) as project:
-        assert len(project.store.items) == 100
+        assert len(project._store.items) == 100
 
 
 @pytest.mark.parametrize(

@@ -26,24 +26,24 @@ def test_one_server_at_a_time_and_commands_beside_it(folder, serve, command, ans
     Path("more.txt").write_text("One more text\n")
     for line in "add p more.txt", "labels p rename billing money", "ask p -n 2", "backup p -o copy":
         assert command(line).code == 0
-    assert server.answer(question, "billing").json()["items"] == 101
+    assert server.answer(question, "billing").json()["texts"] == 101
     assert answers()[question["id"]] == "money"
 
     question = server.screen()["question"]
-    with Project.open(folder) as importing, importing.store.transaction():
+    with Project.open(folder) as importing, importing._store.transaction():
         reply = server.answer(question)
         assert reply.status_code == 503 and "another command is writing" in reply.json()["error"]
         assert server.screen()["question"]["id"] == question["id"]
-    assert server.answer(question).json()["answered"] == 32
+    assert server.answer(question).json()["answers"] == 32
 
     server.process.kill()
     server.process.wait()
-    assert serve().screen()["answered"] == 32
+    assert serve().screen()["answers"] == 32
 
 
 def test_a_command_waits_for_another_and_hears_ctrl_c_meanwhile(folder, command):
     with Project.open(folder) as other, ThreadPoolExecutor(1) as thread:
-        with other.store.transaction():
+        with other._store.transaction():
             stopped = command("labels p add new", signal=signal.SIGINT, after=0.3)
             waiting = thread.submit(command, "labels p add newer")
             time.sleep(0.5)
@@ -55,10 +55,20 @@ def test_a_command_waits_for_another_and_hears_ctrl_c_meanwhile(folder, command)
 def test_an_open_project_follows_a_change_of_encoder(folder):
     Path("words.txt").write_text("".join(f"{word} {at} 1 2\n" for at, word in enumerate(["my", "the", "I"])))
     with Project.open(folder) as project, Project.open(folder) as other:
-        working = WorkingSet(project.store)
+        working = WorkingSet(project._store)
         working.prepare(project.progress, questions=1)
         other.use_encoder("words.txt")
         assert working.prepare(project.progress, questions=1).pool.encoder.name.endswith("words.txt")
+
+
+def test_encode_follows_a_change_of_encoder(folder):
+    Path("words.txt").write_text("my 0 1 2\nthe 1 1 2\n")
+    with Project.open(folder) as project:
+        project.encode()
+        project.use_encoder("words.txt")
+        Path("words.txt").unlink()
+        with pytest.raises(DreamlabelError, match=r"words\.txt"):
+            project.encode()
 
 
 def test_a_project_that_was_made_meanwhile_is_not_replaced():

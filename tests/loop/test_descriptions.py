@@ -21,10 +21,10 @@ def test_a_description_gives_a_code_a_meaning():
 def test_describing_later_is_the_same_and_can_be_taken_back():
     learner = SteppedLearner(TEXTS, {1: None}, encoder="offline", strategy="margin")
     learner.add_label(2, description=MEANINGS["2"])
-    learner.describe(1, MEANINGS["1"])
+    learner.describe_label(1, MEANINGS["1"])
     np.testing.assert_allclose(guesses(learner), guesses(SteppedLearner(TEXTS, MEANINGS, encoder="offline")))
-    learner.describe(1, "")
-    learner.describe(2, None)
+    learner.describe_label(1, "")
+    learner.describe_label(2, None)
     np.testing.assert_allclose(guesses(learner), 0.5)
 
 

@@ -1,10 +1,11 @@
 import json
 from dataclasses import asdict, replace
+from types import SimpleNamespace
 
 import pytest
 
 from dreamlabel import DreamlabelError
-from dreamlabel.cli.quality import label_rows, quality_facts
+from dreamlabel.cli.status import label_rows, quality_facts
 from dreamlabel.loop.assessment import Assessment, Forecast, LabelCounts, Point, Quality, restore_assessment
 from dreamlabel.loop.stopping import StopRules, advise, percent
 
@@ -68,10 +69,11 @@ def test_nothing_is_rounded_up_to_perfection():
 
 
 def test_the_lines_of_status():
-    facts = quality_facts(FOUND, advise(FOUND, StopRules(), 300, 1000))
+    facts = quality_facts(SimpleNamespace(**vars(FOUND), advice=advise(FOUND, StopRules(), 300, 1000)))
     assert facts["Quality"] == "F1 85% (90% interval 80% to 90%, with 30 random answers)"
     assert list(facts) == ["Quality", "Curve", "Forecast", "Stability", "Advice"]
-    assert quality_facts(UNKNOWN, None) == {"Quality": "not known yet. Ask for more."}
+    unknown = SimpleNamespace(**vars(UNKNOWN), advice=None)
+    assert quality_facts(unknown) == {"Quality": "not known yet. Ask for more."}
     assert label_rows(QUALITY, {"PER": 11, "new": 0})[1:] == [
         ("PER", "other edges (2), no label (1), ORG (1)", "11", "9", "5", "3"),
         ("new", "", "0", "0", "0", "0"),

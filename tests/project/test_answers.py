@@ -21,7 +21,7 @@ def values(project):
 
 
 def history(project, columns="kind, value"):
-    return list(project.store.database.rows(f"SELECT {columns} FROM history"))
+    return list(project._store.database.rows(f"SELECT {columns} FROM history"))
 
 
 def test_a_repeated_text_is_asked_once_and_exported_under_both_ids(make, tmp_path):

@@ -42,7 +42,7 @@ def test_labelling_goes_on_when_the_trainer_dies(project, tickets, tmp_path, sea
 
 
 def test_the_page_is_told_why_the_trainer_failed(project, seat, until):
-    project.store.settings["revision"] = "another recipe"
+    project._store.settings["revision"] = "another recipe"
     me = seat(project, trainer=True)
     until(lambda: me.screen().trainer == "failed")
     assert "offline" in me.screen().trainer_error

@@ -6,7 +6,7 @@ from dreamlabel.project.screen import detour_card
 
 
 def ids(project, **filters):
-    return [entry.id for _, entry in past_answers(project.store, **filters)]
+    return [entry.id for _, entry in past_answers(project._store, **filters)]
 
 
 def test_past_answers_come_newest_first_and_filter_by_label_person_and_text(make):
@@ -27,10 +27,10 @@ def test_a_long_text_is_listed_and_edited_a_passage_at_a_time(make):
     text = "Ana left the house early and walked. " * 60
     names = [(start, start + 3, "PER") for start in range(0, len(text), 37)]
     project = make([{"id": "book", "text": text, "spans": names}], "spans", ["PER"])
-    places, entries = zip(*past_answers(project.store), strict=True)
+    places, entries = zip(*past_answers(project._store), strict=True)
     assert len(entries) > 3 and [span for entry in entries for span in entry.value] == names
-    assert [entry for _, entry in past_answers(project.store, after=places[1])] == list(entries[2:])
-    card = detour_card(project.store, "book", entries[1].start, "edit")
+    assert [entry for _, entry in past_answers(project._store, after=places[1])] == list(entries[2:])
+    card = detour_card(project._store, "book", entries[1].start, "edit")
     assert card.suggestion == entries[1].value
     project.correct("book", [], card.ranges)
     assert project.answers()["book"].value == [span for span in names if span not in card.suggestion]
@@ -67,6 +67,6 @@ def test_status_keeps_its_figure_until_something_changes(labelled, monkeypatch):
 
 
 def test_status_still_works_when_the_model_cannot_be_loaded(labelled):
-    labelled.store.settings["revision"] = "another recipe"
+    labelled._store.settings["revision"] = "another recipe"
     with Project.open(labelled.folder) as again, pytest.warns(UserWarning, match="up to date"):
         assert again.status().answered == 160

@@ -64,6 +64,6 @@ def test_what_a_started_project_cannot_do_is_explained(make, earlier):
     with pytest.raises(DreamlabelError, match="reads only the encoder offline"):
         project.use_encoder("word-vectors")
     project.add(TEXTS)
-    project.store.settings.keep_weights("model", b"{")
+    project._store.settings.keep_weights("model", b"{")
     with pytest.raises(DreamlabelError, match="answers are safe"):
         project.ask()

@@ -84,7 +84,7 @@ def test_a_dream_does_not_overwrite_a_policy_put_in_meanwhile(project, tenth):
 
 def test_the_trainer_follows_a_new_policy_and_new_descriptions(project, tenth):
     reports = []
-    trainer = Trainer(project.store, reports.append)
+    trainer = Trainer(project._store, reports.append)
 
     def first_reason():
         reports.clear()
@@ -95,7 +95,7 @@ def test_the_trainer_follows_a_new_policy_and_new_descriptions(project, tenth):
     assert first_reason() == "It is at place 1."
     project.use_policy(tenth)
     assert first_reason() == "It is at place 11."
-    project.describe("ham", "wanted mail"), project.add_label("eggs", "neither")
+    project.describe_label("ham", "wanted mail"), project.add_label("eggs", "neither")
     first_reason()
     assert trainer._working.learner._labels.descriptions == {"ham": "wanted mail", "eggs": "neither"}
 

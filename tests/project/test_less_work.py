@@ -14,7 +14,7 @@ def texts(*lines):
 
 
 def known(project, id):
-    card = detour_card(project.store, id, 0, "search")
+    card = detour_card(project._store, id, 0, "search")
     return [(card.text[start:end], label) for start, end, label in card.suggestion or ()]
 
 
@@ -42,8 +42,8 @@ def test_a_name_that_is_mostly_left_unmarked_stops_being_suggested(make):
 def test_a_known_name_replaces_the_models_guess_unless_that_is_longer(make):
     project = make(texts("New York", "New York Times in New York"), "spans", ["LOC", "ORG"])
     project.answer("0", [(0, 8, "LOC")])
-    history = project.store.history
-    passage = history.passage_at(project.store.items.named("1").item, 0)
+    history = project._store.history
+    passage = history.passage_at(project._store.items.named("1").item, 0)
     spans, _ = history.names.added_to([(0, 14, "ORG"), (22, 26, "ORG")], passage)
     assert spans == [(0, 14, "ORG"), (18, 26, "LOC")]
 
@@ -105,9 +105,9 @@ def test_a_bad_setting_changes_none(make, changes, complaint):
 def timed(make, news, seconds_for, count):
     project = make(news[0], "spans", ["person", "organisation", "place"], audit=0)
     for number, item in enumerate(news[0][:count]):
-        words = len(project.store.history.passages(project.store.items.named(item["id"]).item)[0].words)
+        words = len(project._store.history.passages(project._store.items.named(item["id"]).item)[0].words)
         seconds = seconds_for(words, number)
-        actions.answer(project.store, "owner", item["id"], news[1][item["id"]], None, seconds=seconds)
+        actions.answer(project._store, "owner", item["id"], news[1][item["id"]], None, seconds=seconds)
     return project
 
 
@@ -115,8 +115,8 @@ def test_the_pace_is_known_after_enough_answers_and_ignores_breaks(make, news):
     def seconds(words, number):
         return 900 if number % 15 == 0 else 3 + 0.5 * words
 
-    assert measured_pace(timed(make, news, seconds, 29).store) is None
-    pace = measured_pace(timed(make, news, seconds, 60).store)
+    assert measured_pace(timed(make, news, seconds, 29)._store) is None
+    pace = measured_pace(timed(make, news, seconds, 60)._store)
     assert (pace.each, pace.per_word) == pytest.approx((3, 0.5))
 
 

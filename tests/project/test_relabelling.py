@@ -85,7 +85,7 @@ def test_merging_and_removing_in_each_task(make, task, given, merged, removed):
 def test_a_resent_change_is_made_once(make):
     project = make(TEXTS)
     for _ in range(2):
-        relabelling.rename_label(project.store, "owner", "spam", "junk", request="once")
+        relabelling.rename_label(project._store, "owner", "spam", "junk", request="once")
     assert len(project.history()) == 1
 
 
@@ -120,7 +120,7 @@ def test_any_mix_of_answers_undos_and_changes_equals_a_plain_replay(make, seed):
         kind, (old, new) = rng.random(), map(str, rng.permutation(project.labels)[:2])
         if kind < 0.55:
             id = str(rng.choice(list("abcdef")))
-            if actions.answer(project.store, "owner", id, old, None):
+            if actions.answer(project._store, "owner", id, old, None):
                 log.append({"id": id, "label": old})
         elif kind < 0.75:
             if project.undo():

@@ -35,7 +35,7 @@ def test_the_last_question_waits_for_its_holder_until_they_go_quiet(team, monkey
     _, ana, bo = team(TEXTS[:1])
     assert ana.card.id == "0"
     assert (bo.card, bo.screen().is_waiting) == (None, True)
-    monkeypatch.setattr("dreamlabel.project.desk.HOLD_SECONDS", -1)
+    monkeypatch.setattr("dreamlabel.project.office.HOLD_SECONDS", -1)
     assert bo.card.id == "0"
 
 
@@ -75,7 +75,7 @@ def test_settling_ends_a_dispute_and_leaves_the_agreement_alone(team, verdict):
     ana.say("spam"), bo.say("ham")
     (dispute,) = project.disputes()
     assert [(each.annotator, each.value) for each in dispute.opinions] == [("ana", "spam"), ("bo", "ham")]
-    ana.say(verdict, detour_card(project.store, "0", 0, "settle"))
+    ana.say(verdict, detour_card(project._store, "0", 0, "settle"))
     assert (project.disputes(), project.answers()["0"].value) == ([], verdict)
     assert project.status(assess=False).team.agreement[0].score == 0
     ana.undo(request="back")
@@ -95,7 +95,7 @@ def test_a_second_opinion_counts_as_the_answer_once_the_first_is_undone(team):
     _, ana, bo = team(TEXTS[:1], overlap=1)
     ana.say("spam"), bo.say("ham")
     screens = ana.undo(request="hers"), bo.undo(request="his")
-    assert [(screen.answers, screen.answered) for screen in screens] == [(1, 1), (0, 0)]
+    assert [screen.answers for screen in screens] == [1, 0]
 
 
 def test_a_merge_ends_the_disputes_between_its_labels(team):

@@ -130,7 +130,7 @@ def test_the_projects_refusals_come_back_as_messages(client, route, body):
 
 
 def test_a_tab_left_open_cannot_answer_into_another_project(client, project):
-    response = client.post("/api/answer", json=REPLY | {"project": "yesterday"})
+    response = client.post("/api/answer", json=REPLY | {"project_key": "yesterday"})
     assert response.status_code == 409
     assert project.answers() == {}
 

@@ -23,7 +23,7 @@ def client(project):
 def test_every_route_wants_a_valid_link(project, client):
     secret = project.add_annotator("ana")
     paths = [*client.app.openapi()["paths"], "/", "/main.js", "/nowhere"]
-    assert {"/api/answer", "/api/report", "/label-studio/predict"} < set(paths)
+    assert {"/api/answer", "/api/status", "/label-studio/predict"} < set(paths)
     for prefix in "", "/for/", f"/for/{secret[:-1]}", f"/for/{secret}x", "/for/é", f"/x/for/{secret}":
         for path in paths:
             assert client.get(prefix + path).status_code == 403
@@ -62,7 +62,7 @@ def test_beyond_loopback_even_the_owner_has_a_link(project, monkeypatch, options
     monkeypatch.setattr("socket.gethostname", lambda: "workstation")
     server.serve(project, port=0, open_browser=False, announce=links.update, **options)
     assert statuses == [403] and list(links) == ["owner", "ana"]
-    for name, secret in Team(project.store).secrets().items():
+    for name, secret in Team(project._store).secrets().items():
         assert links[name].startswith(base) and links[name].endswith(f"/for/{secret}/")
 
 

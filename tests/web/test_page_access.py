@@ -60,7 +60,7 @@ def test_axe_finds_nothing_serious_in_any_view(check, open_tab):
         "forecast": {"answers": 100, "gain": 0.04, "low": 0, "high": 0.08},
     }
     suspect = {**tab.get("answers")["entries"][0], "suggestion": [[0, 5, "LOC"]]}
-    tab.alter("report", lambda report: report.update(assessment=assessment))
+    tab.alter("status", lambda status: status.update(assessment))
     tab.alter("review", lambda review: review.update(entries=[suspect]))
     with tab.acknowledged():
         tab.button("Ask the skipped questions").click()

@@ -22,7 +22,7 @@ def test_a_word_level_answer_covers_what_was_asked_or_touched_and_no_more(open_t
     tab.press("p")
     with tab.acknowledged():
         tab.page.get_by_label("Ask only the doubted words").check()
-    assert tab.get("report")["settings"]["doubted_words"] is True
+    assert tab.get("status")["settings"]["doubted_words"] is True
     tab.press("q")
 
     narrow(tab, [[4, 8]], [[13, 15, "PER"], [19, 27, "LOC"], [31, 37, "LOC"]])

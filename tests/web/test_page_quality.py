@@ -38,7 +38,7 @@ def test_progress_advice_review_and_search_follow_the_real_model(open_tab):
 
     tab.press("p")
     expect(page.locator("#figure-basis")).to_have_text(re.compile(r"12 random questions\.$"), timeout=TRAINED)
-    assessment = tab.get("report")["assessment"]
+    assessment = tab.get("status")
     estimate = f"{int(100 * assessment['quality']['estimate'] + 0.5)}%"
     expect(page.locator("#big-figure")).to_have_text(f"Accuracy about {estimate}")
     expect(page.get_by_role("img", name="Learning curve")).to_have_attribute(
@@ -53,7 +53,7 @@ def test_progress_advice_review_and_search_follow_the_real_model(open_tab):
     for name, value in ("When surely this good", "99"), ("After this many answers", "10"):
         page.get_by_label(name).fill(value)
         tab.send("Enter")
-    assert [tab.get("report")["settings"][name] for name in ("target", "budget")] == [0.99, 10]
+    assert [tab.get("status")["settings"][name] for name in ("target", "budget")] == [0.99, 10]
     expect(page.locator("#curve")).to_contain_text("target 99%")
     tab.press("Escape")
     expect(page.locator("#stop")).to_contain_text("You can stop")
@@ -89,7 +89,7 @@ def test_the_forecast_shows_only_when_there_is_one(open_tab):
         "curve": [{"answers": 50, **point}],
         "forecast": {"answers": 100, "gain": 0.042, "low": -0.01, "high": 0.08},
     }
-    tab.alter("report", lambda report: report.update(assessment=assessment, is_current=False))
+    tab.alter("status", lambda status: status.update(assessment, is_current=False))
     tab.press("p")
     expect(tab.page.locator("#forecast")).to_contain_text("100 answers should add about 4.2 points (-1 to 8)")
     expect(tab.page.locator("#curve .forecast")).to_have_count(1)

@@ -32,7 +32,7 @@ def test_two_people_share_the_work_differ_and_settle_until_a_link_is_revoked(ope
     expect(owner.page.locator("#opinions .use")).to_have_text(["UseM", "✓ In use"])
     owner.press("m")
     owner.send("Enter")
-    expect(owner.page.locator("#message")).to_contain_text("last difference")
+    expect(owner.page.locator("#message")).to_contain_text("last dispute")
     assert owner.stored() == {"a": [(0, 5, "PER"), (10, 12, "PER")]}
     owner.page.reload()
     expect(owner.page.locator("#dispute-state")).to_contain_text("none to settle")

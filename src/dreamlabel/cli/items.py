@@ -1,4 +1,4 @@
-"""Texts into a project and out of it: init, add, encode and export."""
+"""Texts into a project and out of it: init, add, encode, export and backup."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -9,7 +9,7 @@ from typer import Argument, Option
 import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, progress_bar, say
-from dreamlabel.cli.opening import with_encoder
+from dreamlabel.cli.opening import summarise, with_encoder
 from dreamlabel.cli.output import check_output, report_written, writing
 from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.core.labels import parse_description
@@ -153,7 +153,7 @@ def add(
     reading = options.reading(text, label, id, format, encoding, separator, header, sheet)
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
         imported = project.add(*files, **reading)
-        total = len(project.store.items)
+    total = summarise(folder).items
     say(f"Added {counted(imported.items, 'item')}; {folder} now has {total:,}.", *_details(imported))
 
 
@@ -203,6 +203,25 @@ def export(
     note(*written.notes)
     if not written.count and not written.notes and not everything:
         note("No item has an answer yet. --all writes the unanswered ones.")
+
+
+def backup(
+    folder: options.Folder,
+    output: Annotated[Path, Option("--output", "-o", metavar="PATH", help="A new or empty folder.")],
+) -> None:
+    """Make a checked copy of a project, even while people are labelling.
+
+    The copy is a project like any other. It has the team, but not their links.
+
+    \b
+    Example:
+      dreamlabel backup tickets -o backups/tickets-monday
+    """
+    with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
+        project.backup(output)
+    copy = summarise(output)
+    held = f"{counted(copy.items, 'item')}, {copy.answered:,} answered"
+    say(f"Copied {folder} to {output}, and checked it: {held}.")
 
 
 def _details(imported: "Imported") -> list[str]:

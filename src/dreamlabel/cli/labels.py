@@ -60,7 +60,7 @@ def describe(
       dreamlabel labels tickets describe billing "invoices, charges and refunds"
     """
     with dreamlabel.Project.open(context.obj) as project:
-        project.describe(name, text)
+        project.describe_label(name, text)
     say(f"Described {name!r}." if text.strip() else f"{name!r} has no description now.")
 
 

@@ -9,6 +9,7 @@ from typer import Argument, Option
 import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, note, progress_bar, say, say_json, say_table
+from dreamlabel.cli.opening import summarise
 from dreamlabel.core.errors import DreamlabelError
 
 if TYPE_CHECKING:
@@ -47,9 +48,9 @@ def review(folder: options.Folder, count: Count = 20, as_json: options.Json = Fa
     Example:
       dreamlabel review tickets -n 10
     """
+    if reason := summarise(folder).no_model:
+        raise DreamlabelError(f"there is no model to review the answers with: {reason}.")
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
-        if reason := project.store.no_model():
-            raise DreamlabelError(f"there is no model to review the answers with: {reason}.")
         found = project.likely_mistakes(count)
     if as_json:
         say_json(list(map(asdict, found)))

@@ -9,7 +9,6 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from dreamlabel.cli import (
-    backup,
     items,
     labels,
     looking,
@@ -18,9 +17,9 @@ from dreamlabel.cli import (
     policy,
     pretrain,
     questions,
-    reports,
     settings,
     simulate,
+    status,
     team,
 )
 from dreamlabel.cli.console import note, say
@@ -42,21 +41,21 @@ for function in (
     page.label,
     questions.ask,
     questions.answer,
-    reports.status,
+    status.status,
     settings.settings,
     looking.search,
     looking.review,
     looking.history,
     policy.policy,
     items.export,
-    backup.backup,
+    items.backup,
     models.train,
     models.predict,
     models.evaluate,
     items.encode,
     simulate.simulate,
     pretrain.pretrain,
-    reports.strategies,
+    policy.strategies,
 ):
     app.command()(function)
 app.add_typer(labels.app, name="labels")

@@ -11,7 +11,7 @@ from typer import Argument, Option
 import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, progress_bar, say, say_json, say_table
-from dreamlabel.cli.opening import with_encoder
+from dreamlabel.cli.opening import summarise, with_encoder
 from dreamlabel.cli.output import check_output, report_written, writing
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.progress import Progress
@@ -19,7 +19,7 @@ from dreamlabel.project.database import FILE_NAME
 
 if TYPE_CHECKING:
     from dreamlabel import Model, Project
-    from dreamlabel.project.status import Status
+    from dreamlabel.project.summary import Summary
 
 Source = Annotated[
     Path, Argument(metavar="MODEL_OR_DIR", help="A folder from `dreamlabel train`, or a project.")
@@ -39,30 +39,31 @@ def train(
     Example:
       dreamlabel train tickets -o model
     """
+    from dreamlabel.core.tasks import get_task
     from dreamlabel.students.catalogue import get_student
     from dreamlabel.students.model_folder import check_destination
 
     check_output(output, folder)
     check_destination(output)
     with with_encoder(folder, encoder) as project, progress_bar() as project.progress:
-        status, task = project.status(assess=False), project.store.task
-        get_student(status.student, task).check_storable(task)
-        _refuse_without_model(status)
+        summary, task = summarise(folder), get_task(project.task)
+        get_student(summary.student, task).check_storable(task)
+        _refuse_without_model(summary)
         project.model().save(output)
-    say(f"Saved a {status.task} model to {output}, trained on {counted(status.answered, 'answered item')}.")
-    unused = [label for label, uses in status.labels.items() if not uses]
-    if unused and not status.started_from:
+    say(f"Saved a {summary.task} model to {output}, trained on {counted(summary.answered, 'answered item')}.")
+    unused = [label for label, uses in summary.labels.items() if not uses]
+    if unused and not summary.started_from:
         note(f"No answer uses these labels yet, so the model has no example of them: {', '.join(unused)}.")
     note(f"Next: {command('predict', output, 'FILE', '-o', 'predicted.csv')}")
 
 
-def _refuse_without_model(status: "Status") -> None:
-    if status.no_model:
-        raise DreamlabelError(f"there is no model yet: {status.no_model}.")
+def _refuse_without_model(summary: "Summary") -> None:
+    if summary.no_model:
+        raise DreamlabelError(f"there is no model yet: {summary.no_model}.")
 
 
-def suggest_training(folder: Path, status: "Status") -> None:
-    if status.no_model is None and status.answered:
+def suggest_training(folder: Path, summary: "Summary") -> None:
+    if summary.no_model is None and summary.answered:
         note(f"Next: {command('train', folder, '-o', f'{folder.resolve().name}-model')}")
 
 
@@ -170,7 +171,7 @@ def _opened(folder: Path, progress: Progress) -> Iterator["Model | Project"]:
     if (folder / FILE_NAME).is_file():
         with dreamlabel.Project.open(folder) as project:
             project.progress = progress
-            _refuse_without_model(project.status(assess=False))
+            _refuse_without_model(summarise(folder))
             yield project
     elif (folder / SETTINGS_FILE).is_file():
         yield dreamlabel.Model.load(folder)

@@ -10,6 +10,7 @@ import dreamlabel
 if TYPE_CHECKING:
     from dreamlabel import Project
     from dreamlabel.project.store import Store
+    from dreamlabel.project.summary import Summary
 
 
 @contextmanager
@@ -22,7 +23,13 @@ def with_encoder(folder: Path, encoder: str | None) -> Iterator["Project"]:
 
 
 def open_store(folder: Path) -> "Store":
-    """For the changes to labels and to the team, which the project layer makes several at a time."""
     from dreamlabel.project.store import Store
 
     return Store.open(folder)
+
+
+def summarise(folder: Path) -> "Summary":
+    from dreamlabel.project.summary import read_summary
+
+    with open_store(folder) as store:
+        return read_summary(store)

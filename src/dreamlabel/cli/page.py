@@ -9,7 +9,7 @@ from dreamlabel.cli import options
 from dreamlabel.cli.console import counted, note, say, say_table
 from dreamlabel.cli.items import make_project
 from dreamlabel.cli.models import suggest_training
-from dreamlabel.cli.opening import with_encoder
+from dreamlabel.cli.opening import summarise, with_encoder
 from dreamlabel.core.errors import unknown
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -57,9 +57,9 @@ def label(
 
     with with_encoder(folder, encoder) as project:
         serve(project, port=port, open_browser=not no_browser, announce=announce, host=host, address=address)
-        status = project.status(assess=False)
-    note("", f"{status.answered:,} of {counted(status.items, 'item')} answered.")
-    suggest_training(folder, status)
+    summary = summarise(folder)
+    note("", f"{summary.answered:,} of {counted(summary.items, 'item')} answered.")
+    suggest_training(folder, summary)
 
 
 def demo(

@@ -1,4 +1,4 @@
-"""`dreamlabel policy DIR`: show, save or replace a project's policy."""
+"""How questions are picked: policy and strategies."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -7,7 +7,7 @@ from typer import Option
 
 import dreamlabel
 from dreamlabel.cli import options
-from dreamlabel.cli.console import say, say_table
+from dreamlabel.cli.console import say, say_json, say_table
 from dreamlabel.cli.output import check_output
 from dreamlabel.core.errors import DreamlabelError
 
@@ -48,6 +48,27 @@ def policy(
     say_table(policy_facts(status.policy).items(), left=2)
     if output is not None:
         say(f"Saved the policy to {output}.")
+
+
+def strategies(as_json: options.Json = False) -> None:
+    """List the strategies, and the tasks that each serves.
+
+    Give a strategy its parameters as name:key=value:key=value.
+
+    \b
+    Example:
+      dreamlabel strategies --json
+    """
+    from dreamlabel.loop.catalogue import STRATEGIES
+
+    if as_json:
+        say_json({name: entry.tasks for name, entry in STRATEGIES.items()})
+        return
+    for name, entry in STRATEGIES.items():
+        say(f"{name}  ({', '.join(entry.tasks)})", f"    {entry.summary}")
+        defaults = {key: parameter.default for key, parameter in entry.parameters.items()} | {**entry.presets}
+        if defaults:
+            say(f"    Parameters: {', '.join(f'{key}={value}' for key, value in defaults.items())}")
 
 
 def policy_facts(found: "PolicyStatus") -> dict[str, str]:

@@ -9,7 +9,7 @@ import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, progress_bar, say
 from dreamlabel.cli.models import suggest_training
-from dreamlabel.cli.opening import with_encoder
+from dreamlabel.cli.opening import summarise, with_encoder
 from dreamlabel.cli.output import check_output, report_written, writing
 from dreamlabel.core.errors import DreamlabelError
 
@@ -48,19 +48,19 @@ def ask(
         written = project.write_questions(
             output, count, format, audit=audit, annotator=annotator, escape_formulas=not no_escape
         )
-        is_reserved = bool(project.store.history.handouts.reserved())
-        status = project.status(assess=False)
+    summary = summarise(folder)
     if not written.count:
-        why = "the rest is set aside for colleagues" if is_reserved else "the strategy's threshold is 0"
-        why = why if status.remaining else "every text is answered or skipped"
-        (note if output is None else say)(f"There is nothing left to ask: {why}.")
-        suggest_training(folder, status)
+        (note if output is None else say)(*written.notes)
+        suggest_training(folder, summary)
         return
     report_written(output, counted(written.count, "question"))
     note(*written.notes)
     if written.count < count:
         note("That is all that is left to ask.")
-    note(_HOW_TO_ANSWER[status.task] + (f" The labels: {', '.join(status.labels)}." if status.labels else ""))
+    note(
+        _HOW_TO_ANSWER[summary.task]
+        + (f" The labels: {', '.join(summary.labels)}." if summary.labels else "")
+    )
     whose = ["--annotator", annotator] if annotator else []
     note(f"Next: {command('answer', folder, output or 'FILE', *whose)}")
 
@@ -91,10 +91,10 @@ def answer(
     reading = options.reading(text, label, id, format, encoding, separator, header, sheet)
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
         done = project.add_answers(file, annotator=annotator, **reading)
-        status = project.status(assess=False)
+    summary = summarise(folder)
     if not done.answers and not done.unchanged:
         raise DreamlabelError(
-            f"{file}: no row has an answer. {_HOW_TO_ANSWER[status.task]} A suggestion counts only when "
+            f"{file}: no row has an answer. {_HOW_TO_ANSWER[summary.task]} A suggestion counts only when "
             "it is copied there, and a predicted row never does. If another column holds the answers, "
             "name it with --label."
         )
@@ -104,9 +104,9 @@ def answer(
         say(f"{counted(done.unchanged, 'answer')} had been given before.")
     if done.blank:
         say(f"{counted(done.blank, 'blank row')} passed over.")
-    say(f"{status.answered:,} of {counted(status.items, 'item')} answered.")
+    say(f"{summary.answered:,} of {counted(summary.items, 'item')} answered.")
     note(*done.notes)
-    if status.remaining:
+    if summary.remaining:
         note(f"Next: {command('ask', folder, '-o', 'batch.xlsx')}")
     else:
-        suggest_training(folder, status)
+        suggest_training(folder, summary)

@@ -10,7 +10,7 @@ from dreamlabel.cli.console import command, counted, note, say, say_table
 from dreamlabel.cli.opening import open_store
 
 if TYPE_CHECKING:
-    from dreamlabel.project.report import TeamReport
+    from dreamlabel.project.status import TeamStatus
 
 app = Typer()
 
@@ -26,7 +26,7 @@ def _show(context: Context, folder: options.Folder) -> None:
       dreamlabel team tickets add ana bo
       dreamlabel label tickets --host 0.0.0.0
     """
-    from dreamlabel.project.report import read_team
+    from dreamlabel.project.status import read_team
 
     context.obj = folder
     if context.invoked_subcommand is None:
@@ -73,7 +73,7 @@ def remove(context: Context, name: Name) -> None:
     say(f"Removed {name}. Their answers stand.")
 
 
-def say_team(team: "TeamReport") -> None:
+def say_team(team: "TeamStatus") -> None:
     rows = [
         (each.name, f"{each.answers:,}", "" if each.seconds is None else f"{each.seconds:.1f}")
         for each in team.annotators
@@ -84,7 +84,7 @@ def say_team(team: "TeamReport") -> None:
         kappa = "" if pair.kappa is None else f", kappa {pair.kappa:.2f}"
         say(f"{' and '.join(pair.annotators)} agree: {score}{kappa}, on {counted(pair.shared, 'question')}.")
     if team.disputes:
-        say(f"{counted(team.disputes, 'difference')} to settle, in the page.")
+        say(f"{counted(team.disputes, 'dispute')} to settle, in the page.")
 
 
 def _say_links(context: Context, secrets: dict[str, str]) -> None:

@@ -177,7 +177,7 @@ class Learner:
         self._picker.memory.clear()
         self._teacher.start_over()
 
-    def describe(self, name: Any, description: str | None) -> None:
+    def describe_label(self, name: Any, description: str | None) -> None:
         """Say what a label means, or with None take that back. The answers stand."""
         self._labels.describe(name, description)
         self._picker.memory.clear()

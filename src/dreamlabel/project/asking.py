@@ -52,6 +52,15 @@ def hand_out(
     return asked
 
 
+def why_none(store: Store) -> str:
+    why = "the strategy's threshold is 0"
+    if store.history.counts.totals().closed == store.items.distinct():
+        why = "every text is answered or skipped"
+    elif store.history.handouts.reserved():
+        why = "the rest is set aside for colleagues"
+    return f"There is nothing left to ask: {why}."
+
+
 def _row(store: Store, found: "Candidate") -> Row:
     history, item, guess = store.history, store.items.at(found.original).item, None
     if found.confidence is not None:

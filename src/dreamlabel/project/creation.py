@@ -84,7 +84,7 @@ def _trained(model: Earlier | Project) -> Earlier:
             return _trained(project)
     if not isinstance(model, Project):
         return model
-    if reason := model.store.no_model():
+    if reason := model.status(assess=False).no_model:
         raise DreamlabelError(f"{model.folder} has no model to start from yet: {reason}.")
     return model.model()
 

@@ -1,10 +1,9 @@
 """One annotator's place at a project: a question at a time, from the background trainer's queue."""
 
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -19,12 +18,12 @@ from dreamlabel.project.items import SHUFFLE_BITS, Stored
 from dreamlabel.project.kept_assessment import KeptAssessment
 from dreamlabel.project.kept_policy import KeptPolicy
 from dreamlabel.project.marks import OVERLAP, REVISITS, SEARCHED, UNASKED
-from dreamlabel.project.report import read_advice
 from dreamlabel.project.screen import Candidate, Card, Screen, make_card
-from dreamlabel.project.store import Store
-from dreamlabel.project.trainer_link import TrainerLink
+from dreamlabel.project.status import read_advice
 
-HOLD_SECONDS = 300  # after so long without a sign from someone's page, their question may go to a colleague
+if TYPE_CHECKING:
+    from dreamlabel.project.office import Office
+
 _MARKS = {*STRATEGIES, *REVISITS, AUDIT, OVERLAP, SEARCHED, UNASKED}
 
 
@@ -43,38 +42,11 @@ class _Showing:
         return self.stored.original, self.passage.start
 
 
-class Room:
-    """What the desks share."""
-
-    def __init__(self, store: Store, trainer: TrainerLink) -> None:
-        self.store, self.trainer = store, trainer
-        self._desks: dict[str, Desk] = {}
-        self._text_counts = (0, 0)  # items, and the distinct texts among them
-
-    def desk(self, annotator: str) -> "Desk":
-        for name, other in self._desks.items():
-            if name != annotator and time.monotonic() - other.seen > HOLD_SECONDS:
-                other.showing = None
-        if (desk := self._desks.get(annotator)) is None:
-            desk = self._desks[annotator] = Desk(self, annotator)
-        desk.seen = time.monotonic()
-        return desk
-
-    def held(self, but: str | None = None) -> list[tuple[int, int]]:
-        """The passages that are on someone's screen."""
-        return [desk.showing.place for name, desk in self._desks.items() if desk.showing and name != but]
-
-    def count_texts(self) -> int:
-        if self._text_counts[0] != len(self.store.items):
-            self._text_counts = len(self.store.items), self.store.items.distinct()
-        return self._text_counts[1]
-
-
 class Desk:
     """Each action is committed first, and then the next screen is returned."""
 
-    def __init__(self, room: Room, annotator: str) -> None:
-        self._room, self.store, self.annotator = room, room.store, annotator
+    def __init__(self, office: "Office", annotator: str) -> None:
+        self._office, self.store, self.annotator = office, office.store, annotator
         self.showing: _Showing | None = None
         self.seen = 0.0
         self._audit_run = 0
@@ -89,7 +61,8 @@ class Desk:
         request: str,
         chosen_by: str | None = None,
     ) -> Screen:
-        store, chosen_by = self.store, self._chosen_by(id, ranges, chosen_by)
+        _check_mark(chosen_by)
+        store = self.store
         earlier = store.history.standing(store.items.named(id).original).answer
         is_new = actions.answer(
             store, self.annotator, id, value, ranges, chosen_by=chosen_by, seconds=seconds, request=request
@@ -103,7 +76,8 @@ class Desk:
     def skip(
         self, id: str, *, ranges: Sequence[Range] | None, request: str, chosen_by: str | None = None
     ) -> Screen:
-        if (chosen_by := self._chosen_by(id, ranges, chosen_by)) not in REVISITS:
+        _check_mark(chosen_by)
+        if chosen_by not in REVISITS:
             actions.skip(self.store, self.annotator, id, ranges, chosen_by=chosen_by, request=request)
         return self.screen()
 
@@ -114,7 +88,7 @@ class Desk:
         value = self.store.label_changes.since_action(deed.value, deed.seq)
         value = None if value is None else self.store.task.clip(value, showing.candidate.ranges)
         showing = replace(showing, candidate=showing.candidate._replace(suggestion=value), is_taken_back=True)
-        if not self._is_due(showing) or showing.place in self._room.held(but=self.annotator):
+        if not self._is_due(showing) or showing.place in self._office.held(but=self.annotator):
             return self.screen(reasons.CHANGE_TAKEN_BACK)
         self._show(showing)
         return self.screen()
@@ -132,11 +106,11 @@ class Desk:
         return self.screen()
 
     def screen(self, notice: str | None = None) -> Screen:
-        store, history, trainer = self.store, self.store.history, self._room.trainer
-        answers, _, answered, closed, skipped = history.counts.totals()
+        store, history, trainer = self.store, self.store.history, self._office.trainer
+        answers, _, _, closed, skipped = history.counts.totals()
         if self.showing is None or not self._is_due(self.showing):
             self._show(self._next(answers))
-        uses, labels, texts = history.counts.label_uses(), store.settings["labels"], self._room.count_texts()
+        uses, texts = store.label_uses(), self._office.count_texts()
         no_model, assessment = store.no_model(), KeptAssessment(store).read()
         quality = assessment.quality if assessment else None
         return Screen(
@@ -145,21 +119,20 @@ class Desk:
             task=store.task.name,
             annotator=self.annotator,
             is_team=bool(store.settings["annotators"]),
-            labels=labels,
+            labels=list(uses),
             descriptions=store.settings.descriptions(),
             question=self._card(self.showing, has_model=no_model is None) if self.showing else None,
             is_waiting=self.showing is None and closed < texts,
             audit_run=self._audit_run,
-            items=texts,
-            answered=answered,
+            texts=texts,
             answers=answers,
             skipped=skipped,
             finished=max(0, closed - skipped),
-            label_counts={label: uses.get(label, 0) for label in labels},
+            uses=uses,
             can_undo=history.last_undoable(self.annotator) is not None,
             no_model=no_model,
             quality=quality and replace(quality, labels={}),
-            advice=read_advice(store, assessment, texts),
+            advice=read_advice(store, assessment, texts - closed),
             policy=KeptPolicy(store).status(answers),
             trainer=trainer.state,
             trainer_error=trainer.error,
@@ -168,7 +141,7 @@ class Desk:
 
     def _show(self, showing: _Showing | None) -> None:
         self.showing = showing
-        self._room.trainer.nudge(self._room.held())
+        self._office.trainer.nudge(self._office.held())
 
     def _is_due(self, showing: _Showing) -> bool:
         if showing.checks is not None:
@@ -177,7 +150,7 @@ class Desk:
 
     def _card(self, showing: _Showing, has_model: bool) -> Card:
         """The question, with the trainer's suggestion if that came late."""
-        store, ranking = self.store, self._room.trainer.ranking
+        store, ranking = self.store, self._office.trainer.ranking
         candidate, version, chosen_by = showing.candidate, showing.label_changes, showing.chosen_by
         # A suggestion would sway a check. Marking a sentence without one is too much work, though.
         is_blind = chosen_by == OVERLAP or (chosen_by == AUDIT and not store.task.by_word)
@@ -191,15 +164,19 @@ class Desk:
         candidate = candidate._replace(
             suggestion=store.label_changes.since_version(candidate.suggestion, version)
         )
-        how = {
-            "with_names": not is_blind and not showing.is_taken_back,
-            "is_taken_back": showing.is_taken_back,
-        }
-        return make_card(store, showing.stored, showing.passage, candidate, chosen_by, **how)
+        return make_card(
+            store,
+            showing.stored,
+            showing.passage,
+            candidate,
+            chosen_by,
+            with_names=not is_blind and not showing.is_taken_back,
+            is_taken_back=showing.is_taken_back,
+        )
 
     def _next(self, answers: int) -> _Showing | None:
         """A second opinion, or the first of the trainer's queue that is free, or else any open passage."""
-        store, ranking, held = self.store, self._room.trainer.ranking, self._room.held(but=self.annotator)
+        store, ranking, held = self.store, self._office.trainer.ranking, self._office.held(but=self.annotator)
         for deed in () if self._audit_run else overlap.due(store, self.annotator):
             if (showing := self._about(deed, reasons.SECOND_OPINION, OVERLAP, deed.seq)).place not in held:
                 return showing
@@ -235,10 +212,8 @@ class Desk:
         candidate = Candidate(stored.original, passage.start, ranges, why)
         return _Showing(stored, passage, candidate, chosen_by, self.store.label_changes.version, checks)
 
-    def _chosen_by(self, id: str, ranges: Any, claimed: str | None) -> str | None:
-        """The page says it, since a question may outlive the server that asked it."""
-        if claimed is not None and claimed not in _MARKS:
-            raise DreamlabelError(f"no question is chosen by {shorten(claimed)}.")
-        showing = self.showing
-        is_shown = showing is not None and showing.stored.id == id and meet(showing.candidate.ranges, ranges)
-        return claimed or (showing.chosen_by if showing and is_shown else None)
+
+def _check_mark(chosen_by: str | None) -> None:
+    """The page says how its question was chosen, since that may outlive the server that asked it."""
+    if chosen_by is not None and chosen_by not in _MARKS:
+        raise DreamlabelError(f"no question is chosen by {shorten(chosen_by)}.")

@@ -1,4 +1,4 @@
-"""Lists of passages to look through: past answers, likely mistakes and differences."""
+"""Lists of passages to look through: past answers, likely mistakes and disputes."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -90,7 +90,7 @@ def likely_mistakes(store: Store) -> Iterator[Entry]:
             yield replace(entry, suggestion=suggestion)
 
 
-def differences(store: Store) -> Iterator[Entry]:
+def disputes(store: Store) -> Iterator[Entry]:
     for first, second, values in overlap.disputes(store, overlap.pairs(store)):
         stored = store.items.at(second.original)
         sides = [store.task.facts(value) for value in values]

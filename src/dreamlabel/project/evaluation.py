@@ -34,7 +34,7 @@ def evaluate_file(
     reading = read(file, task.name, options, known_labels=known)
     model = source.model() if isinstance(source, Project) else source
     taught = (
-        {row.item.text for row in source.store.items.answered()} if isinstance(source, Project) else set()
+        {row.item.text for row in source._store.items.answered()} if isinstance(source, Project) else set()
     )
     tally, unlabelled, seen = Tally(task), 0, 0
 

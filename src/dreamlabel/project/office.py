@@ -1,35 +1,38 @@
 """A project that is being served: one store and one trainer, and a desk for each annotator."""
 
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager
 from itertools import islice
 from typing import Self
 
 from dreamlabel.project import search
-from dreamlabel.project.desk import Desk, Room
+from dreamlabel.project.desk import Desk
 from dreamlabel.project.entries import Entry
 from dreamlabel.project.marks import OWNER
 from dreamlabel.project.project import Project
 from dreamlabel.project.store import Store
 from dreamlabel.project.trainer_link import TrainerLink
 
+HOLD_SECONDS = 300  # after so long without a sign from someone's page, their question may go to a colleague
 PATIENCE = 1  # seconds to wait for another writer. Every desk waits meanwhile, and the page tries again
 
 
 class Office:
-    """Any thread may call it."""
+    """Any thread may call it. `held` and `count_texts` are for a desk that is in use."""
 
     def __init__(self, project: Project) -> None:
         self.folder = project.folder.resolve()
-        store = Store.open(self.folder, PATIENCE)
-        self.trainer = TrainerLink(self.folder)
-        self._room, self._lock = Room(store, self.trainer), threading.Lock()
+        self.store, self.trainer = Store.open(self.folder, PATIENCE), TrainerLink(self.folder)
+        self._desks: dict[str, Desk] = {}
+        self._lock = threading.Lock()
+        self._text_counts = (0, 0)  # items, and the distinct texts among them
 
     def close(self) -> None:
         self.trainer.close()
         with self._lock:
-            self._room.store.close()
+            self.store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -41,16 +44,30 @@ class Office:
     def desk(self, annotator: str = OWNER) -> Iterator[Desk]:
         """One person at a time, so that no two are handed the same question."""
         with self._lock:
-            yield self._room.desk(annotator)
+            for name, other in self._desks.items():
+                if name != annotator and time.monotonic() - other.seen > HOLD_SECONDS:
+                    other.showing = None
+            desk = self._desks.setdefault(annotator, Desk(self, annotator))
+            desk.seen = time.monotonic()
+            yield desk
 
-    def connection(self) -> closing[Store]:
+    def held(self, but: str | None = None) -> list[tuple[int, int]]:
+        """The passages that are on someone's screen."""
+        return [desk.showing.place for name, desk in self._desks.items() if desk.showing and name != but]
+
+    def count_texts(self) -> int:
+        if self._text_counts[0] != len(self.store.items):
+            self._text_counts = len(self.store.items), self.store.items.distinct()
+        return self._text_counts[1]
+
+    def connection(self) -> Store:
         """A connection of its own, for long work that must not hold up the desks."""
-        return closing(Store.open(self.folder))
+        return Store.open(self.folder)
 
     def search(self, annotator: str, query: str, by_meaning: bool, count: int) -> list[Entry]:
         query = search.check_query(query)
         with self._lock:
-            held = {*self._room.held(but=annotator), *self._room.store.history.handouts.reserved()}
+            held = {*self.held(but=annotator), *self.store.history.handouts.reserved()}
         with self.connection() as store:
             places: Iterator[tuple[int, int]]
             if by_meaning:

@@ -17,7 +17,7 @@ from dreamlabel.core.settings import whole_number
 from dreamlabel.formats import Reading, ReadOptions, Row, Written, read, read_objects, write
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT
 from dreamlabel.project import actions, entries, relabelling, search
-from dreamlabel.project.asking import Asked, hand_out
+from dreamlabel.project.asking import Asked, hand_out, why_none
 from dreamlabel.project.backup import back_up
 from dreamlabel.project.database import refuse_as_output
 from dreamlabel.project.entries import Entry
@@ -43,7 +43,7 @@ class Project:
     """Get one from `Project.create` or `Project.open`. An answer is on disk when `answer` returns."""
 
     def __init__(self, store: Store) -> None:
-        self.store = store
+        self._store = store
         self.progress: Progress = silent  # told about long work
         self._learning = threading.Lock()  # the working set serves one thread at a time
 
@@ -91,25 +91,25 @@ class Project:
         return cls(Store.open(Path(folder)))
 
     def close(self) -> None:
-        self.store.close()
+        self._store.close()
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        self.store.__exit__(kind, error, traceback)
+        self._store.__exit__(kind, error, traceback)
 
     @property
     def folder(self) -> Path:
-        return self.store.database.path.parent
+        return self._store.database.path.parent
 
     @property
     def task(self) -> str:
-        return self.store.task.name
+        return self._store.task.name
 
     @property
     def labels(self) -> list[str]:
-        return self.store.settings["labels"]
+        return self._store.settings["labels"]
 
     def add(self, *sources: Any, **options: Any) -> Imported:
         """Add items: each source is a Path, a DataFrame, or a list of strings or of dicts as in the JSONL.
@@ -118,30 +118,30 @@ class Project:
         and sheet.
         """
         readings = (self._read(source, options, needs_text=True) for source in sources)
-        return import_items(self.store, readings, self.progress)
+        return import_items(self._store, readings, self.progress)
 
     def add_answers(self, file: FilePath, *, annotator: str | None = None, **options: Any) -> Imported:
         """Take the answers in a file, matched by id."""
         name, reading = self._named(annotator), self._read(Path(file), options, needs_text=False)
-        return import_answers(self.store, reading, name, self.progress)
+        return import_answers(self._store, reading, name, self.progress)
 
     def add_label(self, name: Any, description: str | None = None) -> None:
-        relabelling.add_label(self.store, name, description)
+        relabelling.add_label(self._store, name, description)
 
-    def describe(self, name: Any, description: str | None) -> None:
+    def describe_label(self, name: Any, description: str | None) -> None:
         """Say what a label means, or with None take that back. The answers stand."""
-        relabelling.describe_label(self.store, name, description)
+        relabelling.describe_label(self._store, name, description)
 
     def rename_label(self, name: Any, to: Any) -> None:
         """Every answer takes the new name. The old one is still understood."""
-        relabelling.rename_label(self.store, OWNER, name, to)
+        relabelling.rename_label(self._store, OWNER, name, to)
 
     def merge_label(self, name: Any, into: Any) -> None:
-        relabelling.merge_labels(self.store, OWNER, [name], into)
+        relabelling.merge_labels(self._store, OWNER, [name], into)
 
     def remove_label(self, name: Any, *, confirmed: bool = False) -> None:
         """A label that is in use goes only if `confirmed`. The history keeps the answers as they were."""
-        relabelling.remove_label(self.store, OWNER, name, confirmed)
+        relabelling.remove_label(self._store, OWNER, name, confirmed)
 
     def add_annotator(self, name: str) -> str:
         """Returns the secret of their link, which is the page's address followed by for/SECRET/."""
@@ -158,8 +158,8 @@ class Project:
 
     def configure(self, **changes: Any) -> Preferences:
         """Change any of audit, overlap, doubted_words, budget, target and stable. Returns them all."""
-        configure(self.store, changes)
-        return read_preferences(self.store)
+        configure(self._store, changes)
+        return read_preferences(self._store)
 
     def save_policy(self, file: FilePath) -> None:
         """Write the policy as it has been dreamt so far. `create(policy=file)` starts from it."""
@@ -176,8 +176,7 @@ class Project:
         """Read the texts with another encoder from now on. The answers stand."""
         from dreamlabel.project.encoder_choice import change_encoder
 
-        change_encoder(self.store, name)
-        self.__dict__.pop("_working_set", None)
+        change_encoder(self._store, name)
 
     def ask(self, count: int = 1, *, audit: bool = False, annotator: str | None = None) -> list[Question]:
         """The next questions, best first; fewer if fewer are left. Each stays open until it is dealt with.
@@ -185,7 +184,7 @@ class Project:
         With `audit` they are all drawn at random, which tightens the quality figure. With `annotator` they
         are set aside for that person.
         """
-        return [asked.question(self.store.task) for asked in self._ask(count, audit, annotator)]
+        return [asked.question(self._store.task) for asked in self._ask(count, audit, annotator)]
 
     def write_questions(
         self,
@@ -195,49 +194,50 @@ class Project:
         *,
         audit: bool = False,
         annotator: str | None = None,
-        **options: Any,
+        escape_formulas: bool = True,
     ) -> Written:
         """Ask, into a file with an empty answer in each row. `add_answers` reads it back."""
 
         def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any work
             if file is not None:
-                refuse_untaken_answers(self.store, Path(file), format)
+                refuse_untaken_answers(self._store, Path(file), format)
             yield from (asked.row for asked in self._ask(count, audit, annotator))
 
-        return write(_output(file), rows(), self.task, format, labels=self.labels, **options)
+        written = self._write(file, rows(), format, escape_formulas)
+        return written if written.count or not count else replace(written, notes=[why_none(self._store)])
 
     def answer(
         self, id: str, value: Any, ranges: Iterable[Range] | None = None, *, annotator: str | None = None
     ) -> None:
         """Answer any item, asked or not: the whole text, or only `ranges`. It replaces an earlier answer."""
-        actions.answer(self.store, self._team.member(annotator), id, value, ranges)
+        actions.answer(self._store, self._team.member(annotator), id, value, ranges)
 
     def skip(self, id: str, ranges: Iterable[Range] | None = None) -> None:
         """Leave an item, or only `ranges` of it, unanswered and do not ask it again."""
-        actions.skip(self.store, OWNER, id, ranges)
+        actions.skip(self._store, OWNER, id, ranges)
 
     def undo(self, *, annotator: str | None = None) -> str | None:
         """Take back the last answer or skip. Returns its item's id, or None if there was none."""
-        deed = actions.undo(self.store, self._team.member(annotator))
-        return None if deed is None else self.store.items.at(deed.item).id
+        deed = actions.undo(self._store, self._team.member(annotator))
+        return None if deed is None else self._store.items.at(deed.item).id
 
     def correct(self, id: str, value: Any, ranges: Iterable[Range] | None = None) -> None:
         """Give the last word on an answer, changed or not. It leaves `likely_mistakes` and `disputes`."""
-        actions.answer(self.store, OWNER, id, value, ranges, chosen_by=REVIEWED)
+        actions.answer(self._store, OWNER, id, value, ranges, chosen_by=REVIEWED)
 
     def likely_mistakes(self, count: int = 20) -> list[Entry]:
         """The answers that a model which has not seen them disbelieves most."""
         count = whole_number("count", count)
         self._assess()
-        return list(islice(entries.likely_mistakes(self.store), count))
+        return list(islice(entries.likely_mistakes(self._store), count))
 
     def disputes(self) -> list[Entry]:
         """Where two annotators differ, and nobody has had the last word."""
-        return list(entries.differences(self.store))
+        return list(entries.disputes(self._store))
 
     def history(self, id: str | None = None) -> list[Event]:
         """All that was done to one item's text, or to the whole project, oldest first."""
-        return read_events(self.store, id)
+        return read_events(self._store, id)
 
     def search(self, query: str, count: int = 20, *, by_meaning: bool = False) -> list[Entry]:
         """Open passages that hold every word of the query, or that are closest to its meaning."""
@@ -247,15 +247,15 @@ class Project:
                 self._working_set.prepare(self.progress, questions=count)
                 places: Iterable[tuple[int, int]] = search.by_meaning(self._working_set, query, count)
         else:
-            places = search.by_word(self.store, query)
-        return list(islice(search.open_entries(self.store, places, query), count))
+            places = search.by_word(self._store, query)
+        return list(islice(search.open_entries(self._store, places, query), count))
 
     def answers(self) -> dict[str, Answer]:
         """The answer of every item that has one, by id. Repeats of a text share its answer."""
-        public = self.store.task.public
+        public = self._store.task.public
         return {
             str(row.item.id): replace(row.answer, value=public(row.answer.value, row.item))
-            for row in answer_rows(self.store, False, self.progress)
+            for row in answer_rows(self._store, False, self.progress)
             if row.answer
         }
 
@@ -264,13 +264,13 @@ class Project:
         from dreamlabel.project.status import read_status
 
         if assess and (
-            any(self.store.history.deeds("chosen_by = ?", AUDIT)) or stop_rules(self.store).stable
+            any(self._store.history.deeds("chosen_by = ?", AUDIT)) or stop_rules(self._store).stable
         ):
             try:
                 self._assess()
             except DreamlabelError as error:
                 warnings.warn(f"the quality figure could not be brought up to date: {error}", stacklevel=2)
-        return read_status(self.store)
+        return read_status(self._store)
 
     def export(
         self,
@@ -279,32 +279,34 @@ class Project:
         *,
         all: bool = False,
         predict: bool = False,
-        **options: Any,
+        escape_formulas: bool = True,
     ) -> Written:
         """Write the answered items, or `all` of them. With no file, to standard output.
 
         With `predict`, each item with no answer at all has the model's label, and is marked as predicted.
         """
-        rows = answer_rows(self.store, all or predict, self.progress)
+        rows = answer_rows(self._store, all or predict, self.progress)
         rows = with_predictions(rows, self.model) if predict else rows
-        return write(_output(file), rows, self.task, format, labels=self.labels, **options)
+        return self._write(file, rows, format, escape_formulas)
 
     def backup(self, folder: FilePath) -> None:
         """Copy the project to a new folder, and check the copy. Others may go on answering meanwhile."""
-        back_up(self.store.database.path, Path(folder), self.progress)
+        back_up(self._store.database.path, Path(folder), self.progress)
 
     def encode(self, *, cluster: str | None = None) -> int:
         """Encode every text now, here or on the Dask cluster at that address. Returns how many passages."""
         from dreamlabel.cluster import connected
         from dreamlabel.project.encoding import encode_all
 
+        with self._learning:
+            self._working_set.renew_if_outdated()
         with connected(cluster) as executor:
-            return encode_all(self.store, self._working_set, executor, self.progress)
+            return encode_all(self._store, self._working_set, executor, self.progress)
 
     def model(self) -> "Model":
         """A model trained on every answer so far. While those hold one label, it may predict no other."""
-        reason = self.store.no_model()
-        if reason and not (self.store.history.counts.totals().answers and self.labels):
+        reason = self._store.no_model()
+        if reason and not (self._store.history.counts.totals().answers and self.labels):
             raise DreamlabelError(f"there is no model yet: {reason}.")
         with self._learning:
             if (learner := self._working_set.prepare(self.progress, questions=0)) is None:
@@ -315,23 +317,23 @@ class Project:
     def _working_set(self) -> "WorkingSet":
         from dreamlabel.project.working_set import WorkingSet
 
-        return WorkingSet(self.store)
+        return WorkingSet(self._store)
 
     @property
     def _policy(self) -> "KeptPolicy":
         from dreamlabel.project.kept_policy import KeptPolicy
 
-        return KeptPolicy(self.store)
+        return KeptPolicy(self._store)
 
     @property
     def _team(self) -> Team:
-        return Team(self.store)
+        return Team(self._store)
 
     def _named(self, annotator: str | None) -> str | None:
         return None if annotator is None else self._team.member(annotator)
 
     def _assess(self) -> None:
-        if KeptAssessment(self.store).is_current or self.store.no_model():
+        if KeptAssessment(self._store).is_current or self._store.no_model():
             return
         with self._learning:
             if self._working_set.prepare(self.progress, questions=0) is not None:
@@ -341,11 +343,11 @@ class Project:
     def _ask(self, count: int, audit: bool, annotator: str | None) -> list[Asked]:
         if not whole_number("the number of questions", count):
             return []
-        if self.store.history.counts.totals().closed == self.store.items.distinct():
+        if self._store.history.counts.totals().closed == self._store.items.distinct():
             return []
         with self._learning:
             return hand_out(
-                self.store, self._working_set, count, audit, self._named(annotator), self.progress
+                self._store, self._working_set, count, audit, self._named(annotator), self.progress
             )
 
     def _read(self, source: Any, options: dict[str, Any], *, needs_text: bool) -> Reading:
@@ -356,7 +358,7 @@ class Project:
                 Path(source),
                 self.task,
                 ReadOptions(**options),
-                known_labels=self.labels + [change.old for change in self.store.label_changes.every()],
+                known_labels=self.labels + [change.old for change in self._store.label_changes.every()],
                 needs_text=needs_text,
             )
         if isinstance(source, str | bytes | dict) or not isinstance(source, Iterable):
@@ -365,9 +367,7 @@ class Project:
             )
         return read_objects(source, self.task, ReadOptions(**options))
 
-
-def _output(file: FilePath | None) -> Path | None:
-    if file is None:
-        return None
-    refuse_as_output(Path(file))
-    return Path(file)
+    def _write(self, file: FilePath | None, rows: Iterator[Row], format: str | None, escape: bool) -> Written:
+        if (path := None if file is None else Path(file)) is not None:
+            refuse_as_output(path)
+        return write(path, rows, self.task, format, labels=self.labels, escape_formulas=escape)

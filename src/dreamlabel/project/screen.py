@@ -49,7 +49,7 @@ class Card:
 
 @dataclass(frozen=True)
 class Screen:
-    project: str
+    project: str  # its folder's name
     project_key: str  # unlike the name, it is this project's alone
     task: str
     annotator: str
@@ -59,18 +59,17 @@ class Screen:
     question: Card | None  # None when nothing is left
     is_waiting: bool  # something is left, but colleagues have it on their screens
     audit_run: int  # random questions to come
-    items: int  # repeats of a text count as one
-    answered: int  # items, whole or in part
+    texts: int  # repeats count as one
     answers: int  # questions
     skipped: int
-    finished: int  # items with nothing left to ask and nothing skipped
-    label_counts: dict[str, int]
+    finished: int  # texts with nothing left to ask and nothing skipped
+    uses: dict[str, int]  # of each label
     can_undo: bool
     no_model: str | None
     quality: Quality | None  # without its labels
     advice: Advice | None
     policy: PolicyStatus | None  # None for a fixed rule
-    trainer: str  # starting, encoding, training, assessing, dreaming, idle or failed
+    trainer: str  # starting, encoding, training, assessing, dreaming, idle, waiting or failed
     trainer_error: str | None
     notice: str | None
 

@@ -1,52 +1,100 @@
-"""Where a project stands. It is read from the store alone, so it needs no model."""
+"""How the job is going: the model's quality, whether to stop, and the team. It loads no model."""
 
-from dataclasses import dataclass
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from statistics import median
 
-from dreamlabel.loop.assessment import Quality
+from dreamlabel.loop.assessment import Assessment, Forecast, Point, Quality
+from dreamlabel.loop.audit import AUDIT
+from dreamlabel.loop.costs import Pace
+from dreamlabel.loop.stopping import Advice, advise
+from dreamlabel.project.kept_assessment import KeptAssessment
 from dreamlabel.project.kept_policy import KeptPolicy, PolicyStatus
-from dreamlabel.project.report import Report, read_report
+from dreamlabel.project.marks import IMPORTED, REVISITS
+from dreamlabel.project.overlap import Agreement, agreement, disputes, pairs
+from dreamlabel.project.pace import measured_pace
+from dreamlabel.project.preferences import Preferences, read_preferences, stop_rules
 from dreamlabel.project.store import Store
+from dreamlabel.project.summary import Summary, read_summary
+from dreamlabel.project.team import Team
+
+MOST_SKIPPED = 0.1  # of the random questions, before the figure comes with a warning
 
 
 @dataclass(frozen=True)
-class Status(Report):
-    task: str
-    items: int
-    repeats: int  # items whose text an earlier item has; they share its answer
-    answered: int  # items with an answer of their own, whole or in part
-    skipped: int
-    remaining: int  # texts with something left to ask
-    labels: dict[str, int]  # how often each label is used
-    descriptions: dict[str, str]  # of the labels that have one
-    no_model: str | None  # why the answers make no model yet
-    encoder: str | None
-    student: str
-    started_from: str | None  # the earlier model, if the student began as one
-    strategy: str
+class Member:
+    name: str
+    answers: int  # second opinions count, and corrections do not
+    seconds: float | None  # the median, of those timed in the page
+
+
+@dataclass(frozen=True)
+class TeamStatus:
+    annotators: list[Member]  # also those who have left, if their answers stand
+    agreement: list[Agreement]
+    disputes: int
+
+
+@dataclass(frozen=True)
+class Status(Summary):
     policy: PolicyStatus | None  # None for a fixed rule
-    quality: Quality | None  # the assessment's; None until it can be known
+    quality: Quality | None  # these five are the latest assessment's
+    lacking: str | None
+    curve: list[Point]
+    forecast: Forecast | None
+    stability: float | None
+    is_current: bool  # whether it knows of every answer
+    advice: Advice | None
+    settings: Preferences
+    team: TeamStatus
+    pace: Pace | None
 
 
 def read_status(store: Store) -> Status:
-    settings, uses = store.settings, store.history.counts.label_uses()
-    items, texts = len(store.items), store.items.distinct()
-    totals = store.history.counts.totals()
-    report = read_report(store, texts)
+    summary, kept = read_summary(store), KeptAssessment(store)
+    latest = (assessment := kept.read()) or Assessment(0, None, None, [], None, None)
     return Status(
-        **vars(report),
-        quality=report.assessment.quality if report.assessment else None,
-        task=store.task.name,
-        items=items,
-        repeats=items - texts,
-        answered=totals.answered,
-        skipped=totals.skipped,
-        remaining=texts - totals.closed,
-        labels={label: uses.get(label, 0) for label in settings["labels"]},
-        descriptions=settings.descriptions(),
-        no_model=store.no_model(),
-        encoder=settings["encoder"],
-        student=settings["student"],
-        started_from=(settings["model"] or {}).get("source"),
-        strategy=settings["strategy"],
-        policy=KeptPolicy(store).status(totals.answers),
+        **vars(summary),
+        policy=KeptPolicy(store).status(store.history.counts.totals().answers),
+        quality=latest.quality,
+        lacking=latest.lacking,
+        curve=latest.curve,
+        forecast=latest.forecast,
+        stability=latest.stability,
+        is_current=kept.is_current,
+        advice=read_advice(store, assessment, summary.remaining),
+        settings=read_preferences(store),
+        team=read_team(store),
+        pace=measured_pace(store),
     )
+
+
+def read_advice(store: Store, assessment: Assessment | None, remaining: int) -> Advice | None:
+    totals = store.history.counts.totals()
+    advice = advise(assessment, stop_rules(store), totals.answers - totals.imported, remaining)
+    if assessment is None or assessment.quality is None:
+        return advice
+    skipped = store.database.value("SELECT count(*) FROM live WHERE kind = 'skip' AND chosen_by = ?", AUDIT)
+    if skipped <= MOST_SKIPPED * assessment.quality.audited:
+        return advice
+    warning = (
+        f"Random questions were skipped ({skipped:,} of {skipped + assessment.quality.audited:,}), so the "
+        "quality figure holds only for texts like those answered, and may flatter the model."
+    )
+    return replace(advice, text=f"{warning} {advice.text}") if advice else Advice(False, warning)
+
+
+def read_team(store: Store) -> TeamStatus:
+    answers, timed = Counter(dict.fromkeys(Team(store).names, 0)), defaultdict(list)
+    for name, seconds in store.database.rows(
+        f"""SELECT annotator, seconds FROM live
+        WHERE kind = 'answer' AND chosen_by NOT IN {(IMPORTED, *REVISITS)}"""
+    ):
+        answers[name] += 1
+        if seconds is not None:
+            timed[name].append(seconds)
+    members = [
+        Member(name, count, median(timed[name]) if timed[name] else None) for name, count in answers.items()
+    ]
+    every = list(pairs(store))
+    return TeamStatus(members, agreement(store, every), len(disputes(store, every)))

@@ -32,6 +32,11 @@ class Store:
         with closing(self.database):
             self.database.blame_damage(error)
 
+    def label_uses(self) -> dict[str, int]:
+        """Of every label, in order."""
+        uses = self.history.counts.label_uses()
+        return {label: uses.get(label, 0) for label in self.settings["labels"]}
+
     def no_model(self) -> str | None:
         """Why there is no useful model yet. A label that the earlier model knows counts as used."""
         taught = set(self.history.counts.label_uses())

@@ -304,7 +304,7 @@ class WorkingSet:
             if name not in self._labels:
                 self.learner.add_label(name, description=description)
             elif description != self._labels[name]:
-                self.learner.describe(name, description)
+                self.learner.describe_label(name, description)
         self._labels = labels
         return True
 

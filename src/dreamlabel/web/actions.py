@@ -7,9 +7,10 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from dreamlabel.project import relabelling
-from dreamlabel.project.desk import Desk, Screen
+from dreamlabel.project.desk import Desk
 from dreamlabel.project.office import Office
 from dreamlabel.project.preferences import configure
+from dreamlabel.project.screen import Screen
 from dreamlabel.web import bodies
 from dreamlabel.web.bodies import as_json
 
@@ -17,9 +18,7 @@ B = TypeVar("B", bound=bodies.FromPage)
 
 
 def routes(office: Office) -> APIRouter:
-    router, served = APIRouter(), office.folder.name
-    with office.connection() as store:
-        key = store.settings.project_key()
+    router, served, key = APIRouter(), office.folder.name, office.store.settings.project_key()
 
     def post(name: str, shape: type[B], act: Callable[[Desk, B], Screen | None]) -> None:
         def at_desk(annotator: str, body: B) -> Screen:
@@ -30,11 +29,11 @@ def routes(office: Office) -> APIRouter:
         async def route(request: Request) -> Response:
             body = await shape.read(request)
             # A tab can outlive its server, and the next project on the port has an item "1" too.
-            if body.project not in (None, served) or body.project_key not in (None, key):
+            if body.project_key not in (None, key):
                 raise HTTPException(409, f"the server now shows the project {served!r}. Reload the page.")
             return as_json(await run_in_threadpool(at_desk, request.state.annotator, body))
 
-    post("answer", bodies.Reply, lambda desk, body: desk.answer(**body.given()))
+    post("answer", bodies.Answer, lambda desk, body: desk.answer(**body.given()))
     post("skip", bodies.Skip, lambda desk, body: desk.skip(**body.given()))
     post("undo", bodies.Action, lambda desk, body: desk.undo(**body.given()))
     post("ask-skipped", bodies.FromPage, lambda desk, _: desk.ask_skipped())

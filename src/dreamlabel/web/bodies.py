@@ -43,12 +43,11 @@ class Body(BaseModel):
 
 
 class FromPage(Body):
-    project: str | None = None  # the project that the sender believes is being served
-    project_key: str | None = None
+    project_key: str | None = None  # of the project that the sender believes is being served
 
     def given(self) -> dict[str, Any]:
         """The fields that were sent, as the arguments of an action."""
-        return {name: getattr(self, name) for name in self.model_fields_set - {"project", "project_key"}}
+        return {name: getattr(self, name) for name in self.model_fields_set - {"project_key"}}
 
 
 class NewLabel(FromPage):
@@ -97,7 +96,7 @@ class Skip(Action):
     chosen_by: str | None = None
 
 
-class Reply(Skip):
+class Answer(Skip):
     value: JsonValue
     seconds: Annotated[float, Field(ge=0)]
 

@@ -9,9 +9,9 @@ from dreamlabel.project import entries
 from dreamlabel.project.events import read_events
 from dreamlabel.project.kept_assessment import KeptAssessment
 from dreamlabel.project.office import Office
-from dreamlabel.project.report import read_report
 from dreamlabel.project.screen import detour_card
 from dreamlabel.project.search import LONGEST_QUERY
+from dreamlabel.project.status import read_status
 from dreamlabel.web.bodies import Offset, as_json
 
 PAGE = 30  # entries
@@ -50,7 +50,7 @@ def routes(office: Office) -> APIRouter:
     @router.get("/disputes")
     def disputes() -> Response:
         with office.connection() as store:
-            return as_json({"entries": list(islice(entries.differences(store), PAGE))})
+            return as_json({"entries": list(islice(entries.disputes(store), PAGE))})
 
     @router.get("/search")
     def search(request: Request, query: str, by: Literal["word", "meaning"] = "word") -> Response:
@@ -66,9 +66,9 @@ def routes(office: Office) -> APIRouter:
         with office.connection() as store:
             return as_json({"events": read_events(store, id)})
 
-    @router.get("/report")
-    def report() -> Response:
+    @router.get("/status")
+    def status() -> Response:
         with office.connection() as store:
-            return as_json(read_report(store, store.items.distinct()))
+            return as_json(read_status(store))
 
     return router

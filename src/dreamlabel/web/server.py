@@ -46,7 +46,7 @@ def serve(
         raise DreamlabelError(f"an address is like https://labels.example.org, not {shorten(address)}.")
     with _until_stopped(), _alone(project.folder), listen(port, host) as listener, Office(project) as office:
         bound, port = ip_address(listener.getsockname()[0]), listener.getsockname()[1]
-        needs_link, team = address is not None or not bound.is_loopback, Team(project.store)
+        needs_link, team = address is not None or not bound.is_loopback, Team(office.store)
         name = socket.gethostname() if bound.is_unspecified else str(bound) if bound.is_loopback else host
         own = f"http://{f'[{name}]' if ':' in name else name}:{port}/"
         secrets = team.secrets() if needs_link or team.names[1:] else {}

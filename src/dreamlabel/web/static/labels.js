@@ -103,7 +103,7 @@ const draw = whenChanged((names) => {
 export function update() {
   filter.hidden = screen.labels.length <= 9;
   const names = matching(screen.labels, filter.hidden ? "" : filter.value, descriptionOf);
-  draw(names, screen.labels, screen.label_counts, screen.descriptions);
+  draw(names, screen.labels, screen.uses, screen.descriptions);
 }
 
 export const open = update;

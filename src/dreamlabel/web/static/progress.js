@@ -12,8 +12,8 @@ import { counted, interval, METRICS, number, percent, sentence } from "./wording
 const MOST_CONFUSIONS = 3;
 
 const loadLatest = latestOnly();
-let report = null;
-/** The screen's figures when the report was asked for. */
+let status = null;
+/** The screen's figures when the status was asked for. */
 let basis = null;
 
 const basisNow = () =>
@@ -25,23 +25,19 @@ function forecastInWords({ answers, gain, low, high }) {
   return `The next ${number(answers)} answers should add about ${points(gain)} points (${range}).`;
 }
 
-function showFigure({ assessment, is_current, advice }) {
-  const quality = assessment?.quality;
-  const lacking =
-    assessment?.lacking ??
-    screen.no_model ??
-    (is_current ? "there are too few answers" : "it is being worked out");
+function showFigure({ quality, lacking, forecast, stability, is_current, advice }) {
+  const why =
+    lacking ?? screen.no_model ?? (is_current ? "there are too few answers" : "it is being worked out");
   say(
     byId("big-figure"),
     quality ? `${METRICS[quality.metric]} about ${percent(quality.estimate)}` : "No figure yet",
   );
   const basis =
     quality && `90% interval ${interval(quality)}, from ${counted(quality.audited, "random question")}.`;
-  say(byId("figure-basis"), quality ? `${basis}${is_current ? "" : " Updating…"}` : sentence(lacking));
+  say(byId("figure-basis"), quality ? `${basis}${is_current ? "" : " Updating…"}` : sentence(why));
   say(byId("advice"), advice && sentence(advice.text));
   byId("advice").classList.toggle("enough", Boolean(advice?.should_stop));
-  say(byId("forecast"), assessment?.forecast && forecastInWords(assessment.forecast));
-  const stability = assessment?.stability ?? null;
+  say(byId("forecast"), forecast && forecastInWords(forecast));
   say(
     byId("stability"),
     stability !== null && `The model agrees ${percent(stability)} with its earlier self.`,
@@ -98,16 +94,16 @@ const showLabels = whenChanged((labels, scores) => {
 });
 
 function draw() {
-  const { assessment, settings, pace } = report;
-  showFigure(report);
+  const { quality, forecast, settings, pace } = status;
+  showFigure(status);
   showCurve({
-    name: METRICS[assessment?.quality?.metric] ?? "Quality",
-    points: assessment?.curve ?? [],
-    forecast: assessment?.forecast,
+    name: METRICS[quality?.metric] ?? "Quality",
+    points: status.curve,
+    forecast,
     target: settings.target,
     width: Math.max(byId("curve").clientWidth, 260),
   });
-  showLabels(screen.labels, assessment?.quality?.labels, screen.label_counts);
+  showLabels(screen.labels, quality?.labels, screen.uses);
   showSettings(settings);
   const perWord = pace?.per_word >= 0.005 ? ` and ${pace.per_word.toFixed(2)} s a word` : "";
   const timed =
@@ -117,16 +113,16 @@ function draw() {
 
 async function fill() {
   basis = basisNow();
-  const latest = await loadLatest("report");
+  const latest = await loadLatest("status");
   if (!latest) return;
-  report = latest;
+  status = latest;
   byId("report").hidden = false;
   draw();
 }
 
 export function update() {
   say(byId("end-run"), screen.audit_run > 0 && `End this run (${number(screen.audit_run)} to go)`);
-  if (!report?.is_current || basis !== basisNow()) fill();
+  if (!status?.is_current || basis !== basisNow()) fill();
 }
 
 export function open() {
@@ -143,4 +139,4 @@ async function askAtRandom(count) {
 onSubmit(byId("run-form"), () => askAtRandom(byId("run-form").elements.count.valueAsNumber));
 onPress(byId("end-run"), () => askAtRandom(0));
 listenToSettings(fill);
-window.addEventListener("resize", () => report && draw());
+window.addEventListener("resize", () => status && draw());

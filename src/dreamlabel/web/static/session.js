@@ -9,7 +9,8 @@ const POLL_MS = 2000;
 const RETRY_MS = 700;
 const FORBIDDEN = 403;
 const OTHER_PROJECT = 409;
-const CANNOT_STORE = 503;
+/** It would come again, and lock the page. Any higher status, from the store or a proxy, may pass. */
+const SERVER_BUG = 500;
 const AWAY = `The server is not answering.${isGuest ? "" : " Start it again with “dreamlabel label”."}`;
 const MOVED_ON = "The server now shows another project. Reload the page to see it.";
 const KEPT = "This browser keeps your answer and will send it again, even if you close the tab.";
@@ -28,7 +29,7 @@ const own = (object, key) => (Object.hasOwn(object, key) ? object[key] : undefin
 
 export const descriptionOf = (label) => own(screen.descriptions, label);
 
-export const usesOf = (label) => own(screen.label_counts, label) ?? 0;
+export const usesOf = (label) => own(screen.uses, label) ?? 0;
 
 /** `listener` gets the screen before, and whether the new one came unasked. */
 export const onScreen = (listener) => listeners.push(listener);
@@ -72,7 +73,7 @@ async function deliver(route, body, to) {
   for (;;) {
     const reply = await post(route, { ...body, project_key: to.project_key });
     if (reply?.status === FORBIDDEN) shutOut();
-    else if (!reply || [OTHER_PROJECT, CANNOT_STORE].includes(reply.status)) {
+    else if (!reply || reply.status === OTHER_PROJECT || reply.status > SERVER_BUG) {
       const cause = reply?.status === OTHER_PROJECT ? MOVED_ON : (reply?.error ?? AWAY);
       warn(`Not saved yet. ${cause} ${isAnswer ? KEPT : "Keep this page open."}`);
       byId("sheet").inert = true;

@@ -51,8 +51,8 @@ export function showStatus(screen) {
   showQuality(screen);
   const skipped = screen.skipped ? ` ${number(screen.skipped)} skipped ·` : "";
   say(byId("answer-count"), `${counted(screen.answers, "answer")} ·${skipped}`);
-  say(byId("item-count"), `${number(screen.finished)} of ${counted(screen.items, "item")} done`);
-  Object.assign(byId("progress"), { max: Math.max(screen.items, 1), value: screen.finished });
+  say(byId("item-count"), `${number(screen.finished)} of ${counted(screen.texts, "item")} done`);
+  Object.assign(byId("progress"), { max: Math.max(screen.texts, 1), value: screen.finished });
 
   const why = screen.no_model ? ` ${sentence(`No model yet: ${screen.no_model}`)}` : "";
   say(byId("trainer"), `${TRAINER[screen.trainer]}.${why}`);

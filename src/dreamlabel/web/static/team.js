@@ -1,4 +1,4 @@
-// The view of the team: who has done what, how well they agree, and the differences to settle.
+// The view of the team: who has done what, how well they agree, and the disputes to settle.
 
 import { byId, isolated, onPress, say, table, whenChanged } from "./dom.js";
 import { EntryList } from "./entries.js";
@@ -6,10 +6,10 @@ import { latestOnly, screen, tell } from "./session.js";
 import { isOpen } from "./views.js";
 import { counted, number, percent } from "./wording.js";
 
-const loadReport = latestOnly();
+const loadStatus = latestOnly();
 const loadDisputes = latestOnly();
 let answersSeen = null;
-/** The server lists only so many differences at a time. */
+/** The server lists only so many disputes at a time. */
 let unlisted = 0;
 
 function changed() {
@@ -23,7 +23,7 @@ function changed() {
 
 async function end() {
   await fill();
-  if (list.entries.length === 0) tell("That was the last difference.");
+  if (list.entries.length === 0) tell("That was the last dispute.");
 }
 
 const list = new EntryList(byId("dispute-list"), { view: "team", purpose: "settle", end, changed });
@@ -53,10 +53,10 @@ const draw = whenChanged(({ annotators, agreement }, overlap) => {
 
 async function fill() {
   answersSeen = screen.answers;
-  const [report, disputes] = await Promise.all([loadReport("report"), loadDisputes("disputes")]);
-  if (!report || !disputes || !isOpen("team")) return;
-  draw(report.team, report.settings.overlap);
-  unlisted = Math.max(0, report.team.disputes - disputes.entries.length);
+  const [status, disputes] = await Promise.all([loadStatus("status"), loadDisputes("disputes")]);
+  if (!status || !disputes || !isOpen("team")) return;
+  draw(status.team, status.settings.overlap);
+  unlisted = Math.max(0, status.team.disputes - disputes.entries.length);
   list.show(disputes.entries);
   if (document.activeElement === byId("view-team") && list.entries.length) list.focus();
 }

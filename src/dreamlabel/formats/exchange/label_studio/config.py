@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostr
 
 from defusedxml.ElementTree import fromstring
 
-from dreamlabel.core.errors import DreamlabelError, shorten, unknown
+from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.tasks import get_task
 
 LONGEST_CONFIG = 1_000_000  # characters
@@ -20,8 +20,8 @@ class Config(NamedTuple):
     labels: list[str]  # as results spell them
 
 
-def read_config(xml: str, task: str, from_name: str | None = None) -> Config:
-    """The control that suits the task. Among several, `from_name` picks one."""
+def read_config(xml: str, task: str) -> Config:
+    """The one control that suits the task."""
     if len(xml) > LONGEST_CONFIG:
         raise DreamlabelError(f"the labelling config is longer than {LONGEST_CONFIG:,} characters.")
     try:
@@ -38,10 +38,9 @@ def read_config(xml: str, task: str, from_name: str | None = None) -> Config:
     }
     if not controls:
         raise DreamlabelError(f'for {task}, the labelling config needs <{tag}> on a <Text value="$…">.')
-    if from_name is None and len(controls) > 1:
+    if len(controls) > 1:
         raise DreamlabelError(f"the labelling config has several <{tag}>: {shorten(list(controls))}.")
-    if (name := from_name or next(iter(controls))) not in controls:
-        raise unknown("control", name, controls)
+    [name] = controls
     to_name = controls[name].attrib["toName"]
     labels = [label.get("alias") or label.get("value", "") for label in controls[name].iter(option)]
     return Config(name, to_name, texts[to_name][1:], list(filter(None, labels)))

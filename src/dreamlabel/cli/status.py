@@ -1,6 +1,7 @@
-"""Commands that only tell: status and strategies."""
+"""The status command."""
 
 from dataclasses import asdict
+from typing import TYPE_CHECKING
 
 import dreamlabel
 from dreamlabel.cli import options
@@ -8,6 +9,11 @@ from dreamlabel.cli.console import command, counted, note, progress_bar, say, sa
 from dreamlabel.cli.models import suggest_training
 from dreamlabel.cli.policy import policy_facts
 from dreamlabel.cli.team import say_team
+from dreamlabel.loop.assessment import STABILITY_WINDOW, LabelCounts, Quality
+from dreamlabel.loop.stopping import METRIC_NAMES, percent, points
+
+if TYPE_CHECKING:
+    from dreamlabel.project.status import Status
 
 
 def status(folder: options.Folder, as_json: options.Json = False) -> None:
@@ -17,8 +23,6 @@ def status(folder: options.Folder, as_json: options.Json = False) -> None:
     Example:
       dreamlabel status tickets --json
     """
-    from dreamlabel.cli.quality import label_rows, quality_facts
-
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
         found = project.status()
     if as_json:
@@ -32,7 +36,7 @@ def status(folder: options.Folder, as_json: options.Json = False) -> None:
         "Skipped": f"{found.skipped:,}",
         "Left to ask": f"{found.remaining:,}",
         "Model": "ready to train" if found.no_model is None else f"none yet: {found.no_model}",
-        **quality_facts(found.assessment, found.advice),
+        **quality_facts(found),
         "Encoder": found.encoder or "not chosen yet",
         "Student": found.student + (f", started from {found.started_from}" if found.started_from else ""),
         "Strategy": found.strategy,
@@ -60,22 +64,40 @@ def status(folder: options.Folder, as_json: options.Json = False) -> None:
     suggest_training(folder, found)
 
 
-def strategies(as_json: options.Json = False) -> None:
-    """List the strategies, and the tasks that each serves.
+def label_rows(quality: Quality, uses: dict[str, int]) -> list[tuple[str, ...]]:
+    """A table with its header, for `say_table(rows, left=2)`."""
+    header = "Label", "Most often taken for", "Uses", "Judged", "Found", "Wrongly given"
+    unjudged = LabelCounts(0, 0, 0, [])
+    return [header, *(_label_row(label, uses[label], quality.labels.get(label, unjudged)) for label in uses)]
 
-    Give a strategy its parameters as name:key=value:key=value.
 
-    \b
-    Example:
-      dreamlabel strategies --json
-    """
-    from dreamlabel.loop.catalogue import STRATEGIES
+def quality_facts(found: "Status") -> dict[str, str]:
+    quality, forecast, facts = found.quality, found.forecast, {}
+    if quality or found.lacking:
+        facts["Quality"] = _figure(quality) if quality else f"not known yet. {found.lacking}"
+    if len(found.curve) > 1:
+        facts["Curve"] = ", ".join(f"{percent(at.estimate)} at {at.answers:,}" for at in found.curve)
+    if forecast is not None:
+        facts["Forecast"] = (
+            f"{forecast.answers} more answers would add about {points(forecast.gain)} "
+            f"({100 * forecast.low:.1f} to {100 * forecast.high:.1f})"
+        )
+    if found.stability is not None:
+        facts["Stability"] = (
+            f"{int(100 * found.stability)}% agreement with the model of {STABILITY_WINDOW} answers ago"
+        )
+    return facts | ({"Advice": found.advice.text} if found.advice else {})
 
-    if as_json:
-        say_json({name: entry.tasks for name, entry in STRATEGIES.items()})
-        return
-    for name, entry in STRATEGIES.items():
-        say(f"{name}  ({', '.join(entry.tasks)})", f"    {entry.summary}")
-        defaults = {key: parameter.default for key, parameter in entry.parameters.items()} | {**entry.presets}
-        if defaults:
-            say(f"    Parameters: {', '.join(f'{key}={value}' for key, value in defaults.items())}")
+
+def _figure(quality: Quality) -> str:
+    return (
+        f"{METRIC_NAMES[quality.metric]} {percent(quality.estimate)} (90% interval {percent(quality.low)} "
+        f"to {percent(quality.high)}, with {counted(quality.audited, 'random answer')})"
+    )
+
+
+def _label_row(label: str, uses: int, counts: LabelCounts) -> tuple[str, ...]:
+    names = {None: "no label", label: "other edges"}
+    confusions = ", ".join(f"{names.get(other, other)} ({count:,})" for other, count in counts.confusions)
+    numbers = uses, counts.support, counts.right, counts.predicted - counts.right
+    return label, confusions, *(f"{number:,}" for number in numbers)
