@@ -24,6 +24,7 @@ Files = Annotated[
 ]
 
 
+@options.reads_files()
 def init(
     folder: options.Folder,
     files: Files,
@@ -33,14 +34,6 @@ def init(
         Option("--labels", metavar="A,B", help="The labels. By default, those of the files and --model."),
     ] = None,
     describe: options.Describe = None,
-    text: options.Text = None,
-    label: options.Label = None,
-    id: options.Id = None,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    header: options.Header = None,
-    sheet: options.Sheet = None,
     encoder: options.Encoder = None,
     student: Annotated[
         str | None, Option(metavar="NAME", help="The model to teach. By default it suits the task.")
@@ -69,6 +62,7 @@ def init(
         float, Option(metavar="SHARE", help="The share of questions drawn at random.")
     ] = DEFAULT_AUDIT,
     seed: Annotated[int, Option(metavar="N", help="Fixes every random choice.")] = 0,
+    **reading: Any,
 ) -> None:
     """Make a project from files of texts.
 
@@ -86,7 +80,6 @@ def init(
             f"classify chooses between labels, but --labels has only {names[0]!r}. "
             "Give at least two, joined by commas with no space: --labels spam,other."
         )
-    reading = options.reading(text, label, id, format, encoding, separator, header, sheet)
     parts = {"encoder": encoder, "student": student, "strategy": strategy, "preset": preset}
     choices = parts | {"model": model, "policy": policy, "audit": audit, "seed": seed}
     say(*make_project(folder, files, reading, task, names, describe or (), **choices))
@@ -130,18 +123,8 @@ def make_project(
     ]
 
 
-def add(
-    folder: options.Folder,
-    files: Files,
-    text: options.Text = None,
-    label: options.Label = None,
-    id: options.Id = None,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    header: options.Header = None,
-    sheet: options.Sheet = None,
-) -> None:
+@options.reads_files()
+def add(folder: options.Folder, files: Files, **reading: Any) -> None:
     """Add more texts to a project.
 
     Labels in the files become answers. If any file is refused, nothing is added.
@@ -150,7 +133,6 @@ def add(
     Example:
       dreamlabel add tickets march.csv april.csv --text subject --text body
     """
-    reading = options.reading(text, label, id, format, encoding, separator, header, sheet)
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
         imported = project.add(*files, **reading)
     total = summarise(folder).items

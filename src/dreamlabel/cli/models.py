@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
@@ -67,6 +67,7 @@ def suggest_training(folder: Path, summary: "Summary") -> None:
         note(f"Next: {command('train', folder, '-o', f'{folder.resolve().name}-model')}")
 
 
+@options.reads_files(but="label")
 def predict(
     source: Source,
     file: Annotated[Path, Argument(metavar="FILE", help="The texts.")],
@@ -74,13 +75,7 @@ def predict(
     output_format: Annotated[str | None, Option(metavar="NAME", help=options.OUTPUT_FORMAT_HELP)] = None,
     no_escape: options.NoEscape = False,
     cluster: options.Cluster = None,
-    text: options.Text = None,
-    id: options.Id = None,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    header: options.Header = None,
-    sheet: options.Sheet = None,
+    **reading: Any,
 ) -> None:
     """Label a file with a model.
 
@@ -104,15 +99,14 @@ def predict(
         raise DreamlabelError(
             f"{output}: the name tells no format. End it in .csv, .xlsx or .jsonl, or use --output-format."
         )
-    given = ReadOptions(**options.reading(text, "none", id, format, encoding, separator, header, sheet))
     check_cluster(cluster)
     with writing(output) as progress, _opened(source, progress) as found:
-        reading = read(file, found.task, given)
+        records = read(file, found.task, ReadOptions(label="none", **reading))
 
         def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any training
             model = found.model() if isinstance(found, dreamlabel.Project) else found
             progress("Predicting", 0, None)
-            predicted = stream(model, (row.item for row in reading), cluster=cluster)
+            predicted = stream(model, (record.item for record in records), cluster=cluster)
             for number, (item, prediction) in enumerate(predicted, 1):
                 progress("Predicting", number, None)
                 yield Row(item if item.id else replace(item, id=f"item-{number}"), prediction=prediction)
@@ -120,22 +114,16 @@ def predict(
         written = write(
             output, rows(), found.task, output_format, labels=found.labels, escape_formulas=not no_escape
         )
-    note(*reading.notes, *written.notes)
+    note(*records.notes, *written.notes)
     report_written(output, counted(written.count, "prediction"))
 
 
+@options.reads_files()
 def evaluate(
     source: Source,
     file: Annotated[Path, Argument(metavar="FILE", help="Texts with their true labels.")],
     as_json: options.Json = False,
-    text: options.Text = None,
-    label: options.Label = None,
-    id: options.Id = None,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    header: options.Header = None,
-    sheet: options.Sheet = None,
+    **reading: Any,
 ) -> None:
     """Score a model on a labelled file, overall and per label.
 
@@ -146,9 +134,8 @@ def evaluate(
     from dreamlabel.formats import ReadOptions
     from dreamlabel.project.evaluation import evaluate_file
 
-    given = ReadOptions(**options.reading(text, label, id, format, encoding, separator, header, sheet))
     with progress_bar() as progress, _opened(source, progress) as found:
-        result = evaluate_file(found, file, given, progress)
+        result = evaluate_file(found, file, ReadOptions(**reading), progress)
     note(*result.notes)
     if as_json:
         head = {"metric": result.metric, "score": result.scores[result.metric], "items": result.items}

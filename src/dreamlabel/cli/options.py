@@ -1,41 +1,15 @@
 """Arguments and options that several commands share."""
 
+from collections.abc import Callable
+from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, TypeVar
 
 from typer import Argument, Option
 
 OUTPUT_FORMAT_HELP = (
     "The output's format, if its name does not tell: such as label-studio, doccano, prodigy, brat or hf."
 )
-
-Text = Annotated[
-    list[str] | None,
-    Option("--text", metavar="COLUMN", help="The text column, by name or number. Repeat it to join several."),
-]
-Label = Annotated[
-    str | None,
-    Option("--label", metavar="COLUMN", help="The label column, or 'none'."),
-]
-Id = Annotated[str | None, Option("--id", metavar="COLUMN", help="The id column, or 'none'.")]
-Format = Annotated[
-    str | None,
-    Option("--format", metavar="NAME", help="The input's format, such as csv, text, conll or doccano."),
-]
-Encoding = Annotated[
-    str | None, Option("--encoding", metavar="NAME", help="The input's encoding, such as utf-8 or cp1252.")
-]
-Separator = Annotated[
-    str | None,
-    Option("--separator", metavar="MARK", help="What stands between the input's columns."),
-]
-Header = Annotated[
-    bool | None,
-    Option("--header/--no-header", help="Whether the first row names the columns."),
-]
-Sheet = Annotated[
-    str | None, Option("--sheet", metavar="NAME", help="A workbook's sheet, by name or number.")
-]
 
 Cluster = Annotated[
     str | None,
@@ -79,24 +53,35 @@ NewEncoder = Annotated[
 ]
 
 
-def reading(
-    text: list[str] | None,
-    label: str | None,
-    id: str | None,
-    format: str | None,
-    encoding: str | None,
-    separator: str | None,
-    header: bool | None,
-    sheet: str | None = None,
-) -> dict[str, Any]:
-    """The reading options as keywords for `ReadOptions` or `Project.add`."""
-    return {
-        "text": tuple(text or ()),
-        "label": label,
-        "id": id,
-        "format": format,
-        "encoding": encoding,
-        "separator": separator,
-        "header": header,
-        "sheet": sheet,
-    }
+Command = TypeVar("Command", bound=Callable[..., None])
+_READING = [
+    (
+        "text",
+        list[str],
+        (),
+        Option(metavar="COLUMN", help="The text column, by name or number. Repeat it to join several."),
+    ),
+    ("label", str, None, Option(metavar="COLUMN", help="The label column, or 'none'.")),
+    ("id", str, None, Option(metavar="COLUMN", help="The id column, or 'none'.")),
+    ("format", str, None, Option(metavar="NAME", help="The input's format, such as csv, text or doccano.")),
+    ("encoding", str, None, Option(metavar="NAME", help="The input's encoding, such as utf-8 or cp1252.")),
+    ("separator", str, None, Option(metavar="MARK", help="What stands between the input's columns.")),
+    ("header", bool, None, Option("--header/--no-header", help="Whether the first row names the columns.")),
+    ("sheet", str, None, Option(metavar="NAME", help="A workbook's sheet, by name or number.")),
+]
+
+
+def reads_files(*, but: str | None = None) -> Callable[[Command], Command]:
+    """Give a command the options on how to read a file. They arrive in its `**reading`."""
+
+    def extend(command: Command) -> Command:
+        *own, _ = signature(command).parameters.values()
+        more = [
+            Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
+            for name, kind, default, option in _READING
+            if name != but
+        ]
+        command.__signature__ = Signature([*own, *more])  # type: ignore[attr-defined]
+        return command
+
+    return extend

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 from shlex import quote
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -10,6 +10,7 @@ from dreamlabel.cli import options
 from dreamlabel.cli.console import note, progress_bar
 
 
+@options.reads_files()
 def pretrain(
     sources: Annotated[list[Path], Argument(metavar="SOURCE...", help="Labelled files to practise on.")],
     output: Annotated[Path, Option("--output", "-o", metavar="POLICY", help="The file to write.")],
@@ -39,14 +40,7 @@ def pretrain(
     start: Annotated[Path | None, Option("--from", metavar="POLICY", help="A policy to go on from.")] = None,
     seed: Annotated[int, Option(metavar="N", help="Fixes the result.")] = 0,
     cluster: options.Cluster = None,
-    text: options.Text = None,
-    label: options.Label = None,
-    id: options.Id = None,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    header: options.Header = None,
-    sheet: options.Sheet = None,
+    **reading: Any,
 ) -> None:
     """Learn a policy for asking, on tasks that are already labelled.
 
@@ -69,6 +63,6 @@ def pretrain(
             seed=seed,
             cluster=cluster,
             progress=progress,
-            **options.reading(text, label, id, format, encoding, separator, header, sheet),
+            **reading,
         )
     note(*notes, f"Wrote {output}. Use it with --strategy {quote(f'dream:policy={output}')}")

@@ -1,7 +1,7 @@
 """Labelling away from the page: ask and answer."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -65,20 +65,14 @@ def ask(
     note(f"Next: {command('answer', folder, output or 'FILE', *whose)}")
 
 
+@options.reads_files()
 def answer(
     folder: options.Folder,
     file: Annotated[Path, Argument(metavar="FILE", help="Questions from `dreamlabel ask`, filled in.")],
     annotator: Annotated[
         str | None, Option(metavar="NAME", help="Who of the team gave these answers.")
     ] = None,
-    text: options.Text = None,
-    label: options.Label = None,
-    id: options.Id = None,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    header: options.Header = None,
-    sheet: options.Sheet = None,
+    **reading: Any,
 ) -> None:
     """Take the answers in a file, matched by id.
 
@@ -88,7 +82,6 @@ def answer(
     Example:
       dreamlabel answer tickets batch.xlsx
     """
-    reading = options.reading(text, label, id, format, encoding, separator, header, sheet)
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
         done = project.add_answers(file, annotator=annotator, **reading)
     summary = summarise(folder)

@@ -1,7 +1,7 @@
 """The simulate command."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
@@ -9,6 +9,7 @@ from dreamlabel.cli import options
 from dreamlabel.cli.console import note, progress_bar, say, say_json, say_table
 
 
+@options.reads_files()
 def simulate(
     train: Annotated[Path, Argument(metavar="TRAIN", help="A labelled file, whose items are the pool.")],
     test: Annotated[Path, Option("--test", metavar="FILE", help="A labelled file to score on.")],
@@ -55,14 +56,7 @@ def simulate(
     cluster: options.Cluster = None,
     as_json: options.Json = False,
     report: Annotated[Path | None, Option(metavar="FILE", help="Write the curves as one HTML file.")] = None,
-    text: options.Text = None,
-    label: options.Label = None,
-    id: options.Id = None,
-    format: options.Format = None,
-    encoding: options.Encoding = None,
-    separator: options.Separator = None,
-    header: options.Header = None,
-    sheet: options.Sheet = None,
+    **reading: Any,
 ) -> None:
     """Compare strategies on a file that is already labelled.
 
@@ -100,7 +94,7 @@ def simulate(
             jobs=jobs,
             cluster=cluster,
             progress=progress,
-            **options.reading(text, label, id, format, encoding, separator, header, sheet),
+            **reading,
         )
     note(*result.notes)
     if as_json:
