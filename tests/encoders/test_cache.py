@@ -6,6 +6,7 @@ from contextlib import closing
 import numpy as np
 import pytest
 
+from dreamlabel import DreamlabelError, Project
 from dreamlabel.core.items import Passage
 from dreamlabel.encoders import cache, cached, load_encoder
 
@@ -102,6 +103,32 @@ def test_the_cache_can_be_deleted_while_in_use(given, folder):
 def test_an_unwritable_cache_does_not_stop_encoding(given, folder):
     folder.write_text("a file where the folder should be")
     assert cost(given) == cost(given) == 20
+
+
+@pytest.mark.parametrize(
+    ("fault", "cause"), [("file", "File exists"), ("query_only", "readonly"), ("max_page_count", "full")]
+)
+def test_encoding_ahead_says_when_nothing_can_be_kept(fault, cause, bert, folder, tmp_path, monkeypatch):
+    connect = sqlite3.connect
+
+    def hampered(path, *arguments, **options):
+        database = connect(path, *arguments, **options)
+        if str(folder) in str(path):
+            database.execute(f"PRAGMA {fault} = 1")
+        return database
+
+    with Project.create(
+        tmp_path / "project", labels=["a", "b"], encoder=str(bert), strategy="coverage"
+    ) as project:
+        project.add(["one", "two"])
+        if fault == "file":
+            folder.write_text("where the folder should be")
+        else:
+            monkeypatch.setattr(sqlite3, "connect", hampered)
+        with pytest.raises(DreamlabelError, match=f"cache cannot be written: .*{cause}.*DREAMLABEL_CACHE"):
+            project.encode()
+        assert not project._store.settings["encoded"]
+        assert len(project.ask(2)) == 2
 
 
 def test_a_locked_cache_is_passed_by_and_left_whole(given, folder, monkeypatch):

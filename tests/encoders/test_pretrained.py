@@ -1,4 +1,5 @@
 import json
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -89,16 +90,37 @@ def test_a_sentence_transformers_folder_sets_pooling_and_window(settings, pool, 
     assert vectors[0] == pytest.approx(unit(3 * first + 4 * second), abs=1e-3)
 
 
-def test_batches_are_bounded_by_pieces(bert, passages, monkeypatch):
+def test_batches_are_bounded_by_pieces(bert, passages, monkeypatch, float32):
     sizes, run = [], transformer.Transformer._run
 
-    def spy(self, batch, length):
-        sizes.append(len(batch) * length)
-        return run(self, batch, length)
+    def spy(self, windows):
+        sizes.append(len(windows) * self._padded(windows[0]))
+        return run(self, windows)
 
     monkeypatch.setattr(transformer.Transformer, "_run", spy)
     encoded(bert, passages("a " * 5000, *["b"] * 300), by_word=False)
     assert transformer.BATCH_PIECES / 2 < max(sizes) <= transformer.BATCH_PIECES
+
+
+def test_each_batch_gets_one_thread_and_the_hosts_setting_is_kept(bert, passages, monkeypatch):
+    given, seen, run = passages(*("ab " * size for size in range(1, 40))), set(), transformer.Transformer._run
+
+    def spy(self, windows):
+        seen.add(torch.get_num_threads())
+        return run(self, windows)
+
+    monkeypatch.setattr(transformer.Transformer, "_run", spy)
+    before, vectors = torch.get_num_threads(), []
+    try:
+        for threads in 1, 3:
+            torch.set_num_threads(threads)
+            vectors.append(encoded(bert, given, by_word=False))
+            with ThreadPoolExecutor(1) as later:
+                assert torch.get_num_threads() == later.submit(torch.get_num_threads).result() == threads
+    finally:
+        torch.set_num_threads(before)
+    assert seen == {1}
+    assert vectors[0] == pytest.approx(vectors[1], abs=1e-3)
 
 
 def test_missing_weights_are_refused_not_drawn_at_random(own_bert, passages):
@@ -130,13 +152,18 @@ def test_a_model_that_needs_its_own_code_is_refused(own_bert, passages):
         ({"avx512_bf16"}, "cpu", torch.bfloat16),
         ({"intel", "avx512_bf16"}, "cpu", torch.float32),
         ({"intel", "avx512_bf16", "amx_bf16"}, "cpu", torch.bfloat16),
+        ({"intel", "avx512_vnni", "avx512_bf16", "onednn"}, "cpu", torch.int8),
+        ({"intel", "avx512_vnni"}, "cpu", torch.float32),
+        ({"intel", "avx_vnni", "onednn"}, "cpu", torch.float32),
+        ({"intel", "avx512_vnni", "amx_bf16", "onednn"}, "cpu", torch.bfloat16),
+        ({"cuda", "avx512_vnni", "onednn"}, "cuda", torch.float32),
         ({"bf16"}, "cpu", torch.bfloat16),
         ({"mps", "bf16"}, "mps", torch.float32),
         ({"cuda", "avx512_bf16"}, "cuda", torch.float32),
         ({"cuda", "cuda_bf16"}, "cuda", torch.bfloat16),
     ],
 )
-def test_bfloat16_only_where_it_is_native(present, device, dtype, monkeypatch):
+def test_a_narrow_type_only_where_it_is_native(present, device, dtype, monkeypatch):
     monkeypatch.setattr(torch.cuda, "is_available", lambda: "cuda" in present)
     monkeypatch.setattr(
         torch.cuda,
@@ -144,6 +171,7 @@ def test_bfloat16_only_where_it_is_native(present, device, dtype, monkeypatch):
         lambda including_emulation: including_emulation or "cuda_bf16" in present,
     )
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: "mps" in present)
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: "onednn" in present)
     maker = {"cpu_name": "Intel Xeon" if "intel" in present else "AMD EPYC"}
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(present, True) | maker)
     assert transformer.choose_device() == (device, dtype)
@@ -159,4 +187,4 @@ def test_the_default_models_match_a_plain_float32_run(name, passages):
         expected = plain_words(folder, text.split(), layer=6)
     else:
         expected = plain_states(folder, text)[0].mean(axis=0)
-    assert (unit(vectors) * unit(expected)).sum(axis=1).min() > 0.999
+    assert (unit(vectors) * unit(expected)).sum(axis=1).min() > 0.998

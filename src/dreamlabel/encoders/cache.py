@@ -15,12 +15,13 @@ from safetensors.numpy import load, save
 
 from dreamlabel.core.chunks import chunks
 from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.core.files import staged
+from dreamlabel.core.files import explain, staged
 from dreamlabel.core.items import Passage
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.encoders.base import CHUNK_PASSAGES, Encoder, encode_in_chunks
 from dreamlabel.encoders.offline import OfflineEncoder
+from dreamlabel.encoders.pretrained import is_float32_only
 from dreamlabel.encoders.static import StaticEncoder
 
 FORMAT = 1  # raise it when the table changes, or the way a pretrained model's vectors are made
@@ -57,7 +58,7 @@ class CachedEncoder:
     def __init__(self, encoder: Encoder) -> None:
         self.name, self.revision = encoder.name, encoder.revision
         self.by_word, self.flags = encoder.by_word, encoder.flags
-        self._encoder = encoder
+        self._encoder, self._float32_only = encoder, is_float32_only(encoder)
 
     def encode(self, passages: Sequence[Passage], progress: Progress = silent) -> Ragged:
         return encode_in_chunks(self._encode_chunk, passages, self.by_word, progress)
@@ -71,12 +72,21 @@ class CachedEncoder:
         return list(wanted.values())
 
     def keep(self, passages: Sequence[Passage], vectors: Ragged) -> None:
-        """Take in vectors that the same encoder made elsewhere."""
-        _write(self._path, {self._key(passage): vectors[index] for index, passage in enumerate(passages)})
+        """Take in vectors that the same encoder made. Unlike `encode`, this says if they cannot be kept."""
+        try:
+            _write(self._path, {self._key(passage): vectors[index] for index, passage in enumerate(passages)})
+        except _FAULTS as error:
+            cause = explain(error) if isinstance(error, OSError) else f"{error}."
+            raise DreamlabelError(
+                f"{self._path.parent}: the vector cache cannot be written: {cause} "
+                "Check that folder and its disk, or name another in DREAMLABEL_CACHE."
+            ) from error
 
     @property
     def _path(self) -> Path:
-        name = _digest(FORMAT, self.name, self.revision, self.by_word).hex()
+        """Vectors of any precision stand in for each other, unless the user insists on float32."""
+        forced = ["float32"] if self._float32_only else []
+        name = _digest(FORMAT, self.name, self.revision, self.by_word, *forced).hex()
         return cache_folder() / f"vectors-{name}.sqlite"
 
     def _encode_chunk(self, passages: list[Passage]) -> list[np.ndarray]:
@@ -89,7 +99,8 @@ class CachedEncoder:
         if missing := [key for key in wanted if key not in found]:
             vectors = self._encoder.encode([wanted[key] for key in missing])
             fresh = {key: vectors[index] for index, key in enumerate(missing)}
-            _write(self._path, fresh)
+            with suppress(*_FAULTS):  # labelling goes on without a cache
+                _write(self._path, fresh)
             found |= fresh
         return [found[key] for key in keys]
 
@@ -120,7 +131,7 @@ def _read(path: Path, keys: list[bytes]) -> dict[bytes, np.ndarray]:
 def _write(path: Path, vectors: dict[bytes, np.ndarray]) -> None:
     blobs = {key: values.tobytes() for key, values in vectors.items() if values.size}
     rows = [(key, zlib.crc32(key + data), data) for key, data in blobs.items()]
-    with suppress(*_FAULTS), _opened(path) as database, database:
+    with _opened(path) as database, database:
         database.executemany("INSERT OR REPLACE INTO vectors VALUES (?, ?, ?)", rows)
 
 

@@ -1,5 +1,6 @@
 """Vectors from a pretrained transformer. Nothing is cut: a long text is read in windows."""
 
+import os
 from collections.abc import Callable, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -8,12 +9,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Passage
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.ragged import Ragged
-from dreamlabel.encoders.base import encode_in_chunks, word_texts
+from dreamlabel.encoders.base import Encoder, encode_in_chunks, word_texts
 from dreamlabel.encoders.shapes import SHAPE_FLAGS, shape_flags
-from dreamlabel.encoders.windows import POOLINGS, even_windows, overlapping_windows
+from dreamlabel.encoders.windows import even_windows, overlapping_windows
 
 if TYPE_CHECKING:
     from dreamlabel.encoders.transformer import Transformer
@@ -25,6 +27,7 @@ class PretrainedEncoder:
     def __init__(self, name: str, revision: str, by_word: bool, fetch: Callable[[], Path]) -> None:
         self.name, self.revision, self.by_word = name, revision, by_word
         self.flags = SHAPE_FLAGS if by_word else 0
+        self.float32_only = _is_float32_forced()
         self._fetch = fetch
 
     def encode(self, passages: Sequence[Passage], progress: Progress = silent) -> Ragged:
@@ -36,7 +39,7 @@ class PretrainedEncoder:
         folder = self._fetch()  # first, so that a failed download does not wait for torch
         from dreamlabel.encoders.transformer import Transformer
 
-        return Transformer(folder, self.name, by_word=self.by_word)
+        return Transformer(folder, self.name, by_word=self.by_word, float32_only=self.float32_only)
 
     def _documents(self, passages: list[Passage]) -> list[np.ndarray]:
         """The pooled windows of each text, averaged by their length and scaled to length 1."""
@@ -49,8 +52,7 @@ class PretrainedEncoder:
                 windows.append(pieces[start:end])
         sums = np.zeros((len(passages), model.width * len(model.pooling)))
         for index, states in model.read(windows):
-            pooled = np.concatenate([POOLINGS[mode](states) for mode in model.pooling])
-            sums[owners[index]] += max(len(windows[index]), 1) * pooled
+            sums[owners[index]] += max(len(windows[index]), 1) * model.pooled(states)
         return list((sums / np.linalg.norm(sums, axis=1, keepdims=True).clip(1e-12))[:, None])
 
     def _words(self, passages: list[Passage]) -> list[np.ndarray]:
@@ -73,3 +75,15 @@ class PretrainedEncoder:
         sums /= pieces.lengths[:, None]
         means = np.split(sums.clip(-_LARGEST, _LARGEST), edges[1:-1])
         return [np.hstack([rows, shape_flags(texts)]) for rows, texts in zip(means, words, strict=True)]
+
+
+def is_float32_only(encoder: Encoder) -> bool:
+    return isinstance(encoder, PretrainedEncoder) and encoder.float32_only
+
+
+def _is_float32_forced() -> bool:
+    if (precision := os.environ.get("DREAMLABEL_PRECISION", "")) not in ("", "float32"):
+        raise DreamlabelError(
+            f"DREAMLABEL_PRECISION is {shorten(precision)}. Set it to float32, or unset it for the fastest."
+        )
+    return bool(precision)

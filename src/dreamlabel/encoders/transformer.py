@@ -1,7 +1,8 @@
-"""The only module that touches torch and transformers: word pieces in, hidden states out."""
+"""The only module that touches transformers: word pieces in, hidden states out."""
 
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
@@ -14,6 +15,7 @@ from transformers.utils import logging
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.encoders import int8
 from dreamlabel.encoders.folders import SentenceSettings, first_line, unusable
 from dreamlabel.encoders.windows import POOLINGS
 
@@ -21,35 +23,47 @@ WORD_LAYERS = 6
 WORD_WINDOW = 256
 DOCUMENT_WINDOW = 512  # unless the model states its own
 BATCH_PIECES = 1024
+INT8_BATCH_PIECES = 512  # as quick on one thread, and shared more evenly among several
 PAD_STEP = 8
 _LOCAL = {"local_files_only": True, "trust_remote_code": False}
 
 
 def choose_device() -> tuple[str, Any]:
-    """Where to compute, and in which type. Emulated bfloat16 is slower than float32."""
+    """Where to compute, and in which type. Emulated bfloat16 or int8 is slower than float32."""
     if torch.cuda.is_available():
-        device, native = "cuda", torch.cuda.is_bf16_supported(including_emulation=False)
-    elif torch.backends.mps.is_available():
-        device, native = "mps", False
-    else:
-        abilities = torch.cpu.get_capabilities()
-        # Intel's vector units multiply bfloat16 more slowly than float32; only its matrix units gain.
-        is_intel = "intel" in str(abilities.get("cpu_name")).lower()
-        units = ["amx_bf16"] if is_intel else ["avx512_bf16", "bf16"]
-        device, native = "cpu", any(map(abilities.get, units))
-    return device, torch.bfloat16 if native else torch.float32
+        is_native = torch.cuda.is_bf16_supported(including_emulation=False)
+        return "cuda", torch.bfloat16 if is_native else torch.float32
+    if torch.backends.mps.is_available():
+        return "mps", torch.float32
+    abilities = torch.cpu.get_capabilities()
+    # Intel's vector units multiply bfloat16 more slowly than float32; only its matrix units gain.
+    is_intel = "intel" in str(abilities.get("cpu_name")).lower()
+    if any(map(abilities.get, ["amx_bf16"] if is_intel else ["avx512_bf16", "bf16"])):
+        return "cpu", torch.bfloat16
+    # Short of any of these, torch multiplies integers in a plain loop.
+    if (
+        abilities.get("avx512_vnni")
+        and torch.backends.mkldnn.is_available()
+        and torch.backends.mkldnn.enabled
+    ):
+        return "cpu", torch.int8
+    return "cpu", torch.float32
 
 
 class Transformer:
     """A model and its tokenizer. A window holds up to `room` pieces between the special ones."""
 
-    def __init__(self, folder: Path, name: str, *, by_word: bool) -> None:
-        self._name = name
+    def __init__(self, folder: Path, name: str, *, by_word: bool, float32_only: bool = False) -> None:
+        self._name, self._by_word = name, by_word
+        self._device, wanted = choose_device()
+        self.precision = torch.float32 if float32_only or wanted == torch.int8 else wanted
         try:
             with _quiet():
                 self._load_model(folder, by_word)
                 self._load_tokenizer(folder, by_word)
                 self.width = next(self.read([np.array([self._unknown])]))[1].shape[1]
+                if wanted == torch.int8 and not float32_only:
+                    self._try_int8()
         except DreamlabelError:
             raise
         except Exception as error:  # the libraries share no error class for a damaged or unfit model
@@ -62,9 +76,13 @@ class Transformer:
         if by_word:
             layers = config.num_hidden_layers
             config.num_hidden_layers = min(layers, max(WORD_LAYERS, layers // 2))
-        self._device, dtype = choose_device()
         model, report = AutoModel.from_pretrained(
-            folder, config=config, dtype=dtype, use_safetensors=True, output_loading_info=True, **_LOCAL
+            folder,
+            config=config,
+            dtype=self.precision,
+            use_safetensors=True,
+            output_loading_info=True,
+            **_LOCAL,
         )
         # transformers fills missing weights with random ones. Only the pooler's are never used.
         if missing := sorted(key for key in report["missing_keys"] if not key.startswith("pooler.")):
@@ -99,6 +117,25 @@ class Transformer:
         if self._tokenizer.get_vocab_size() > self._model.config.vocab_size:
             raise unusable(self._name, "its tokenizer has more pieces than its weights")
 
+    def _try_int8(self) -> None:
+        """On one thread, so that the weights are rounded alike however many there are."""
+        with _side_by_side(torch.get_num_threads()) as spread:
+            if all(spread(int8.quantise, [self._model], [self._trial])):
+                self.precision = torch.int8
+
+    def _trial(self) -> np.ndarray:
+        """Vectors like those that will be asked for: one for each piece, or for each text."""
+        windows = [self.text_pieces(text)[: self.room] for text in int8.TRIAL_TEXTS]
+        states = [rows for window in windows for rows in self._run([window])]
+        if self._by_word:
+            return np.vstack(states)
+        pooled = np.array([self.pooled(rows) for rows in states])
+        return pooled / np.linalg.norm(pooled, axis=1, keepdims=True)
+
+    def pooled(self, states: np.ndarray) -> np.ndarray:
+        """A window's states as one vector."""
+        return np.concatenate([POOLINGS[mode](states) for mode in self.pooling])
+
     def _positions(self) -> int:
         """How many pieces the model can place, or 0 if it has no limit."""
         table = getattr(getattr(self._model, "embeddings", None), "position_embeddings", None)
@@ -122,26 +159,34 @@ class Transformer:
         ).ids
 
     def read(self, windows: Sequence[np.ndarray]) -> Iterator[tuple[int, np.ndarray]]:
-        """Each window's index and float32 states, those of the special pieces included.
+        """Each window's index and float32 states, those of the special pieces included."""
+        threads = torch.get_num_threads() if self._device == "cpu" else 1
+        batches = list(self._batches(windows, threads))
+        with _side_by_side(threads) as spread:
+            results = spread(self._run, ([windows[index] for index in batch] for batch in batches))
+            for batch, states in zip(batches, results, strict=True):
+                yield from zip(batch, states, strict=True)
 
-        A window is padded to a length that depends on it alone, so its neighbours cannot change it.
-        """
-        lengths = [len(self.opening) + len(window) + len(self._closing) for window in windows]
-
-        def padded(index: int) -> int:
-            # At least one pad where there is room: a batch with none takes another attention kernel.
-            return min(lengths[index] // PAD_STEP * PAD_STEP + PAD_STEP, self._longest)
-
-        for length, group in groupby(sorted(range(len(windows)), key=padded), key=padded):
-            alike, size = list(group), max(1, BATCH_PIECES // length)
+    def _batches(self, windows: Sequence[np.ndarray], threads: int) -> Iterator[list[int]]:
+        """Windows of one padded length, in enough batches for every thread. The short ones fill the end."""
+        lengths = [self._padded(window) for window in windows]
+        limit = INT8_BATCH_PIECES if self.precision == torch.int8 else BATCH_PIECES
+        most = min(limit, sum(lengths) // threads)
+        order = sorted(range(len(windows)), key=lengths.__getitem__, reverse=True)
+        for length, group in groupby(order, key=lengths.__getitem__):
+            alike, size = list(group), max(1, most // length)
             for start in range(0, len(alike), size):
-                batch = alike[start : start + size]
-                states = self._run([[*self.opening, *windows[i], *self._closing] for i in batch], length)
-                for index, rows in zip(batch, states, strict=True):
-                    yield index, rows[: lengths[index]]
+                yield alike[start : start + size]
 
-    def _run(self, batch: list[list[int]], length: int) -> np.ndarray:
-        pieces = np.full((len(batch), length), self._padding, np.int64)
+    def _padded(self, window: np.ndarray) -> int:
+        """A length that depends on the window alone, so that its neighbours cannot change it."""
+        length = len(self.opening) + len(window) + len(self._closing)
+        # At least one pad where there is room: a batch with none takes another attention kernel.
+        return min(length // PAD_STEP * PAD_STEP + PAD_STEP, self._longest)
+
+    def _run(self, windows: list[np.ndarray]) -> list[np.ndarray]:
+        batch = [[*self.opening, *window, *self._closing] for window in windows]
+        pieces = np.full((len(batch), self._padded(windows[0])), self._padding, np.int64)
         mask = np.zeros_like(pieces)
         for row, window in enumerate(batch):
             pieces[row, : len(window)], mask[row, : len(window)] = window, 1
@@ -150,7 +195,26 @@ class Transformer:
                 input_ids=torch.from_numpy(pieces).to(self._device),
                 attention_mask=torch.from_numpy(mask).to(self._device),
             )
-            return output.last_hidden_state.float().cpu().numpy()
+            states = output.last_hidden_state.float().cpu().numpy()
+        return [rows[: len(window)] for rows, window in zip(states, batch, strict=True)]
+
+
+@contextmanager
+def _side_by_side(threads: int) -> Iterator[Callable[..., Iterator[Any]]]:
+    """A `map` that gives each call one thread.
+
+    torch's own threads share every operation and spin until all have finished it. That is many times
+    slower when another program holds a core.
+    """
+    if threads == 1:
+        yield map
+        return
+    pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
+    try:
+        yield pool.map
+    finally:
+        pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)  # the last setting is the default of threads yet to start
 
 
 @contextmanager

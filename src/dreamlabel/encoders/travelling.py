@@ -11,6 +11,7 @@ from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.encoders.base import Encoder
 from dreamlabel.encoders.folders import MODEL_FILES, unusable
+from dreamlabel.encoders.pretrained import PretrainedEncoder, is_float32_only
 from dreamlabel.encoders.registry import load_encoder
 
 MOST_BYTES = 2**30  # the client, the scheduler and each worker hold the files in memory
@@ -22,6 +23,7 @@ class TravellingEncoder:
     def __init__(self, encoder: Encoder) -> None:
         self.name, self.revision = encoder.name, encoder.revision
         self.by_word, self.flags = encoder.by_word, encoder.flags
+        self._float32_only = is_float32_only(encoder)
         path = Path(self.name)
         self._local_name = path.name if path.is_absolute() else None
         self._files = _read_files(path) if path.is_absolute() else {}
@@ -40,7 +42,10 @@ class TravellingEncoder:
                 (path := Path(self._scratch.name, relative)).parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(content)
             name = str(Path(self._scratch.name, self._local_name))
-        return load_encoder(name, by_word=self.by_word, revision=self.revision)
+        encoder = load_encoder(name, by_word=self.by_word, revision=self.revision)
+        if isinstance(encoder, PretrainedEncoder):
+            encoder.float32_only = self._float32_only  # the sender's setting, since it keeps the vectors
+        return encoder
 
 
 def _read_files(place: Path) -> dict[str, bytes]:

@@ -47,8 +47,8 @@ def _fill_cache(encoder: Encoder, shards: Iterator[list[Passage]], cluster: "Clu
             if not number:  # its vectors are never kept, but its table may have yet to be downloaded
                 encoder.encode(shard)
     elif cluster is None:
-        for shard in shards:
-            cache.encode(shard)
+        for shard in filter(None, map(cache.missing, shards)):
+            cache.keep(shard, encoder.encode(shard))
     else:
         submit = partial(cluster.submit, TravellingEncoder(encoder).encode)
         for shard, vectors in as_finished(submit, filter(None, map(cache.missing, shards)), cluster.room):
