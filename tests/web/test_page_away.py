@@ -65,3 +65,17 @@ def test_an_answer_whose_reply_was_lost_is_stored_once_through_a_reload(open_tab
     expect(tab.page.locator("#message")).to_contain_text("is now saved")
     assert tab.stored() == {first: "spam", second: "ham"}
     assert [event["kind"] for id in (first, second) for event in tab.history(id)] == ["answer", "answer"]
+
+
+def test_a_failing_proxy_is_waited_out_but_a_bug_does_not_lock_the_page(open_tab):
+    tab = open_tab("classify", LABELS, TEXTS)
+    first, statuses = tab.id, [502, 500]
+    tab.page.route(
+        "**/api/answer", lambda route: route.fulfill(status=statuses.pop(0), json={"error": "it broke."})
+    )
+    tab.press("1")
+    expect(tab.page.locator("#message")).to_contain_text("It broke")
+    assert (statuses, tab.id) == ([], first)
+    tab.page.unroute_all(behavior="wait")
+    tab.send("2")
+    assert tab.stored() == {first: "ham"}

@@ -49,11 +49,11 @@ export async function open(options) {
   list.show([]);
   await fill();
   if (document.activeElement === byId("view-answers")) list.focus();
-  const report = screen.is_team && (await load("report"));
-  if (report)
+  const status = screen.is_team && (await load("status"));
+  if (status)
     offer(
       annotator,
-      report.team.annotators.map(({ name }) => name),
+      status.team.annotators.map(({ name }) => name),
     );
 }
 
