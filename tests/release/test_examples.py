@@ -21,7 +21,7 @@ TRUTH = {row["id"]: row["label"] for row in TICKETS}
 
 
 def examples(page):
-    """Python blocks and dreamlabel commands. Other programs, such as make and the benchmarks, are left out."""
+    """Python blocks and dreamlabel commands. Other programs, such as make, are left out."""
     for language, block in re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.S | re.M):
         if language == "python":
             yield block
