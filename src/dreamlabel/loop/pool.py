@@ -42,6 +42,7 @@ class Pool:
         self._axes: MainAxes | None = None
         self.dimension: int = AXES if self._needs_axes else first.vectors.values.shape[1]
         self.passages: list[Passage] = []
+        self.rows_to_come = 0  # after the next `add`, if the caller knows
         self._seed = seed
         self._sample_size = WORD_SAMPLE if task.by_word else DOCUMENT_SAMPLE
         self._fitted_on = 0
@@ -77,7 +78,7 @@ class Pool:
             self._refit()
         else:
             if total > len(self._buffer):
-                self._buffer = np.empty((max(total, filled * 3 // 2), self.dimension), np.float32)
+                self._buffer = np.empty((self._room(filled, total), self.dimension), np.float32)
                 self._buffer[:filled] = old.values
             self.transform(self._dense(rows), out=self._buffer[filled:total])
         self.passages += more.passages
@@ -138,6 +139,11 @@ class Pool:
     @property
     def _word_width(self) -> int:
         return int(self.vectors.extras[WORDS][0].table.shape[1]) if WORDS in self.vectors.extras else 0
+
+    def _room(self, filled: int, total: int) -> int:
+        """A move holds the vectors twice, so the last is made while they are few. Spare room costs none."""
+        planned = (total + self.rows_to_come) * 5 // 4
+        return max(total, filled * 3 // 2, planned if planned <= 5 * total else 0)
 
     def _refit(self) -> None:
         given = _joined(self._untransformed)

@@ -1,4 +1,4 @@
-"""Running totals, kept beside the history so that no reply has to scan it."""
+"""Running totals, kept beside the items and the history so that no reply has to scan them."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -20,6 +20,10 @@ class Counts:
 
     def totals(self) -> Totals:
         return Totals(**self._read("total"))
+
+    def repeats(self) -> int:
+        """Items whose text an earlier one has."""
+        return self._read("items").get("repeats", 0)
 
     def label_uses(self) -> dict[str, int]:
         return self._read("label")

@@ -17,6 +17,7 @@ FILE_NAME = "project.sqlite"
 PATIENCE = 30  # seconds to wait for another writer
 _NAP = 0.1  # seconds of that wait at a time, since SQLite's own waiting is deaf to Ctrl-C
 _PAGE = 32  # rows
+_CACHE = 64 * 1024  # KiB; it holds the indexes of a million items, which an import writes all over
 _COPY_STEP = 1000  # pages of the file
 
 
@@ -46,6 +47,7 @@ class Database:
         try:
             with self._explained():
                 self._execute("PRAGMA synchronous = FULL")
+                self._execute(f"PRAGMA cache_size = -{_CACHE}")
                 if create:
                     self._connection.executescript(schema.SCHEMA)
             self._check_format()

@@ -110,7 +110,7 @@ class Desk:
         answers, _, _, closed, skipped = history.counts.totals()
         if self.showing is None or not self._is_due(self.showing):
             self._show(self._next(answers))
-        uses, texts = store.label_uses(), self._office.count_texts()
+        uses, texts = store.label_uses(), store.items.distinct()
         no_model, assessment = store.no_model(), KeptAssessment(store).read()
         quality = assessment.quality if assessment else None
         return Screen(

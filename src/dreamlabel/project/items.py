@@ -8,6 +8,7 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Item, Range
+from dreamlabel.project.counts import Counts
 from dreamlabel.project.database import Database
 
 SHUFFLE_BITS = 63
@@ -26,6 +27,7 @@ class Stored:
 class Items:
     def __init__(self, database: Database, seed: int) -> None:
         self._database, self._salt = database, f"{seed}\n".encode()
+        self._counts = Counts(database)
 
     def __len__(self) -> int:
         return self._database.value("SELECT max(row) FROM items") or 0
@@ -41,7 +43,7 @@ class Items:
         )
 
     def distinct(self) -> int:
-        return self._database.value("SELECT count(*) FROM items INDEXED BY originals WHERE original = row")
+        return len(self) - self._counts.repeats()
 
     def at(self, row: int) -> Stored:
         return _stored(self._database.row(f"SELECT {_COLUMNS} FROM items WHERE row = ?", row))
@@ -72,6 +74,8 @@ class Items:
             "SELECT row FROM items WHERE original = row AND shuffle = ? AND text = ? AND tokens IS ?",
             *(shuffle, item.text, tokens),
         )
+        if original:
+            self._counts.change("items", {"repeats": 1})
         stored = Stored(row, original or row, self._free_id(row) if item.id is None else item.id, item)
         self._database.run(
             "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?)",

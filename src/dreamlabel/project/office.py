@@ -20,14 +20,13 @@ PATIENCE = 1  # seconds to wait for another writer. Every desk waits meanwhile, 
 
 
 class Office:
-    """Any thread may call it. `held` and `count_texts` are for a desk that is in use."""
+    """Any thread may call it. `held` is for a desk that is in use."""
 
     def __init__(self, project: Project) -> None:
         self.folder = project.folder.resolve()
         self.store, self.trainer = Store.open(self.folder, PATIENCE), TrainerLink(self.folder)
         self._desks: dict[str, Desk] = {}
         self._lock = threading.Lock()
-        self._text_counts = (0, 0)  # items, and the distinct texts among them
 
     def close(self) -> None:
         self.trainer.close()
@@ -54,11 +53,6 @@ class Office:
     def held(self, but: str | None = None) -> list[tuple[int, int]]:
         """The passages that are on someone's screen."""
         return [desk.showing.place for name, desk in self._desks.items() if desk.showing and name != but]
-
-    def count_texts(self) -> int:
-        if self._text_counts[0] != len(self.store.items):
-            self._text_counts = len(self.store.items), self.store.items.distinct()
-        return self._text_counts[1]
 
     def connection(self) -> Store:
         """A connection of its own, for long work that must not hold up the desks."""

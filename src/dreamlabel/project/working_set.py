@@ -284,6 +284,7 @@ class WorkingSet:
             if self.learner is None:
                 self.learner = self._new_learner(passages, progress)
             else:
+                self.learner.pool.rows_to_come = max(0, self.sizes.most - self.size)
                 self.learner.add(Encoded.of(passages, self.encoder, progress))
         except BaseException:
             self._start_over()  # the supply has moved past these, and they must not be lost
