@@ -124,6 +124,11 @@ def test_a_worker_with_other_code_is_refused(has, machines, refusals):
         machines.kill(name)
 
 
+def test_the_workers_cannot_read_our_files(cluster):
+    with connected(cluster.address) as executor, pytest.raises(FileNotFoundError, match="another machine"):
+        executor.submit(Path.read_text, Path("words.txt").resolve()).result()
+
+
 def test_simulate_sends_the_policy_file_and_the_earlier_model(cluster, run, samples, tmp_path):
     train, test = samples("tickets")
     write_policy(tmp_path / "mine.policy", Policy.random(np.random.default_rng(5)).stored(by_word=False))

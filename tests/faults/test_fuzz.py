@@ -14,7 +14,14 @@ from dreamlabel import DreamlabelError, Model, Project
 
 @pytest.mark.parametrize(
     ("target", "cases"),
-    [("files", 150), ("strategies", 40), ("policies", 60), ("models", 40), ("requests", 80)],
+    [
+        ("files", 150),
+        ("strategies", 40),
+        ("policies", 60),
+        ("models", 40),
+        ("other-models", 300),
+        ("requests", 80),
+    ],
 )
 def test_mutated_input_gives_a_result_or_a_refusal(target, cases, python):
     ending = python(f"import fuzzing; fuzzing.fuzz({target!r}, range({cases}))")
@@ -64,6 +71,7 @@ def test_a_model_that_is_wrong_behind_right_checksums_is_refused(folder):
     wrong = [
         ({name: value}, content) for name, value in [("encoder", []), ("revision", 1), ("length", 1e308)]
     ]
+    wrong += [({"length": 10**400}, content)]
     wrong += [({"dimension": 2**40}, content), ({"labels": ["a", "b"]}, content), ({}, content[:-1])]
     for name, tensor in tensors.items():
         wrong += [

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 import time
@@ -9,12 +10,14 @@ from multiprocessing.reduction import ForkingPickler
 import numpy as np
 import pytest
 
+from dreamlabel import DreamlabelError
 from dreamlabel.core.items import Passage
 from dreamlabel.encoders import cached, load_encoder
 from dreamlabel.lab.workers import PortableEncoder
 
 UNGUARDED_SCRIPT = """
 import json
+import os
 from dreamlabel.lab import simulate
 
 print("started")
@@ -61,15 +64,35 @@ def test_an_interruption_ends_workers_that_are_in_mid_run(simulate, blobs, tmp_p
     assert not active_children()
 
 
-def test_a_worker_that_grows_large_is_not_taken_for_a_leak(simulate, blobs, recwarn):
+def test_a_killed_worker_is_one_message(simulate, blobs):
+    with pytest.raises(DreamlabelError, match="fewer --jobs"):
+        simulate(*blobs, [lambda view: os.kill(os.getpid(), 9)], jobs=2)
+
+
+def test_workers_end_with_a_killed_simulation():
+    code = """
+import os, numpy, dreamlabel.lab
+data, parent = (numpy.eye(20), ["a", "b"] * 10), os.getpid()
+def fatal(view):
+    if os.getppid() == parent:
+        os.kill(parent, 9)
+    return view.beliefs.entropy
+dreamlabel.lab.simulate(data, data, fatal, budget=7, repeats=1, jobs=2)
+"""
+    # The workers share its output, which therefore ends only when they do.
+    assert subprocess.run([sys.executable, "-c", code], capture_output=True, timeout=120).returncode == -9
+
+
+def test_a_worker_that_grows_large_is_not_taken_for_a_leak(simulate, blobs, tmp_path):
     def greedy(view):
-        if not hasattr(sys, "ballast"):
-            sys.ballast = np.ones(40_000_000)
-            time.sleep(1.1)  # loky looks once a second
+        if (own := tmp_path / str(os.getpid())).exists() and not hasattr(sys, "ballast"):
+            sys.ballast = np.ones(45_000_000)  # in its second run, since loky measures from the first
+            time.sleep(1.1)  # and looks once a second
+        own.touch()
         return view.beliefs.entropy
 
-    simulate(*blobs, [greedy], budget=7, repeats=6, jobs=2)
-    assert not recwarn.list
+    simulate(*blobs, [greedy], budget=11, initial=10, repeats=5, jobs=2)
+    assert 0 < len(list(tmp_path.iterdir())) <= 2
 
 
 def test_an_encoder_goes_to_a_worker_with_its_phrases_and_without_its_model():

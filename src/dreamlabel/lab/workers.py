@@ -1,18 +1,21 @@
 """Runs, spread over processes or a cluster."""
 
+import os
 import signal
 import sys
+import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack, contextmanager
 from functools import partial
-from threading import current_thread, main_thread
+from threading import Thread, current_thread, main_thread
 from typing import Any
 
 from joblib.externals.loky import ProcessPoolExecutor, cpu_count, process_executor
 from threadpoolctl import threadpool_limits
 
 from dreamlabel.cluster import as_finished, connected
+from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Passage
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.ragged import Ragged
@@ -103,12 +106,16 @@ def _run_here(experiment: Experiment, job: Job) -> Future[Run]:
 @contextmanager
 def _local_workers(experiment: Experiment, count: int) -> Iterator[Executor]:
     """Unlike the standard library's, these neither fork nor rerun the main script, and take lambdas."""
-    local = ProcessPoolExecutor(count, initializer=_hold, initargs=(experiment,), env=_ONE_THREAD)
+    local = ProcessPoolExecutor(count, initializer=_hold, initargs=(experiment, os.getpid()), env=_ONE_THREAD)
     try:
         # The first task starts the workers. They inherit the deafness, so Ctrl-C is the parent's alone.
         with _deaf_to_interrupts():
             local.submit(int)
         yield local
+    except process_executor.TerminatedWorkerError as error:
+        raise DreamlabelError(
+            "a worker process was killed, perhaps for lack of memory. Run it again with fewer --jobs."
+        ) from error
     finally:
         local.shutdown(kill_workers=True)
 
@@ -125,11 +132,20 @@ def _deaf_to_interrupts() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _hold(experiment: Experiment) -> None:
+def _hold(experiment: Experiment, parent: int) -> None:
     global _held
     _held = experiment
     # Where psutil is installed, as it is with Dask, loky takes a first run's memory for a leak and restarts.
+    # It has no setting for that. A test notices if this stops working.
     process_executor._USE_PSUTIL = False
+    Thread(target=_end_after, args=[parent], daemon=True).start()
+
+
+def _end_after(parent: int) -> None:
+    """A killed simulation cannot end its workers, which would keep their copies of the pool for ever."""
+    while os.getppid() == parent:
+        time.sleep(0.5)
+    os._exit(1)
 
 
 def _run_held(job: Job) -> Run:

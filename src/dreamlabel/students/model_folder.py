@@ -17,13 +17,15 @@ from dreamlabel.core.files import is_vacant, staged
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import get_task_with_scheme
 from dreamlabel.students.base import Storable, Student, Syllabus
-from dreamlabel.students.catalogue import StudentKind, get_student
+from dreamlabel.students.catalogue import Extra, StudentKind, get_student
 from dreamlabel.students.transform import Transform
 
 FORMAT_VERSION = 1
 SETTINGS_FILE, WEIGHTS_FILE = "model.json", "weights.safetensors"
 _MOST_FLAGS = 100  # columns that the transform passes by; an encoder has far fewer
 _LONGEST_ROW = 1e6
+_SYMBOLS_A_WORD = 3
+_DAMAGE = (OSError, ValueError, KeyError, TypeError, OverflowError, RecursionError, SafetensorError)
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,7 @@ def _noticing_damage() -> Iterator[None]:
         yield
     except DreamlabelError:
         raise
-    except (OSError, ValueError, KeyError, TypeError, RecursionError, SafetensorError) as error:
+    except _DAMAGE as error:
         raise DreamlabelError(f"the model is damaged ({error!r}). Train it again.") from error
 
 
@@ -123,7 +125,9 @@ def _unpacked(settings_json: bytes, weights: bytes) -> ModelParts:
     blank = kind.untrained(Syllabus(task, labels, settings["dimension"]))
     assert isinstance(blank, Storable)
     stored = {name: tensors[f"student.{name}"] for name in blank.tensors()}
-    _check_weights(tensors, blank, is_linear=bool(kind.offers) or kind.is_estimator)
+    is_bounded = all((np.abs(tensor) <= np.finfo(np.float32).max).all() for tensor in tensors.values())
+    if not (is_bounded and _fits(stored, blank.tensors(), kind.extra)):
+        raise DreamlabelError(f"{WEIGHTS_FILE} does not hold this model's weights. Train it again.")
     return ModelParts(
         task.full_name,
         labels,
@@ -148,14 +152,24 @@ def _check_settings(settings: dict[str, Any], transform: Transform) -> None:
         raise DreamlabelError(f"{SETTINGS_FILE} does not fit the weights. Train the model again.")
 
 
-def _check_weights(tensors: dict[str, np.ndarray], blank: Storable, is_linear: bool) -> None:
-    """Only a linear student has the same shapes before and after training."""
-    pairs = [(tensors[f"student.{name}"], like) for name, like in blank.tensors().items()]
-    if not (
-        all(found.shape == like.shape if is_linear else found.ndim == like.ndim for found, like in pairs)
-        and all((np.abs(tensor) <= np.finfo(np.float32).max).all() for tensor in tensors.values())
-    ):
-        raise DreamlabelError(f"{WEIGHTS_FILE} does not hold this model's weights. Train it again.")
+def _fits(stored: dict[str, np.ndarray], blank: dict[str, np.ndarray], extra: Extra | None) -> bool:
+    """The shapes are the untrained student's, but for rows that follow from the words that it met."""
+    rows = {name: len(tensor) for name, tensor in blank.items()}
+    if extra is Extra.WORD_VECTORS:
+        rows["filters"] = max(2, len(stored["filters"]))
+    elif extra is Extra.WORD_FEATURES:
+        rows |= {"columns": len(stored["columns"]), "weights": len(stored["columns"]) + rows["weights"]}
+    elif extra is Extra.WORD_SYMBOLS:
+        symbols = len(stored["symbols"])
+        rows |= {"symbols": symbols, "ends": _SYMBOLS_A_WORD, "counts": symbols + _SYMBOLS_A_WORD}
+        if (np.diff(stored["ends"], prepend=0) <= 0).any() or stored["ends"][-1:].tolist() != [symbols]:
+            return False
+    return all(
+        tensor.shape == (rows[name], *blank[name].shape[1:])
+        and tensor.dtype.kind == blank[name].dtype.kind
+        and not (name.endswith(("counts", "variances")) and (tensor < 0).any())
+        for name, tensor in stored.items()
+    )
 
 
 def _digest(settings: dict[str, Any]) -> str:
