@@ -30,10 +30,9 @@ class Entry:
     text: str  # an excerpt
     offset: int  # where it begins
     is_cut: bool
-    value: Any = None  # the answer that stands, who gave it, when, and why it was asked
+    value: Any = None  # the answer that stands, who gave it, and when
     annotator: str | None = None
     time: float | None = None
-    chosen_by: str | None = None
     ranges: tuple[Range, ...] | None = None  # what the answer is about; None is all
     suggestion: Any = None  # for a likely mistake, what the model would say
     opinions: list[Opinion] = field(default_factory=list)
@@ -110,5 +109,6 @@ def _answered(store: Store, stored: Stored, passage: Passage) -> Entry | None:
     if last is None or standing.answer is None or not standing.has_answered(passage):
         return None
     entry, value = excerpt(stored, passage), store.task.clip(standing.answer.value, part)
-    entry = replace(entry, ranges=standing.answer.ranges)
-    return replace(entry, value=value, annotator=last.annotator, time=last.time, chosen_by=last.chosen_by)
+    return replace(
+        entry, value=value, annotator=last.annotator, time=last.time, ranges=standing.answer.ranges
+    )

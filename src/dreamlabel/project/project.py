@@ -351,8 +351,6 @@ class Project:
             )
 
     def _read(self, source: Any, options: dict[str, Any], *, needs_text: bool) -> Reading:
-        if isinstance(text := options.get("text"), str):
-            options = options | {"text": (text,)}
         if isinstance(source, PathLike):
             return read(
                 Path(source),
