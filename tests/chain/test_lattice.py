@@ -89,6 +89,24 @@ def test_ten_thousand_independent_rows_match_their_softmax(spread, rng):
     assert scores[0, 0] - scores[0, 1] == near(np.diff(np.sort(emissions))[:, -1].min())
 
 
+@pytest.mark.parametrize("spread", [0.1, 30])
+def test_many_long_items_get_what_each_gets_alone(spread, rng):
+    lengths = rng.integers(1, 900, 140)
+    offsets, weights = np.cumsum([0, *lengths]), rng.random(140)
+    emissions, steps = spread * rng.normal(size=(offsets[-1], 3)), spread * rng.normal(size=(4, 3))
+    together = Lattice(emissions, offsets, steps[0], steps[1:]).expectations(weights)
+    log_z, marginals, pairs = zip(
+        *(
+            Lattice(rows, np.array([0, len(rows)]), steps[0], steps[1:]).expectations()
+            for rows in np.split(emissions, offsets[1:-1])
+        ),
+        strict=True,
+    )
+    assert_allclose(together.log_z, np.concatenate(log_z), rtol=1e-10)
+    assert_allclose(together.marginals, np.concatenate(marginals), atol=1e-10)
+    assert_allclose(together.transitions, np.tensordot(weights, pairs, 1), atol=1e-7)
+
+
 def test_a_state_that_underflows_early_can_still_win():
     emissions = np.array([[0, -800.0]] + [[-100, 0]] * 10)
     stay = np.where(np.eye(2), 0, -np.inf)
@@ -99,7 +117,9 @@ def test_a_state_that_underflows_early_can_still_win():
 
 @pytest.mark.parametrize("quantity", QUANTITIES)
 @pytest.mark.parametrize("rows", [[[1, 1], [0, 0]], [[0, 0], [1, 1]], [[1, 0], [0, 1]]])
-def test_an_item_without_a_path_is_named(quantity, rows):
+@pytest.mark.parametrize("abreast", [0, 8])
+def test_an_item_without_a_path_is_named(quantity, rows, abreast, monkeypatch):
+    monkeypatch.setattr("dreamlabel.chain.lockstep.FEWEST_ABREAST", abreast)
     stay = np.where(np.eye(2), 0, -np.inf)
     lattice = Lattice(np.zeros((3, 2)), np.array([0, 1, 3]), np.zeros(2), stay)
     with pytest.raises(NoPathError, match="sequence 1") as caught:

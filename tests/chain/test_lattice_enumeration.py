@@ -60,14 +60,22 @@ def cases(request):
     return [(lattice, list(listing(lattice))) for lattice in lattices]
 
 
-def test_log_partition_sums_every_path(cases):
+@pytest.fixture(params=["item by item", "in lockstep"])
+def each_way(request, monkeypatch):
+    """Lattices this small would never go in lockstep. Blocks of three split their four items."""
+    if request.param == "in lockstep":
+        monkeypatch.setattr("dreamlabel.chain.lockstep.FEWEST_ABREAST", 0)
+        monkeypatch.setattr("dreamlabel.chain.lockstep.BLOCK", 3)
+
+
+def test_log_partition_sums_every_path(cases, each_way):
     for lattice, items in cases:
         expected = [logsumexp(scores) for _, _, scores in items]
         for log_z in (lattice.log_partition(), lattice.marginals()[0], lattice.expectations().log_z):
             assert_allclose(log_z, expected, rtol=0, atol=1e-9)
 
 
-def test_marginals_sum_the_paths_through_each_state(cases):
+def test_marginals_sum_the_paths_through_each_state(cases, each_way):
     for lattice, items in cases:
         one_hot = np.eye(len(lattice.start))
         expected = np.concatenate([np.tensordot(softmax(s), one_hot[paths], 1) for _, paths, s in items])
@@ -76,7 +84,7 @@ def test_marginals_sum_the_paths_through_each_state(cases):
 
 
 @pytest.mark.parametrize("weights", [None, [0.5, 0.0, -2.0, 3.0]])
-def test_pair_marginals_are_weighted_by_item(cases, weights):
+def test_pair_marginals_are_weighted_by_item(cases, weights, each_way):
     for lattice, items in cases:
         expected = np.zeros_like(lattice.transitions)
         for weight, (rows, paths, scores) in zip(weights or [1] * 4, items, strict=True):

@@ -45,7 +45,7 @@ class Discrete:
         scores = np.zeros((len(observations), self.counts.shape[1]))
         # Only the symbols in use are smoothed, so scoring a few rows after `add` stays cheap.
         for places, totals in zip(self._places(observations).T, self._totals, strict=True):
-            scores += log((self.counts[places] + self._pseudo_counts) / totals)
+            scores += log((self.counts.take(places, axis=0) + self._pseudo_counts) / totals)
         return scores
 
     def tables(self) -> list[np.ndarray]:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import entr
 
-from dreamlabel.chain import decoding, logspace, scaled
+from dreamlabel.chain import decoding, lockstep, logspace, scaled
 
 
 class NoPathError(ValueError):
@@ -185,16 +185,27 @@ class Lattice:
         return alpha
 
     def _forward_backward(self, weights: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        log_z, marginals = np.full(self._items, np.nan), np.empty_like(self.emissions)
         if fast := self._rescaled():
-            transposed = np.ascontiguousarray(fast.factors.swapaxes(1, 2))
-            scaled.forward_backward(*self._scaled_inputs(fast), log_z, transposed, weights, marginals, pairs)
+            log_z, marginals = self._scaled_forward_backward(fast, weights, pairs)
             log_z += fast.shifts
             if len(pairs):
                 pairs *= fast.factors
+        else:
+            log_z, marginals = np.full(self._items, np.nan), np.empty_like(self.emissions)
         if len(redo := np.flatnonzero(np.isnan(log_z))):
             self._log_forward(redo, log_z, marginals)
             logspace.backward(self.offsets, self._matrices, self._steps, redo, weights, marginals, pairs)
+        return log_z, marginals
+
+    def _scaled_forward_backward(
+        self, fast: _Rescaled, weights: np.ndarray, pairs: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        emissions, offsets = self.emissions, self.offsets
+        if self.steps is None and len(emissions) >= lockstep.FEWEST_ABREAST * np.diff(offsets).max(initial=0):
+            return lockstep.forward_backward(emissions, offsets, fast.start, fast.factors[0], weights, pairs)
+        log_z, marginals = np.empty(self._items), np.empty_like(emissions)
+        transposed = np.ascontiguousarray(fast.factors.swapaxes(1, 2))
+        scaled.forward_backward(*self._scaled_inputs(fast), log_z, transposed, weights, marginals, pairs)
         return log_z, marginals
 
 
