@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
+from scipy.sparse import csr_array, issparse
 
 from dreamlabel.chain.lattice import Lattice
 from dreamlabel.core.ragged import Ragged
@@ -13,6 +14,7 @@ from dreamlabel.students.beliefs import ChainBeliefs
 from dreamlabel.students.optimise import Objective, descend
 
 PENALTY = 0.1
+DOUBT = 0.03  # about p (1 - p) for one word and state, once a CRF is fitted
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,36 +37,36 @@ class CRF:
         return ChainBeliefs(self._lattice(self.weights, vectors))
 
     def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
-        found = descend(self.objective(vectors, targets), self.weights.ravel(), steps)
+        rows, states = vectors.values, len(self.may_start)
+        ease = _ease(rows, len(vectors), states) if issparse(rows) else 1.0
+        found = descend(self.objective(vectors, targets), self.weights.ravel(), steps, ease)
         return replace(self, weights=found.reshape(self.weights.shape))
 
     def objective(self, vectors: Ragged, targets: Ragged) -> Objective:
         """sum(log Z - log Z_allowed) + PENALTY / 2 * |weights - prior|^2. Unknown words allow any state."""
-        allowed, firsts = targets.values, vectors.offsets[:-1]
-        known_path = _only_path(targets)
+        allowed, firsts, dimension = targets.values, vectors.offsets[:-1], vectors.values.shape[1]
+        known, columns, ones = _only_path(targets), vectors.values.T, np.ones(len(allowed))
+        has_prior = np.any(self.prior)
 
         def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
             weights = parameters.reshape(self.weights.shape)
             lattice = self._lattice(weights, vectors)
-            free = lattice.expectations()
-            if known_path is None:
+            log_z, error, pairs = lattice.expectations()
+            if known is None:
                 clamped = lattice.constrain(allowed).expectations()
-                score, marginals, pairs = clamped.log_z.sum(), clamped.marginals, clamped.transitions
+                score, marginals, counts = clamped.log_z.sum(), clamped.marginals, clamped.transitions
             else:
-                path, pairs = known_path
-                score, marginals = lattice.path_scores(path[None]).sum(), allowed
-            error = free.marginals - marginals
-            gradient = np.vstack(
-                [
-                    (error.T.astype(vectors.values.dtype) @ vectors.values).T,
-                    error.sum(axis=0),
-                    error[firsts].sum(axis=0),
-                    free.transitions - pairs,
-                ]
-            )
-            moved = (weights - self.prior).ravel()
-            loss = free.log_z.sum() - score + PENALTY / 2 * moved @ moved
-            return float(loss), gradient.ravel() + PENALTY * moved
+                marginals, steps = known
+                score = np.vdot(lattice.emissions, marginals) + np.vdot(weights[dimension + 1 :], steps)
+                counts = steps[1:]
+            error -= marginals
+            moved = weights - self.prior if has_prior else weights
+            gradient = PENALTY * moved
+            gradient[:dimension] += _summed(columns, error)
+            gradient[dimension] += ones @ error
+            gradient[dimension + 1] += error[firsts].sum(axis=0)
+            gradient[dimension + 2 :] += pairs - counts
+            return float(log_z.sum() - score + PENALTY / 2 * np.vdot(moved, moved)), gradient.ravel()
 
         return loss_and_gradient
 
@@ -79,18 +81,41 @@ class CRF:
 
     def _lattice(self, weights: np.ndarray, vectors: Ragged) -> Lattice:
         dimension = vectors.values.shape[1]
-        emissions = vectors.values @ weights[:dimension].astype(vectors.values.dtype) + weights[dimension]
+        products = vectors.values @ weights[:dimension].astype(vectors.values.dtype, copy=False)
+        emissions = products.astype(float, copy=False)
+        emissions += weights[dimension]
         start = np.where(self.may_start, weights[dimension + 1], -np.inf)
         transitions = np.where(self.may_follow, weights[dimension + 2 :], -np.inf)
         return Lattice(emissions, vectors.offsets, start, transitions)
 
 
+def _ease(rows: csr_array, items: int, states: int) -> np.ndarray:
+    """Sparse features differ vastly in how often they occur, and the rare ones need the longer steps.
+
+    This is the root of one over each weight's curvature. Without the root it is worse, as features overlap.
+    """
+    words, dimension = rows.shape
+    uses = np.bincount(rows.indices, rows.data**2, dimension)
+    uses = np.concatenate([uses, [words, items], np.full(states, words / states)])
+    return np.repeat((DOUBT * uses + PENALTY) ** -0.5, states)
+
+
+def _summed(columns: Any, error: np.ndarray) -> np.ndarray:
+    """`columns @ error`. BLAS is quicker with the narrow matrix on the left, and in the vectors' own type."""
+    return columns @ error if issparse(columns) else (error.T.astype(columns.dtype) @ columns.T).T
+
+
 def _only_path(targets: Ragged) -> tuple[np.ndarray, np.ndarray] | None:
-    """When every word is known, its states and their pair counts, which spare half the lattice work."""
-    if (targets.values.sum(axis=1) != 1).any():
+    """When every word is known, which spares half the lattice work: its marginals, and counts of its steps.
+
+    The first row of counts is for the start, and the others for the state before.
+    """
+    states = targets.values.shape[1]
+    marginals = targets.values.astype(float)
+    if (marginals @ np.ones(states) != 1).any():
         return None
-    path = targets.values.argmax(axis=1)
-    follows = np.flatnonzero(targets.owners[1:] == targets.owners[:-1])
-    pairs = np.zeros((targets.values.shape[1],) * 2)
-    np.add.at(pairs, (path[follows], path[follows + 1]), 1)
-    return path, pairs
+    path = marginals.argmax(axis=1)
+    before = np.roll(path, 1) + 1
+    before[targets.offsets[:-1]] = 0
+    counts = np.bincount(before * states + path, minlength=(1 + states) * states)
+    return marginals, counts.reshape(-1, states).astype(float)

@@ -10,7 +10,7 @@ from dreamlabel.core.ragged import Ragged
 from dreamlabel.students.base import FEATURES, Syllabus
 from dreamlabel.students.beliefs import ChainBeliefs
 from dreamlabel.students.crf import CRF
-from dreamlabel.students.sparse import only_columns
+from dreamlabel.students.narrowing import narrowed
 from dreamlabel.students.symbols import places_in
 
 
@@ -30,7 +30,8 @@ class SparseCRF:
         return self.crf.believe(_narrowed(vectors, self.columns))
 
     def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
-        used = np.unique(vectors.extras[FEATURES].indices)
+        ids = np.sort(vectors.extras[FEATURES].indices)
+        used = ids[np.diff(ids, prepend=-1) > 0]  # several times quicker than np.unique
         prior = 0.0 if self.prior is None else self.prior._weights_over(used)
         start = replace(self.crf, weights=self._weights_over(used), prior=prior)
         fitted = start.fit(_narrowed(vectors, used), targets, steps=steps)
@@ -51,9 +52,11 @@ class SparseCRF:
         return type(self)(tensors["columns"], self.crf.with_tensors(tensors))
 
     def _weights_over(self, columns: np.ndarray) -> np.ndarray:
-        features, rest = np.split(self.crf.weights, [len(self.columns)])
-        return np.vstack([np.pad(features, [(0, 1), (0, 0)])[places_in(self.columns, columns)], rest])
+        own, places = len(self.columns), places_in(self.columns, columns)
+        weights = self.crf.weights.take(np.append(places, np.arange(own, len(self.crf.weights))), axis=0)
+        weights[np.flatnonzero(places == own)] = 0
+        return weights
 
 
 def _narrowed(vectors: Ragged, columns: np.ndarray) -> Ragged:
-    return vectors.like(only_columns(vectors.extras[FEATURES], columns))
+    return vectors.like(narrowed(vectors.extras[FEATURES], columns))
