@@ -1,0 +1,318 @@
+"""The CRF beside python-crfsuite, and the HMM beside hmmlearn.
+
+python benchmarks/speed/sequences.py DATA [marginals] [fit] [hmm] [dream]
+
+Both sides get their input ready made: a matrix for dreamlabel, ItemSequence objects for CRFsuite.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pycrfsuite
+from hmmlearn.hmm import CategoricalHMM
+from scipy.sparse import csr_array
+from timing import race, report, run
+
+from dreamlabel.chain.discrete import Discrete
+from dreamlabel.chain.hmm import HiddenMarkovModel
+from dreamlabel.chain.markov import MarkovChain
+from dreamlabel.core.items import Answer, Passage
+from dreamlabel.core.labels import LabelSet
+from dreamlabel.core.metrics import state_score
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.core.tasks import Task, get_task
+from dreamlabel.encoders.base import word_texts
+from dreamlabel.formats import read
+from dreamlabel.loop.inputs import encode
+from dreamlabel.loop.pool import Pool
+from dreamlabel.policies.episode import FIT_STEPS
+from dreamlabel.policies.imagination import MOST_ROWS
+from dreamlabel.policies.paper.episode import Situation
+from dreamlabel.policies.paper.parameters import STEPS
+from dreamlabel.policies.world import World
+from dreamlabel.strategies.view import View
+from dreamlabel.students.base import FEATURES, Syllabus
+from dreamlabel.students.catalogue import STUDENTS
+from dreamlabel.students.crf import CRF, PENALTY
+from dreamlabel.students.sparse_crf import SparseCRF
+from dreamlabel.students.word_features import word_features
+
+ENTITIES, PARTS_OF_SPEECH = "conll2003_en", "ud_ewt_pos"
+FITS = (ENTITIES, 200), (PARTS_OF_SPEECH, 200), (ENTITIES, 5000)
+TAUGHT, MOST_SENTENCES = 1000, 6000
+ROLL_OUT_ITERATIONS = 50  # of CRFsuite, as in the code of Vu et al. 2019
+SCRATCH = TemporaryDirectory()
+MODEL = str(Path(SCRATCH.name, "model"))  # CRFsuite hands a model from trainer to tagger only as a file
+
+
+@dataclass(frozen=True)
+class Corpus:
+    task: Task
+    labels: list[str]
+    passages: list[Passage]
+    vectors: Ragged  # no values, and the hand-made features of `feature-crf`
+    targets: Ragged
+
+    @property
+    def states(self):
+        return self.task.states(self.labels)
+
+    def untrained(self):
+        return SparseCRF.untrained(Syllabus(self.task, self.labels, 0))
+
+    def lessons(self, items):
+        return self.vectors.take(items), self.targets.take(items)
+
+    def tags(self, items):
+        states = self.states
+        return [[states[state] for state in self.targets[item].argmax(axis=1)] for item in items]
+
+    def world(self, vectors, untrained):
+        """The first sentences, as many as `vectors` has, with their true answers."""
+        items, nothing = np.arange(len(vectors)), np.empty(0, int)
+        answers, rng = self.targets.take(items), np.random.default_rng(0)
+        view = View(self.task, self.passages, vectors, items, nothing, answers, untrained, untrained, rng)
+        return World.of(view, items, answers)
+
+
+@cache
+def load(data, name, task_name="tags"):
+    """Sentences in a seeded order. As `tags`, any tag may follow any other, as in both peers."""
+    task = get_task(task_name)
+    records = list(read(next(Path(data, name).glob("train.*")), task_name))
+    records = [records[at] for at in np.random.default_rng(0).permutation(len(records))[:MOST_SENTENCES]]
+    names = sorted({part if isinstance(part, str) else part.label for each in records for part in each.value})
+    labels = LabelSet(names)
+    passages = [Passage(each.item.text, each.item.tokens) for each in records]
+    answers = [Answer(task.check(each.value, None, each.item, labels).value) for each in records]
+    targets = Ragged.stack([task.target(*pair, names) for pair in zip(answers, passages, strict=True)])
+    vectors = targets.like(np.empty((len(targets.values), 0), np.float32))
+    return Corpus(task, names, passages, vectors.carrying({FEATURES: word_features(passages)}), targets)
+
+
+def item_sequences(vectors):
+    """The same features for CRFsuite, which has no bias or start weights of its own."""
+    matrix = csr_array(vectors.extras.get(FEATURES, vectors.values))
+    names, values = matrix.indices.astype(str).tolist(), matrix.data.tolist()
+    rows = [
+        dict(zip(names[low:high], values[low:high], strict=True), bias=1.0)
+        for low, high in pairwise(matrix.indptr)
+    ]
+    for first in vectors.offsets[:-1]:
+        rows[first]["start"] = 1.0
+    return [pycrfsuite.ItemSequence(rows[low:high]) for low, high in pairwise(vectors.offsets)]
+
+
+def trainer_for(sequences, tags, **settings):
+    """Its penalty is c2 |w|^2. Unless told otherwise it has weights only for the pairs that it has seen."""
+    trainer = pycrfsuite.Trainer(verbose=False)
+    trainer.set_params({"c2": PENALTY / 2, "feature.possible_transitions": True, **settings})
+    for sequence, own in zip(sequences, tags, strict=True):
+        trainer.append(sequence, own)
+    return trainer
+
+
+def tagger_from(trainer):
+    trainer.train(MODEL)
+    tagger = pycrfsuite.Tagger()
+    tagger.open(MODEL)
+    return tagger
+
+
+def with_weights_of(tagger, corpus):
+    """Our student with CRFsuite's weights, which it gives to six decimals."""
+    info, state = tagger.info(), {name: at for at, name in enumerate(corpus.states)}
+    columns = sorted(int(name) for name in info.attributes if name.isdigit())
+    row = {name: at for at, name in enumerate([*map(str, columns), "bias", "start"])}
+    weights = np.zeros((len(row) + len(state), len(state)))
+    for (name, tag), weight in info.state_features.items():
+        weights[row[name], state[tag]] = weight
+    for (before, tag), weight in info.transitions.items():
+        weights[len(row) + state[before], state[tag]] = weight
+    return corpus.untrained().with_tensors({"columns": np.array(columns), "weights": weights})
+
+
+def marginals(data):
+    for name in ENTITIES, PARTS_OF_SPEECH:
+        race_marginals(name, load(data, name))
+
+
+def race_marginals(name, corpus):
+    taught, states = np.arange(TAUGHT), corpus.states
+    pool = corpus.vectors.take(np.arange(TAUGHT, len(corpus.vectors)))
+    lessons = item_sequences(corpus.vectors.take(taught)), corpus.tags(taught)
+    tagger = tagger_from(trainer_for(*lessons, max_iterations=100))
+    student, sequences = with_weights_of(tagger, corpus), item_sequences(pool)
+
+    def theirs():
+        found, marginal = [], tagger.marginal
+        for sequence in sequences:
+            tagger.set(sequence)
+            found += [marginal(state, at) for at in range(len(sequence)) for state in states]
+        return found
+
+    def ours():
+        return student.believe(pool).marginals.values
+
+    gap = np.abs(ours().ravel() - theirs()).max()
+    work = f"CRF marginals, {len(pool.values):,} words of {name}, {len(states)} tags"
+    quality = f"same features and weights; the marginals differ by at most {gap:.0e}"
+    report(work, "python-crfsuite", *race(theirs, ours), quality)
+
+
+def fit(data):
+    for name, count in FITS:
+        race_fits(name, load(data, name), count)
+
+
+def race_fits(name, corpus, count):
+    """CRFsuite stops as soon as its loss is as low as ours. It cannot start warm, so its refit is a fit."""
+    items, untrained = np.arange(count), corpus.untrained()
+    vectors, targets = corpus.lessons(items)
+    earlier = untrained.fit(*corpus.lessons(items[:-1]))
+    ours = {"fit": lambda: untrained.fit(vectors, targets), "refit": lambda: earlier.fit(vectors, targets)}
+    losses = [loss_of(work(), vectors, targets) for work in ours.values()]
+
+    trainer = trainer_for(item_sequences(vectors), corpus.tags(items), **{"feature.possible_states": True})
+    trainer.train(MODEL)
+    curve = [iteration["loss"] for iteration in trainer.logparser.iterations]
+    iterations = next((at for at, loss in enumerate(curve, 1) if loss <= max(losses)), len(curve))
+    trainer.set_params({"max_iterations": iterations})
+    theirs, *taken = race(lambda: trainer.train(MODEL), *ours.values(), rounds=7 if count < 1000 else 2)
+
+    works = f"CRF fit, {count:,} sentences of {name}", "its refit after the last answer"
+    for work, seconds, loss in zip(works, taken, losses, strict=True):
+        quality = (
+            f"same objective, {trainer.logparser.featgen_num_features:,} weights; loss {loss:.2f}, "
+            f"CRFsuite's {curve[iterations - 1]:.2f} after {iterations} iterations"
+        )
+        report(work, "python-crfsuite", theirs, seconds, quality)
+
+
+def loss_of(student, vectors, targets):
+    """The penalised negative log likelihood, from the student's own beliefs."""
+    lattice, weights = student.believe(vectors).lattice, student.tensors()["weights"]
+    right = lattice.path_scores(targets.values.argmax(axis=1)[None])
+    return lattice.log_partition().sum() - right.sum() + PENALTY / 2 * np.square(weights).sum()
+
+
+def hmm(data):
+    for name in ENTITIES, PARTS_OF_SPEECH:
+        race_hmms(name, load(data, name))
+
+
+def race_hmms(name, corpus):
+    words = [word.lower() for passage in corpus.passages for word in word_texts(passage)]
+    ids = {word: at for at, word in enumerate(Counter(words))}
+    symbols, targets, size = np.array([[ids[word]] for word in words]), corpus.targets, len(corpus.states)
+    blank = HiddenMarkovModel(MarkovChain.blank(size), Discrete.blank(size, [len(ids)]))
+    model = blank.fit_supervised(symbols, targets.offsets, targets.values)
+
+    def peer(implementation):
+        twin = CategoricalHMM(size, n_features=len(ids), implementation=implementation)
+        twin.startprob_, twin.transmat_ = model.chain.start, model.chain.transitions
+        [twin.emissionprob_] = model.emissions.tables()
+        return lambda: twin.predict_proba(symbols, targets.lengths)
+
+    def ours():
+        return model.lattice(symbols, targets.offsets).marginals()[1]
+
+    peers = {implementation: peer(implementation) for implementation in ("scaling", "log")}
+    *taken, seconds = race(*peers.values(), ours, rounds=5)
+    theirs, faster = min(zip(taken, peers, strict=True))
+    gap = np.abs(peers[faster]() - ours()).max()
+    work = f"HMM forward-backward, {len(targets):,} sentences of {name}, {size} states"
+    quality = f"same model; the posteriors differ by at most {gap:.0e}"
+    report(work, f"hmmlearn, {faster}", theirs, seconds, quality)
+
+
+def dream(data):
+    corpus = load(data, ENTITIES, "spans")
+    race_roll_outs(corpus)
+    race_episode_steps(corpus)
+
+
+def race_roll_outs(corpus, answers=100, count=20):
+    """The expert of Vu et al.: learn one candidate more, then take the loss on held-out answers."""
+    taught, held_out, candidates = np.split(np.arange(2 * answers + count), [answers, 2 * answers])
+    untrained = corpus.untrained()
+    world = corpus.world(corpus.vectors.take(np.arange(2 * answers + count)), untrained)
+    now = Situation.first(
+        world, untrained, world.start.rng, taught=taught, held_out=held_out, pool=candidates, steps=STEPS
+    )
+    sequences, tags = item_sequences(world.start.vectors), corpus.tags(range(len(world)))
+
+    def their_loss(candidate):
+        items = [*taught, candidate]
+        lessons = [sequences[item] for item in items], [tags[item] for item in items]
+        tagger, right = tagger_from(trainer_for(*lessons, max_iterations=ROLL_OUT_ITERATIONS)), []
+        for item in held_out:
+            tagger.set(sequences[item])
+            right += [tagger.marginal(tag, at) for at, tag in enumerate(tags[item])]
+        return -np.log(right).mean()
+
+    def theirs():
+        return [their_loss(candidate) for candidate in candidates]
+
+    def ours(start=now):
+        return [start.after(candidate).loss for candidate in candidates]
+
+    exact = ours(replace(now, steps=None))
+    ours_fit, their_fit = (np.corrcoef(work(), exact)[0, 1] for work in (ours, theirs))
+    quality = (
+        f"same features; over {count} candidates the held-out loss correlates {ours_fit:.2f} with a full "
+        f"refit's, and CRFsuite's {their_fit:.2f}"
+    )
+    work = f"dream roll-out of one sentence, `feature-crf`, {answers} answers"
+    peer = f"python-crfsuite, {ROLL_OUT_ITERATIONS} iterations"
+    report(work, peer, *(seconds / count for seconds in race(theirs, ours, rounds=5)), quality)
+
+
+def race_episode_steps(corpus, answers=20, batch=5, count=3):
+    """Midway through a default dream: learn a batch more, then tag the exam. Ours tags the pool too."""
+    size = np.searchsorted(corpus.targets.offsets, MOST_ROWS)
+    tokens = [word_texts(passage) for passage in corpus.passages[:size]]
+    vectors = Pool(encode(tokens, corpus.task, None), corpus.task, STUDENTS["crf"], seed=0).vectors
+    world = corpus.world(
+        vectors, CRF.untrained(Syllabus(corpus.task, corpus.labels, vectors.values.shape[1]))
+    )
+    now = world.start
+    for picks in np.arange(answers).reshape(-1, batch):
+        now = world.learn(now, picks, FIT_STEPS)
+    batches, exam = answers + np.arange(count * batch).reshape(count, -1), np.arange(size * 3 // 5, size)
+    rows, sequences, tags = vectors.rows(exam), item_sequences(vectors), corpus.tags(range(size))
+    state = {name: at for at, name in enumerate(corpus.states)}
+
+    def score(states):
+        return state_score(corpus.task, world.answers.values[rows], states)
+
+    def their_score(picks):
+        items = [*now.labelled, *picks]
+        lessons = [sequences[item] for item in items], [tags[item] for item in items]
+        # Its default would drop each feature whose values add up to less than zero.
+        settings = {"max_iterations": ROLL_OUT_ITERATIONS, "feature.minfreq": -1e9}
+        tagger = tagger_from(trainer_for(*lessons, **settings))
+        return score(np.array([state[tag] for item in exam for tag in tagger.tag(sequences[item])]))
+
+    def theirs():
+        return 100 * np.mean([their_score(picks) for picks in batches])
+
+    def ours(steps=FIT_STEPS):
+        views = [world.learn(now, picks, steps) for picks in batches]
+        return 100 * np.mean([score(view.beliefs.best.values[rows]) for view in views])
+
+    quality = (
+        f"same vectors; F1 by word {ours():.1f}, a full refit's {ours(None):.1f}, CRFsuite's {theirs():.1f}"
+    )
+    work = f"dream step of {batch} sentences, `crf`, {answers} answers"
+    peer = f"python-crfsuite, {ROLL_OUT_ITERATIONS} iterations"
+    report(work, peer, *(seconds / count for seconds in race(theirs, ours, rounds=3)), quality)
+
+
+if __name__ == "__main__":
+    run(__doc__, {"marginals": marginals, "fit": fit, "hmm": hmm, "dream": dream})
