@@ -2,7 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import iadd
 from typing import Self
 
 import numpy as np
@@ -42,10 +43,14 @@ class Discrete:
 
     def log_scores(self, observations: np.ndarray) -> np.ndarray:
         """log P(row | state), (rows, M)."""
+        places = self._places(observations).T
+        if places.size > len(self.counts):
+            table = log(np.hstack(self.tables()).T.copy())
+            return reduce(iadd, (table.take(column, axis=0) for column in places))
         scores = np.zeros((len(observations), self.counts.shape[1]))
-        # Only the symbols in use are smoothed, so scoring a few rows after `add` stays cheap.
-        for places, totals in zip(self._places(observations).T, self._totals, strict=True):
-            scores += log((self.counts.take(places, axis=0) + self._pseudo_counts) / totals)
+        # For a few rows only their own symbols are smoothed, so scoring them after `add` stays cheap.
+        for column, totals in zip(places, self._totals, strict=True):
+            scores += log((self.counts[column] + self._pseudo_counts) / totals)
         return scores
 
     def tables(self) -> list[np.ndarray]:

@@ -5,6 +5,7 @@ and the probability weight / Z. Models differ only in how they fill these scores
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -63,7 +64,7 @@ class Lattice:
         if self.start.shape != (size,) or self.transitions.shape != square:
             raise ValueError(f"start must have the shape {(size,)} and transitions {square}")
         offsets, steps = self.offsets, self.steps
-        if not len(offsets) or offsets[0] != 0 or offsets[-1] != rows or (np.diff(offsets) <= 0).any():
+        if not len(offsets) or offsets[0] != 0 or offsets[-1] != rows or (self._lengths <= 0).any():
             raise ValueError(f"offsets must rise strictly from 0 to {rows}")
         if steps is not None and (steps.shape != (rows,) or ((steps < 0) | (steps >= square[0])).any()):
             raise ValueError(f"steps must name one of the {square[0]} matrices for each of the {rows} rows")
@@ -146,6 +147,10 @@ class Lattice:
     def _items(self) -> int:
         return len(self.offsets) - 1
 
+    @cached_property
+    def _lengths(self) -> np.ndarray:
+        return self.offsets[1:] - self.offsets[:-1]
+
     @property
     def _matrices(self) -> np.ndarray:
         return self.transitions[None] if self.steps is None else self.transitions
@@ -159,7 +164,7 @@ class Lattice:
         return self.emissions, self.offsets, self.start, self._matrices, self._steps
 
     def _scratch(self, count: int) -> np.ndarray:
-        return np.empty((count, np.diff(self.offsets).max(initial=0), len(self.start)))
+        return np.empty((count, self._lengths.max(initial=0), len(self.start)))
 
     def _scaled_inputs(self, fast: _Rescaled) -> tuple[np.ndarray, ...]:
         return self.emissions, self.offsets, fast.start, fast.factors, self._steps, self._scratch(2)
@@ -173,7 +178,7 @@ class Lattice:
                 return None
             peaks.append(finite.max())
             factors.append(np.exp(scores - peaks[-1]))
-        return _Rescaled(factors[0], factors[1], peaks[0] + peaks[1] * (np.diff(self.offsets) - 1))
+        return _Rescaled(factors[0], factors[1], peaks[0] + peaks[1] * (self._lengths - 1))
 
     def _log_forward(self, items: np.ndarray, log_z: np.ndarray, alpha: np.ndarray) -> None:
         logspace.forward(*self._log_scores, items, log_z, alpha)
@@ -201,7 +206,7 @@ class Lattice:
         self, fast: _Rescaled, weights: np.ndarray, pairs: np.ndarray
     ) -> tuple[np.ndarray, np.ndarray]:
         emissions, offsets = self.emissions, self.offsets
-        if self.steps is None and len(emissions) >= lockstep.FEWEST_ABREAST * np.diff(offsets).max(initial=0):
+        if self.steps is None and len(emissions) >= lockstep.FEWEST_ABREAST * self._lengths.max(initial=0):
             return lockstep.forward_backward(emissions, offsets, fast.start, fast.factors[0], weights, pairs)
         log_z, marginals = np.empty(self._items), np.empty_like(emissions)
         transposed = np.ascontiguousarray(fast.factors.swapaxes(1, 2))
