@@ -44,7 +44,7 @@ from dreamlabel.students.word_features import word_features
 
 ENTITIES, PARTS_OF_SPEECH = "conll2003_en", "ud_ewt_pos"
 FITS = (ENTITIES, 200), (PARTS_OF_SPEECH, 200), (ENTITIES, 5000)
-TAUGHT, MOST_SENTENCES = 1000, 6000
+TAUGHT, MOST_SENTENCES, REFITS = 1000, 6000, 5
 ROLL_OUT_ITERATIONS = 50  # of CRFsuite, as in the code of Vu et al. 2019
 SCRATCH = TemporaryDirectory()
 MODEL = str(Path(SCRATCH.name, "model"))  # CRFsuite hands a model from trainer to tagger only as a file
@@ -171,27 +171,39 @@ def fit(data):
 
 
 def race_fits(name, corpus, count):
-    """CRFsuite stops as soon as its loss is as low as ours. It cannot start warm, so its refit is a fit."""
+    """CRFsuite stops as soon as its loss is as low as either of ours. It cannot start warm.
+
+    A refit takes longer after a more surprising answer, so ours is the mean over the last few.
+    """
     items, untrained = np.arange(count), corpus.untrained()
-    vectors, targets = corpus.lessons(items)
-    earlier = untrained.fit(*corpus.lessons(items[:-1]))
-    ours = {"fit": lambda: untrained.fit(vectors, targets), "refit": lambda: earlier.fit(vectors, targets)}
-    losses = [loss_of(work(), vectors, targets) for work in ours.values()]
+    *before, (vectors, targets) = [
+        corpus.lessons(items[:size]) for size in range(count - REFITS - 2, count + 1)
+    ]
+    earlier = refitted(untrained, before[:3])  # as in a project, it has been refitted before
+    last = [*before[3:], (vectors, targets)]
+    ours = lambda: untrained.fit(vectors, targets), lambda: refitted(earlier, last)
+    losses = [loss_of(work(), vectors, targets) for work in ours]
 
     trainer = trainer_for(item_sequences(vectors), corpus.tags(items), **{"feature.possible_states": True})
     trainer.train(MODEL)
     curve = [iteration["loss"] for iteration in trainer.logparser.iterations]
     iterations = next((at for at, loss in enumerate(curve, 1) if loss <= max(losses)), len(curve))
     trainer.set_params({"max_iterations": iterations})
-    theirs, *taken = race(lambda: trainer.train(MODEL), *ours.values(), rounds=7 if count < 1000 else 2)
+    theirs, cold, warm = race(lambda: trainer.train(MODEL), *ours, rounds=7 if count < 1000 else 2)
 
-    works = f"CRF fit, {count:,} sentences of {name}", "its refit after the last answer"
-    for work, seconds, loss in zip(works, taken, losses, strict=True):
+    works = f"CRF fit, {count:,} sentences of {name}", f"a refit after one answer, mean of {REFITS}"
+    for work, seconds, loss in zip(works, (cold, warm / REFITS), losses, strict=True):
         quality = (
             f"same objective, {trainer.logparser.featgen_num_features:,} weights; loss {loss:.2f}, "
             f"CRFsuite's {curve[iterations - 1]:.2f} after {iterations} iterations"
         )
         report(work, "python-crfsuite", theirs, seconds, quality)
+
+
+def refitted(student, rounds):
+    for vectors, targets in rounds:
+        student = student.fit(vectors, targets)
+    return student
 
 
 def loss_of(student, vectors, targets):
