@@ -8,6 +8,7 @@ from comparison import areas, parser_for, print_table, simulated, with_interval
 from families import policy_for
 from peers import LIBRARIES, PLAIN, Peers
 
+from dreamlabel.lab.plots import Line, curves_figure
 from dreamlabel.lab.statistics import cost_to_reach
 
 DOCUMENT_SETS = [
@@ -19,6 +20,7 @@ ENTITY_SETS = ["conll2003_en", "conll2002_es", "jnlpba", "wnut17", "mit_restaura
 DOCUMENTS = {"task": "classify", "unit": "items", "budget": 100, "batch": 5, "pool": 2000, "repeats": 20}
 ENTITIES = {"task": "spans", "unit": "words", "budget": 4000, "batch": 10, "pool": 3000, "repeats": 5}
 SCREENING, ABLATION = {"repeats": 2}, {"repeats": 12}
+RANDOM_QUESTIONS, BASELINE = "dreamlabel, asking at random", "logistic regression, random labels"
 TRIES = [
     "annotator=likeliest:origin=scratch",
     "annotator=sampled:origin=scratch:reward=end",
@@ -63,6 +65,15 @@ class Results:
     def to_match(self, strategy, other):
         cost = cost_to_reach(*self.curve(strategy), self.curve(other)[1][-1])
         return "never" if cost is None else f"{cost:,}"
+
+    def plot(self, names, file):
+        """Each run's curve is its mean over the sets."""
+        lines = {
+            name: Line(self.curve(each)[0], np.mean([entry["runs"] for entry in self.entries[each]], axis=0))
+            for each, name in names.items()
+        }
+        figure = curves_figure(lines, "labels", f"accuracy, mean of {len(self.sets)} sets", BASELINE)
+        figure.savefig(file, dpi=100)
 
     def print_by_set(self, strategies):
         rows = []
@@ -124,6 +135,11 @@ def peers(options):
         for at, name in enumerate(results.sets)
     ]
     print_table(["`dream` over", *best], rows)
+    results.entries |= Results(options, ["random"], DOCUMENTS).entries
+    names = {"dream": "dreamlabel", "random": RANDOM_QUESTIONS} | {
+        peer: peer.replace(" ", ", ") for peer in best
+    }
+    results.plot(names | {PLAIN: BASELINE}, options.output / "curves.png")
 
 
 def names(options):
