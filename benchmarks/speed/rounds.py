@@ -18,7 +18,6 @@ from scipy.stats import spearmanr
 from skactiveml.classifier import SklearnClassifier
 from skactiveml.pool import Badge, MonteCarloEER, UncertaintySampling
 from sklearn.linear_model import LogisticRegression
-from threadpoolctl import threadpool_limits
 from timing import duration, race, report, run
 
 from dreamlabel import Learner
@@ -232,7 +231,7 @@ def dream(data):
 
 
 def bandwidth(data):
-    """One thread, as the pass itself has. A matrix times a vector reads memory as fast as BLAS can."""
+    """A matrix times a vector reads memory as fast as BLAS can."""
     view = view_after(grown(encoded(data)[0], POOL), ANSWERS)
     rows = view.vectors.values
     works = {
@@ -240,8 +239,7 @@ def bandwidth(data):
         "its logits": lambda: view.student.logits(view.vectors),
         "its margins, ranked": lambda: ByScore(uncertainty.margin).select(replace(view), 1),
     }
-    with threadpool_limits(1):
-        times = race(*works.values(), rounds=ROUNDS)
+    times = [race(work, rounds=ROUNDS)[0] for work in works.values()]
     for name, seconds in zip(works, times, strict=True):
         print(
             f"{name}: {duration(seconds)}, {rows.nbytes / seconds / 1e9:.1f} GB/s, {times[0] / seconds:.0%}"

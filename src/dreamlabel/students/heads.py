@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from scipy.linalg.blas import dtrsm
 from scipy.special import expit
 
 from dreamlabel.core.ragged import Ragged
@@ -14,25 +13,9 @@ from dreamlabel.students.base import Syllabus
 from dreamlabel.students.beliefs import Beliefs, ClassBeliefs, LabelBeliefs
 from dreamlabel.students.evidence import PENALTY, TRUST_SPREAD, Curvature, chance_of_use, likeliest_penalty
 from dreamlabel.students.optimise import Objective, descend, one_thread
+from dreamlabel.students.products import RowSpace, affine
 
 SETTLED, MOST_REFITS = 0.1, 6  # a change of less than this share is not worth a refit
-# BLAS copies the operands of a product of more multiplications, which for few labels is most of the work.
-SMALL_PRODUCT, FEW_LABELS = 900_000, 8
-
-
-class RowSpace:
-    """Coordinates along orthonormal axes that span the rows of `inputs`."""
-
-    def __init__(self, inputs: np.ndarray) -> None:
-        products = inputs @ inputs.T
-        products.flat[:: len(inputs) + 1] *= 1 + 1e-10  # rows may repeat
-        self._inputs, self.rows = inputs, np.linalg.cholesky(products)
-
-    def narrow(self, weights: np.ndarray) -> np.ndarray:
-        return dtrsm(1, self.rows.T, self._inputs @ weights, trans_a=True)
-
-    def widen(self, weights: np.ndarray) -> np.ndarray:
-        return self._inputs.T @ dtrsm(1, self.rows.T, weights)
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,14 +40,7 @@ class Head(ABC):
         return self.learnt + self.trust * self.hint
 
     def logits(self, vectors: Ragged) -> np.ndarray:
-        """(items, labels), stored label by label: numpy is slow to reduce along short rows."""
-        rows, weights = vectors.values, self.weights
-        slopes = weights[:-1].astype(rows.dtype)
-        logits = np.empty((len(rows), weights.shape[1]), order="F")
-        block = max(1, SMALL_PRODUCT // slopes.size if weights.shape[1] <= FEW_LABELS else len(rows))
-        for start in range(0, len(rows), block):
-            np.add(rows[start : start + block] @ slopes, weights[-1], out=logits[start : start + block])
-        return logits
+        return affine(vectors.values, self.weights)
 
     def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
         """A full fit also sets the penalty. One of a few `steps` keeps it."""

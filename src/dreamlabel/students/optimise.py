@@ -45,6 +45,11 @@ def one_thread() -> AbstractContextManager[object]:
     return _thread_pools().limit(limits=1, user_api="blas")
 
 
+def allowed_threads() -> int:
+    """As many as BLAS may use at present."""
+    return min((pool["num_threads"] for pool in _thread_pools().select(user_api="blas").info()), default=1)
+
+
 def descend(
     objective: Objective, start: np.ndarray, steps: int | None, ease: np.ndarray | float = 1.0
 ) -> np.ndarray:
