@@ -143,7 +143,7 @@ class Learner:
         shown = count_words(passage)
         return Work(int(index), passage.text, shown, shown if asked is None else int(asked.sum()))
 
-    def tell(self, index: int, value: Any, *, ranges: Iterable[Range] | None = None) -> None:
+    def tell(self, index: int, value: Any, ranges: Iterable[Range] | None = None) -> None:
         """Give an item's answer, asked or not. It replaces an earlier one, within `ranges` if given."""
         index = self._check_index(index)
         item = _as_item(self._pool.passages[index])
@@ -172,7 +172,7 @@ class Learner:
             self._teacher.start_over()
         return range(before, len(self))
 
-    def add_label(self, name: Any, *, description: str | None = None) -> None:
+    def add_label(self, name: Any, description: str | None = None) -> None:
         self._labels.add(name, description)
         self._picker.memory.clear()
         self._teacher.start_over()

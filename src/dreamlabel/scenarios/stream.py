@@ -51,7 +51,7 @@ class StreamLearner:
         scores = self._scorer.scores([item])
         return self._spending.ask(None if scores is None else scores[0])
 
-    def tell(self, item: Any, value: Any, *, ranges: Iterable[Range] | None = None) -> None:
+    def tell(self, item: Any, value: Any, ranges: Iterable[Range] | None = None) -> None:
         """Give an item's answer, asked or not. Each call adds an example."""
         self._scorer.take_in(item, value, ranges)
 
