@@ -2,9 +2,10 @@
 
 python benchmarks/speed/crowd.py DATA [classify spans]
 
-The encoder is the offline one, whose vectors are wider than the default's, so the trainer has no less to do.
+The encoder is the offline one, whose vectors are wider than the default's, so fits are no quicker.
 People start once it has learnt the answers, while it is assessing them. A question is unranked if the
-trainer's queue had run dry. One answer in ten gets a second opinion.
+trainer's queue had run dry. One answer in ten gets a second opinion. The last column is the server's
+processor time for an answer.
 """
 
 import time
@@ -16,6 +17,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import numpy as np
+import psutil
 from driving import peak_memory, serving, visiting
 from pools import SETS, Pool
 from timing import duration, run
@@ -97,20 +99,22 @@ def crowd(task, data):
     with TemporaryDirectory() as scratch:
         secrets = make_project(Path(scratch), pool)
         with serving(folder := Path(scratch, "project")) as (server, address):
-            began = time.perf_counter()
+            began, server_process = time.perf_counter(), psutil.Process(server.pid)
             with visiting(address, pool) as owner:
                 owner.wait_until(lambda screen: screen["trainer"] in ("assessing", "dreaming", "idle"))
             print(f"\n{task}: the trainer learnt the answers in {duration(time.perf_counter() - began)}.\n")
-            print("| pace | answers | median | 95% | worst | unranked | longest with none ranked |")
-            print("|---" * 7 + "|")
+            print("| pace | answers | median | 95% | worst | unranked | longest with none ranked | server |")
+            print("|---" * 8 + "|")
             for pace, (pause, seconds) in PACES.items():
                 links, turns = [f"{address}for/{secret}/" for secret in secrets], []
+                used = sum(server_process.cpu_times()[:2])
                 with ThreadPoolExecutor(len(links)) as people:
                     for own, sent in people.map(
                         partial(work, pool=pool, pause=pause, seconds=seconds), links
                     ):
                         turns, given = turns + own, given | sent
-                print("|", " | ".join([pace, *describe(turns)]), "|", flush=True)
+                each = duration((sum(server_process.cpu_times()[:2]) - used) / len(turns))
+                print("|", " | ".join([pace, *describe(turns), each]), "|", flush=True)
             peak = peak_memory(server.pid)
         check_none_lost(folder, given)
     print(

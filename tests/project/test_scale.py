@@ -2,10 +2,14 @@
 
 import gc
 import weakref
+from random import Random
+from types import SimpleNamespace
 
 import pytest
 
 from dreamlabel import DreamlabelError, Project
+from dreamlabel.project import actions, overlap, trainer
+from dreamlabel.project.marks import OVERLAP
 from dreamlabel.project.store import Store
 from dreamlabel.project.working_set import Sizes, WorkingSet
 
@@ -37,6 +41,52 @@ def test_a_round_and_the_status_read_no_more_of_a_larger_pool(tmp_path, monkeypa
         return len(taken)
 
     assert steps(4000) < 1.1 * steps(400)
+
+
+def test_an_inbox_holds_what_a_search_of_the_whole_history_finds(tmp_path):
+    rng, names, found = Random(0), ["one", "two", "three"], 0
+    with filled(tmp_path, 40) as project, Store.open(tmp_path) as store:
+        inboxes = {name: overlap.Inbox(store, name) for name in names}
+        for step in range(300):
+            if step % 100 == 0:
+                project.configure(overlap=0.3 + step / 400)
+            name, chance = rng.choice(names), rng.random()
+            if chance < 0.15:
+                actions.undo(store, name)
+            elif chance < 0.7 and (deed := next(overlap.due(store, name), None)):
+                actions.answer(store, name, store.items.at(deed.item).id, "a", None, chosen_by=OVERLAP)
+            else:
+                actions.answer(store, name, f"item-{rng.randint(1, 40)}", rng.choice("ab"), None)
+            for name in names:
+                due = list(overlap.due(store, name))
+                assert list(inboxes[name]) == due
+                found += len(due)
+    assert found > 100
+
+
+def test_a_busy_team_gets_a_long_queue_and_a_rest_from_slow_assessing(tmp_path, monkeypatch):
+    clock, reports, slices = SimpleNamespace(now=0.0), [], []
+
+    def assess(_):
+        while True:
+            clock.now += 10
+            slices.append(clock.now)
+            yield
+
+    monkeypatch.setattr(trainer, "time", SimpleNamespace(monotonic=lambda: clock.now))
+    monkeypatch.setattr(trainer.Trainer, "_is_at_leisure", lambda _: False)
+    monkeypatch.setattr(WorkingSet, "assess", assess)
+    with filled(tmp_path, 120) as project, Store.open(tmp_path) as store:
+        for number in range(1, 13):
+            project.answer(f"item-{number}", "ab"[number % 2])
+        for name in "one", "two", "three":
+            project.add_annotator(name)
+        stepped = trainer.Trainer(store, reports.append)
+        for _ in range(60):
+            stepped.step()
+            clock.now += 1
+    assert len(slices) == 2 and slices[1] - slices[0] == 10 + trainer.REST * 10
+    assert {len(report["ranking"]["ranked"]) for report in reports if "ranking" in report} == {64}
 
 
 def test_a_filling_set_moves_its_vectors_early_and_frees_them_at_once(tmp_path):

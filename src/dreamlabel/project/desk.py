@@ -50,6 +50,7 @@ class Desk:
         self.showing: _Showing | None = None
         self.seen = 0.0
         self._audit_run = 0
+        self._inbox = overlap.Inbox(self.store, annotator)
 
     def answer(
         self,
@@ -177,15 +178,16 @@ class Desk:
     def _next(self, answers: int) -> _Showing | None:
         """A second opinion, or the first of the trainer's queue that is free, or else any open passage."""
         store, ranking, held = self.store, self._office.trainer.ranking, self._office.held(but=self.annotator)
-        for deed in () if self._audit_run else overlap.due(store, self.annotator):
+        for deed in () if self._audit_run else self._inbox:
             if (showing := self._about(deed, reasons.SECOND_OPINION, OVERLAP, deed.seq)).place not in held:
                 return showing
         audited = self._audit_run or is_audit(answers + len(held), store.settings["audit"])
         queue, chosen_by = (ranking.drawn, AUDIT) if audited else (ranking.ranked, ranking.ranked_by)
         why = reasons.AUDITED if audited else reasons.UNRANKED
         taken = {*held, *store.history.handouts.reserved()}
+        closed = store.items.closed([found.original for found in queue])
         for candidate, how in chain(
-            ((found, chosen_by) for found in queue),
+            ((found, chosen_by) for found in queue if found.original not in closed),
             ((found, AUDIT if audited else "random") for found in self._at_random(answers, why)),
         ):
             stored = store.items.at(candidate.original)

@@ -13,7 +13,7 @@ from dreamlabel.project.database import Database
 
 SHUFFLE_BITS = 63
 _COLUMNS = "row, original, id, tokens, columns, text"
-_PAGE = 256
+_PAGE = 32
 
 
 @dataclass(frozen=True)
@@ -90,6 +90,13 @@ class Items:
             ),
         )
         return stored
+
+    def closed(self, originals: Sequence[int]) -> set[int]:
+        """Those of these texts that have nothing left to ask."""
+        query = (
+            "SELECT original FROM standing WHERE NOT is_open AND original IN (SELECT value FROM json_each(?))"
+        )
+        return {row for (row,) in self._database.rows(query, to_json(originals))}
 
     def shuffled(self, start: int = 0) -> Iterator[Stored]:
         """Each text that has something left to ask, once, in random order from `start` round to it again.

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any, NamedTuple
 
 from dreamlabel.core.metrics import Tally
@@ -30,11 +31,13 @@ class Agreement:
     kappa: float | None  # Cohen's, where each text has one label
 
 
-def due(store: Store, annotator: str, only: int | None = None) -> Iterator[Deed]:
+def due(store: Store, annotator: str, only: int | None = None, *, after: int = 0) -> Iterator[Deed]:
     """Colleagues' answers on which this person's opinion is wanted, earliest first; or `only` that seq."""
     if not (overlap := store.settings["overlap"]):
         return
-    first, last = (overlap["after"] + 1, store.history.last_seq) if only is None else (only, only)
+    first, last = max(after, overlap["after"]) + 1, store.history.last_seq
+    if only is not None:
+        first = last = only
     for deed in store.history.deeds(
         f"""seq BETWEEN ? AND ? AND {_IS_PICKED} AND kind = 'answer' AND checks IS NULL AND annotator != ?
         AND chosen_by NOT IN {(IMPORTED, *REVISITS)}
@@ -45,6 +48,25 @@ def due(store: Store, annotator: str, only: int | None = None) -> Iterator[Deed]
     ):
         if _is_last_word(store, deed) and store.label_changes.since_action(deed.value, deed.seq) is not None:
             yield deed
+
+
+class Inbox:
+    """What is `due` to one person, without going through the whole history for each question."""
+
+    def __init__(self, store: Store, annotator: str) -> None:
+        self._store, self._annotator = store, annotator
+        self._clear_to = 0  # nothing up to this seq is due
+        self._premises: object = None  # only a change in these makes an earlier answer due again
+
+    def __iter__(self) -> Iterator[Deed]:
+        store, last = self._store, self._store.history.last_seq
+        undos = store.database.value("SELECT count(*) FROM history WHERE undoes IS NOT NULL")
+        if (premises := (undos, store.settings["overlap"], store.label_changes.version)) != self._premises:
+            self._premises, self._clear_to = premises, 0
+        deeds = due(store, self._annotator, after=self._clear_to)
+        first = next(deeds, None)
+        self._clear_to = last if first is None else first.seq - 1
+        return deeds if first is None else chain([first], deeds)
 
 
 def pairs(store: Store) -> Iterator[Pair]:

@@ -22,13 +22,16 @@ from dreamlabel.project import search
 from dreamlabel.project.kept_assessment import KeptAssessment
 from dreamlabel.project.screen import Candidate
 from dreamlabel.project.store import Store
+from dreamlabel.project.team import Team
 from dreamlabel.project.working_set import Place, WorkingSet
 from dreamlabel.students.model import stream
 
 QUEUE_LENGTH, DRAWN_LENGTH = 32, 6  # enough for a quick annotator to outrun a slow refit
+QUEUE_PER_PERSON, LONGEST_QUEUE = 16, 192  # a team's is longer
 CATCH_UP_TEXTS = 100
 SLICES = 25  # the first working set is encoded in this many pieces, with answers seen to in between
 ASSESS_EVERY = 10  # actions, while there is other work; more in a large project
+SLOW_SECONDS, REST = 2.0, 4  # after a slice of assessing as slow as this, ranking gets so many times as long
 PAUSE_SECONDS = 2.0
 POLL_SECONDS = 1.0  # another command may change the project without a word to us
 RETRY_SECONDS = 5.0
@@ -44,6 +47,7 @@ class Trainer:
         self._ranked_for: tuple[list[Place], int] | None = None  # what people had, and the set's size
         self._dream: Iterator[None] | None = None
         self._assessing: Iterator[None] | None = None
+        self._rests_until = 0.0
 
     def step(self) -> bool:
         """Do a slice of the most urgent work. False if there was none."""
@@ -65,10 +69,10 @@ class Trainer:
         if not is_current:
             self._report({"state": "encoding"})
             return True
-        is_small = working.size < working.sizes.first
+        is_small, is_rested = working.size < working.sizes.first, time.monotonic() >= self._rests_until
         return (
             (is_small and self._encode_more())
-            or self._assess_on(lag=max(ASSESS_EVERY, len(working.learner.answered) // 20))
+            or (is_rested and self._assess_on(lag=max(ASSESS_EVERY, len(working.learner.answered) // 20)))
             or self._dream_on()
             or (self._is_at_leisure() and self._assess_on(lag=0))
             or self._encode_more()
@@ -77,7 +81,9 @@ class Trainer:
 
     def _rank(self, showing: list[Place]) -> None:
         working = self._working
-        working.grow_until_open(QUEUE_LENGTH + len(showing))
+        team = len(Team(self._store).names)
+        length = max(QUEUE_LENGTH, min(QUEUE_PER_PERSON * team, LONGEST_QUEUE))
+        working.grow_until_open(length + len(showing))
         pending = working.indices_of(showing)
         learner = working.learner
         assert learner is not None
@@ -89,7 +95,7 @@ class Trainer:
         ranking = {
             "showing": queue(pending[: len(self.showing)], ranked_by),
             "drawn": queue(learner.draw(DRAWN_LENGTH, pending), AUDIT),
-            "ranked": queue(learner.rank(QUEUE_LENGTH, pending), ranked_by),
+            "ranked": queue(learner.rank(length, pending), ranked_by),
             "ranked_by": ranked_by,
             "label_changes": working.label_changes,
         }
@@ -124,10 +130,13 @@ class Trainer:
             return False
         self._report({"state": "assessing"})
         self._assessing = self._assessing or self._working.assess()
+        began = time.monotonic()
         try:
             next(self._assessing)
         except StopIteration:
             self._assessing = None
+        if (taken := time.monotonic() - began) > SLOW_SECONDS:
+            self._rests_until = time.monotonic() + REST * taken
         return True
 
     def _encode_more(self) -> bool:
