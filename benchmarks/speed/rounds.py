@@ -2,7 +2,8 @@
 
 python benchmarks/speed/rounds.py DATA [margin default errors dream bandwidth]
 
-The peers teach a logistic regression on the vectors that dreamlabel's student reads, with the same prior.
+The peers teach a logistic regression on the vectors that dreamlabel's student reads, with its first penalty.
+Their accuracy is that of such a regression on the answers that they chose.
 """
 
 import time

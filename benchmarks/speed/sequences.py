@@ -277,7 +277,7 @@ def race_roll_outs(corpus, answers=100, count=20):
     exact = ours(replace(now, steps=None))
     ours_fit, their_fit = (np.corrcoef(work(), exact)[0, 1] for work in (ours, theirs))
     quality = (
-        f"same features; over {count} candidates the held-out loss correlates {ours_fit:.2f} with a full "
+        f"same features; over {count} candidates the held-out loss correlates {ours_fit:.2f} with our full "
         f"refit's, and CRFsuite's {their_fit:.2f}"
     )
     work = f"dream roll-out of one sentence, `feature-crf`, {answers} answers"

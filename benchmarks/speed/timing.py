@@ -27,7 +27,7 @@ def duration(seconds: float) -> str:
 
 
 def report(work: str, peer: str, theirs: float, ours: float, quality: str) -> None:
-    """One row of the table in docs/benchmarks.md."""
+    """One row of a Markdown table."""
     print(
         f"| {work} | {peer} | {duration(theirs)} | {duration(ours)} | {theirs / ours:.1f} | {quality} |",
         flush=True,

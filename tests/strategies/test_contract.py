@@ -247,7 +247,8 @@ def test_the_manuals_examples_run():
     names = {}
     for block in page.split("```python\n")[1:]:
         exec(block.split("```")[0], names)
-    assert set(names["learner"].chosen_by.values()) == {"doubted_and_new"}
+    learner = names["learner"]
+    assert {learner.chosen_by(index) for index in learner.ask(5)} == {"doubted_and_new"}
 
 
 def test_the_catalogue_imports_no_heavy_library():

@@ -22,7 +22,8 @@ MOST_ERROR = 0.07  # as a share of the spread of the trial's vectors
 _TOP = 127
 _TINY = 1e-6
 
-_kernel = njit(cache=True, nogil=True, error_model="numpy")
+# Not cached: where numba can write no cache, as in a read-only install, it would refuse the import.
+_kernel = njit(nogil=True, error_model="numpy")
 
 
 def quantise(model: torch.nn.Module, trial: Callable[[], np.ndarray]) -> bool:
