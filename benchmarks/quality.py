@@ -8,11 +8,11 @@ from functools import cache
 
 import numpy as np
 from comparison import parser_for, print_table, with_interval
-from dreamlabel.loop.judging.progress import FORECAST_UNTIL
 from quality_runs import Case, Jobs
 from scipy.stats import binomtest
 
 from dreamlabel.loop.assessment import restore_assessment
+from dreamlabel.loop.judging.trend import FORECAST_UNTIL
 from dreamlabel.loop.stopping import StopRules, advise
 
 SENTENCES = {"pool": 3000, "test": 1000}
