@@ -15,7 +15,6 @@ from transformers.utils import logging
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.ragged import Ragged
-from dreamlabel.encoders import int8
 from dreamlabel.encoders.folders import SentenceSettings, first_line, unusable
 from dreamlabel.encoders.windows import POOLINGS
 
@@ -119,13 +118,15 @@ class Transformer:
 
     def _try_int8(self) -> None:
         """On one thread, so that the weights are rounded alike however many there are."""
+        from dreamlabel.encoders import int8  # it loads numba, which no other type needs
+
         with _side_by_side(torch.get_num_threads()) as spread:
-            if all(spread(int8.quantise, [self._model], [self._trial])):
+            if all(spread(int8.quantise, [self._model], [lambda: self._trial(int8.TRIAL_TEXTS)])):
                 self.precision = torch.int8
 
-    def _trial(self) -> np.ndarray:
+    def _trial(self, texts: Sequence[str]) -> np.ndarray:
         """Vectors like those that will be asked for: one for each piece, or for each text."""
-        windows = [self.text_pieces(text)[: self.room] for text in int8.TRIAL_TEXTS]
+        windows = [self.text_pieces(text)[: self.room] for text in texts]
         states = [rows for window in windows for rows in self._run([window])]
         if self._by_word:
             return np.vstack(states)

@@ -46,7 +46,8 @@ class Office:
             for name, other in self._desks.items():
                 if name != annotator and time.monotonic() - other.seen > HOLD_SECONDS:
                     other.showing = None
-            desk = self._desks.setdefault(annotator, Desk(self, annotator))
+            if (desk := self._desks.get(annotator)) is None:
+                desk = self._desks[annotator] = Desk(self, annotator)
             desk.seen = time.monotonic()
             yield desk
 

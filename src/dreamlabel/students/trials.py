@@ -8,6 +8,7 @@ from scipy.special import expit
 from dreamlabel.students.base import Student
 from dreamlabel.students.evidence import TRUST_SPREAD
 from dreamlabel.students.heads import Head, Softmax
+from dreamlabel.students.products import affine
 
 MOMENTUM = 0.5
 MOST_ROWS = 300  # the work grows as their cube
@@ -40,7 +41,7 @@ def tried(
         return weights / weights.sum(axis=0)
 
     # From here on the axes are (labels, trials, rows).
-    hints = (everything @ head.hint[:-1].astype(rows.dtype) + head.hint[-1]).T[:, None]
+    hints = affine(everything, head.hint).T[:, None]
     hinted, wanted = hints[..., : len(rows)], truth.T[:, None]
     unabsorbed = head.penalty * bound * hinted @ step  # what the weights cannot do in the hint's place
     precision = np.vdot(unabsorbed, hinted) + TRUST_SPREAD**-2
