@@ -25,6 +25,7 @@ SAMPLES = {
     "labelled.txt": "__label__a so good\n__label__a __label__b so bad\n",
     "a.conll": "-DOCSTART- O\r\n\r\nZoë B-PER\r\nleft O\r\n\r\nOslo B-LOC\r\n",
 }
+PLAIN_LINE = "The order came on time and was fine. " * 27 + "Thanks"
 DAMAGE = [b"\xff", b"\0", b'"', b"\r", b"\n", b"{", b"]", b"\\", b"\t", b","]
 
 
@@ -56,26 +57,34 @@ def test_a_cut_changes_neither_records_nor_refusals(name, encoding, tmp_path, mo
     [
         ("utf-8", "El niño pidió un café 😀"),
         ("cp1252", "El niño pidió un café en la estación"),
+        ("cp1250", "Zamówienie przyszło późno i nikt nie odpowiedział"),
+        ("cp1251", "Заказ пришёл поздно, и никто не ответил"),
+        ("cp1253", "Η παραγγελία ήρθε αργά και κανείς δεν απάντησε"),
+        ("cp932", "注文は遅れて届き、誰も返信しませんでした"),
         ("iso-2022-jp", "これは日本語の文章です"),
         ("utf-16-le", "Привет, как дела"),
     ],
 )
-def test_the_encoding_is_found_far_down(load, monkeypatch, encoding, text):
-    monkeypatch.setattr(source, "CHUNK", 1000)
-    lines = ["a plain line"] * 500 + [text] * 200
+@pytest.mark.parametrize("plain_lines", [20, 2000])
+def test_the_encoding_is_found_far_down(load, encoding, text, plain_lines):
+    lines = [PLAIN_LINE] * plain_lines + [text] * 200
     assert load("late.txt", "\n".join(lines).encode(encoding)).texts == lines
 
 
-def test_a_colour_code_does_not_hide_a_later_accent(load, monkeypatch):
-    monkeypatch.setattr(source, "CHUNK", 1000)
-    lines = ["a plain line"] * 100 + ["\x1b[31m red"] + ["a plain line"] * 500 + ["un café"]
+def test_an_early_quotation_mark_does_not_settle_the_code_page(load):
+    lines = ["It’s fine", *[PLAIN_LINE] * 3000, *["Заказ пришёл поздно, и никто не ответил"] * 200]
+    assert load("late.txt", "\n".join(lines).encode("cp1251")).texts == lines
+
+
+def test_colour_codes_do_not_hide_a_later_accent(load):
+    lines = ["\x1b[31m red \x1b(B\x1b[m " * 40 + "line"] * 2000 + ["un café"]
     assert load("late.txt", "\n".join(lines)).texts == lines
 
 
-def test_a_file_that_changes_its_encoding_is_refused(refusal, monkeypatch):
-    monkeypatch.setattr(source, "CHUNK", 1000)
-    content = "un café\r\n".encode() * 500 + "un café".encode("cp1252") + b"\n"
-    assert "line 501: the byte 0xe9 is not valid utf-8" in refusal("mixed.txt", content)
+@pytest.mark.parametrize("plain_lines", [0, 3000])
+def test_a_file_that_changes_its_encoding_is_refused(refusal, plain_lines):
+    content = ("un café\r\n" * 5 + f"{PLAIN_LINE}\n" * plain_lines).encode() + b"caf\xe9 noir\n"
+    assert f"line {plain_lines + 6}: the byte 0xe9 is not valid utf-8" in refusal("mixed.txt", content)
 
 
 def test_utf16_needs_no_mark_when_it_is_named(load):

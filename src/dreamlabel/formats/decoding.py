@@ -13,7 +13,8 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.formats.base import Notes
 
 _NOT_ASCII = re.compile("[^\0-\x7f]")
-_ESCAPE = b"\x1b"  # ISO 2022 is ASCII but for these
+_PLAIN_RUN = re.compile(rb"(?:[^\0\x1b\x80-\xff]++|\x1b(?!\$))++")  # ISO 2022 is ASCII but for ESC $
+_CONTEXT = 40  # bytes that are kept at each end of such a run
 _OPENING = 4096  # bytes, among which a mark or a declaration would be
 # A short text fits many code pages, so only the web's and Excel for Mac's are candidates.
 # Plain ASCII with a "+" or a "~{" in it can pass for utf-7 or hz.
@@ -34,16 +35,17 @@ _detect = partial(
 
 
 def detect(chunks: Iterator[bytes]) -> str:
-    """Plain ASCII fits every encoding, so chardet is shown the first chunk that is not."""
-    sample = first = next(chunks, b"")
-    while sample.isascii() and (chunk := next(chunks, b"")):
-        if not chunk.isascii() or (_ESCAPE in chunk and _ESCAPE not in sample):
-            sample = first[:_OPENING] + chunk
-    # What lies past max_bytes tells chardet that the last character may be cut.
-    more = next(chunks, b"")
-    found = _detect(sample + more, max_bytes=len(sample) + len(more) // 2 + 1)["encoding"]
+    """chardet weighs only the first bytes that it is shown, so what fits every encoding is left out."""
+    sample = b""
+    while len(sample) <= chardet.DEFAULT_MAX_BYTES and (chunk := next(chunks, b"")):
+        is_plain = sample and chunk.isascii() and b"\x1b" not in chunk  # far quicker than the pattern
+        sample += _ends(chunk) if is_plain else chunk
+        sample = sample[:_OPENING] + _PLAIN_RUN.sub(lambda run: _ends(run[0]), sample[_OPENING:])
     # chardet names none for a binary file, but also for a text that begins like one, as "BMW" does.
-    return found or "utf-8"
+    found = _detect(sample)["encoding"] or "utf-8"
+    # For one stray byte it gives up on UTF-8, and a code page would garble every other line.
+    letters = _NOT_ASCII.findall(sample.decode("utf-8", "replace"))
+    return "utf-8" if not _is_unicode(found) and 3 * letters.count("\ufffd") < len(letters) else found
 
 
 def decoded(chunks: Iterator[bytes], encoding: str, name: str) -> Iterator[str]:
@@ -77,7 +79,7 @@ def decoded(chunks: Iterator[bytes], encoding: str, name: str) -> Iterator[str]:
 def note_guess(encoding: str, pieces: Iterable[str], name: str, notes: Notes) -> None:
     guess = f"Encoding: {encoding}, a guess"
     # A folder may have thousands of such files.
-    if encoding.lower().startswith("utf") or any(line.startswith(guess) for line in notes.lines):
+    if _is_unicode(encoding) or any(line.startswith(guess) for line in notes.lines):
         return
     for piece in pieces:
         if not piece.isascii() and (found := _NOT_ASCII.search(piece)):
@@ -88,6 +90,15 @@ def note_guess(encoding: str, pieces: Iterable[str], name: str, notes: Notes) ->
 
 def line_ends(text: str) -> int:
     return text.count("\n") + text.count("\r") - text.count("\r\n")
+
+
+def _is_unicode(encoding: str) -> bool:
+    return encoding.lower().startswith("utf")
+
+
+def _ends(run: bytes) -> bytes:
+    """What goes is a multiple of four bytes, so that UTF-16 and UTF-32 stay in step."""
+    return run[:_CONTEXT] + run[_CONTEXT + max(0, len(run) - 2 * _CONTEXT) // 4 * 4 :]
 
 
 def _decoder(encoding: str, opening: bytes) -> codecs.IncrementalDecoder:
