@@ -107,14 +107,18 @@ def test_each_batch_gets_one_thread_and_the_hosts_setting_is_kept(bert, passages
 
     def spy(self, windows):
         seen.add(torch.get_num_threads())
+        with ThreadPoolExecutor(1) as meanwhile:
+            hosts.add(meanwhile.submit(torch.get_num_threads).result())
         return run(self, windows)
 
     monkeypatch.setattr(transformer.Transformer, "_run", spy)
-    before, vectors = torch.get_num_threads(), []
+    before, vectors, hosts = torch.get_num_threads(), [], set()
     try:
         for threads in 1, 3:
             torch.set_num_threads(threads)
+            hosts.clear()
             vectors.append(encoded(bert, given, by_word=False))
+            assert hosts == {threads}
             with ThreadPoolExecutor(1) as later:
                 assert torch.get_num_threads() == later.submit(torch.get_num_threads).result() == threads
     finally:
@@ -179,7 +183,9 @@ def test_a_narrow_type_only_where_it_is_native(present, device, dtype, monkeypat
 
 @pytest.mark.hub
 @pytest.mark.parametrize("name", [ENGLISH_DOCUMENTS, OTHER_DOCUMENTS, WORDS])
-def test_the_default_models_match_a_plain_float32_run(name, passages):
+@pytest.mark.parametrize(("precision", "least"), [("", 0.998), ("float32", 0.9999)])
+def test_the_default_models_match_a_plain_float32_run(name, precision, least, passages, monkeypatch):
+    monkeypatch.setenv("DREAMLABEL_PRECISION", precision)
     text = "Ana Ruiz flew from Zürich to Oslo on 3 May , and the airline lost her bag ."
     vectors = encoded(name, passages(text), by_word=name == WORDS)
     folder = hub.download(name, hub.find_commit(name, None))
@@ -187,4 +193,4 @@ def test_the_default_models_match_a_plain_float32_run(name, passages):
         expected = plain_words(folder, text.split(), layer=6)
     else:
         expected = plain_states(folder, text)[0].mean(axis=0)
-    assert (unit(vectors) * unit(expected)).sum(axis=1).min() > 0.998
+    assert (unit(vectors) * unit(expected)).sum(axis=1).min() > least

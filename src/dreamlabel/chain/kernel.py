@@ -1,7 +1,17 @@
-"""How the lattice kernels are compiled."""
+"""How numba kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any
 
 from numba import njit
 
 # Fused multiply-add only: the other fast-math flags assume that no score is infinite.
-# Numba's cache notices changes to one file at a time, so a kernel calls only kernels of its own file.
-kernel = njit(cache=True, nogil=True, error_model="numpy", fastmath={"contract"})
+_OPTIONS = {"nogil": True, "error_model": "numpy", "fastmath": {"contract"}}
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Numba's cache notices changes to one file at a time, so a kernel calls only kernels of its own file."""
+    try:
+        return njit(function, cache=True, **_OPTIONS)
+    except RuntimeError:  # it can write no cache, as in a read-only container
+        return njit(function, **_OPTIONS)

@@ -5,7 +5,8 @@ from contextlib import ExitStack
 
 import numpy as np
 import torch
-from numba import njit
+
+from dreamlabel.chain.kernel import kernel
 
 # Varied in script, case and tone, since they must show which columns run large.
 TRIAL_TEXTS = (
@@ -21,9 +22,6 @@ TRIAL_TEXTS = (
 MOST_ERROR = 0.07  # as a share of the spread of the trial's vectors
 _TOP = 127
 _TINY = 1e-6
-
-# Not cached: where numba can write no cache, as in a read-only install, it would refuse the import.
-_kernel = njit(nogil=True, error_model="numpy")
 
 
 def quantise(model: torch.nn.Module, trial: Callable[[], np.ndarray]) -> bool:
@@ -72,7 +70,7 @@ def int8_linear(layer: torch.nn.Linear, peaks: torch.Tensor) -> Callable[[torch.
     return forward
 
 
-@_kernel
+@kernel
 def _round_rows(states: np.ndarray, shrink: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """states[r] * shrink ≈ middles[r] + steps[r] * codes[r]. After GELU a row is far from centred on 0."""
     count, width = states.shape
@@ -92,7 +90,7 @@ def _round_rows(states: np.ndarray, shrink: np.ndarray) -> tuple[np.ndarray, np.
     return codes, steps, middles
 
 
-@_kernel
+@kernel
 def _rescale(
     sums: np.ndarray,
     steps: np.ndarray,

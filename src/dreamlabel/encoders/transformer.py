@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
+from threading import Barrier
 from typing import Any
 
 import numpy as np
@@ -39,11 +40,12 @@ def choose_device() -> tuple[str, Any]:
     is_intel = "intel" in str(abilities.get("cpu_name")).lower()
     if any(map(abilities.get, ["amx_bf16"] if is_intel else ["avx512_bf16", "bf16"])):
         return "cpu", torch.bfloat16
-    # Short of any of these, torch multiplies integers in a plain loop.
+    # Short of oneDNN and VNNI, torch multiplies integers in a plain loop. `_int_mm` is private and may go.
     if (
         abilities.get("avx512_vnni")
         and torch.backends.mkldnn.is_available()
         and torch.backends.mkldnn.enabled
+        and hasattr(torch, "_int_mm")
     ):
         return "cpu", torch.int8
     return "cpu", torch.float32
@@ -210,12 +212,20 @@ def _side_by_side(threads: int) -> Iterator[Callable[..., Iterator[Any]]]:
     if threads == 1:
         yield map
         return
-    pool = ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,))
+    pool, all_started = ThreadPoolExecutor(threads), Barrier(threads)
+
+    def work_alone(_: int) -> None:
+        torch.get_num_threads()  # a thread's first use of torch gives it the default
+        torch.set_num_threads(1)
+        all_started.wait()
+
     try:
+        list(pool.map(work_alone, range(threads)))
+        torch.set_num_threads(threads)  # the last setting is that default, also for the host's threads
         yield pool.map
     finally:
+        all_started.abort()
         pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(threads)  # the last setting is the default of threads yet to start
 
 
 @contextmanager
