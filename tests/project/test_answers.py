@@ -236,3 +236,15 @@ def test_filled_questions_about_a_long_text_are_not_overwritten(filled, make, tm
 def test_whole_numbers_that_pandas_wrote_as_floats_are_the_same_labels(make, tmp_path):
     (tmp_path / "a.csv").write_text("text,label\none,1.0\ntwo,\nthree,0.0\n")
     assert list(values(make(tmp_path / "a.csv", labels=[0, 1])).values()) == ["1", "0"]
+
+
+def test_a_generator_that_changes_the_project_is_refused_whole(make):
+    project = make(ITEMS)
+
+    def texts():
+        yield "one more"
+        project.answer("c", "ham")
+
+    with pytest.raises(DreamlabelError, match="must not change the project"):
+        project.add(texts())
+    assert (project.status().items, values(project)) == (3, {})

@@ -68,7 +68,10 @@ class Database:
         """All or nothing, and on disk when the block ends. They do not nest."""
         with self._turn:
             if self._in_transaction():  # Ctrl-C at the very edge of a `with` leaves it open
-                raise StorageError("an earlier call was interrupted. Close the project, and open it again.")
+                raise StorageError(
+                    "another change to this project is unfinished. If that one is an `add`, what it reads "
+                    "must not change the project. If it was interrupted, close the project and open it again."
+                )
             try:
                 self.run("BEGIN IMMEDIATE")
                 yield

@@ -12,6 +12,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -176,7 +177,8 @@ def main(folder: Path) -> None:
     except BrokenPipeError:
         os._exit(0)
     except Exception as error:
-        report({"error": str(error) if isinstance(error, DreamlabelError) else repr(error)})
+        with suppress(BrokenPipeError):
+            report({"error": str(error) if isinstance(error, DreamlabelError) else repr(error)})
         if isinstance(error, DreamlabelError):
             print(
                 f"The trainer has stopped, but answers are still saved: {error}", file=sys.stderr, flush=True
