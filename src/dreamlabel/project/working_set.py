@@ -42,7 +42,8 @@ class Sizes:
     most: int
 
 
-DOCUMENT_SIZES, WORD_SIZES = Sizes(2000, 25, 50_000), Sizes(40_000, 250, 300_000)
+# With the default encoders, the server and a trainer with a full set stay under 2 GiB.
+DOCUMENT_SIZES, WORD_SIZES = Sizes(2000, 25, 50_000), Sizes(40_000, 250, 100_000)
 
 
 class WorkingSet:

@@ -25,8 +25,8 @@ class Transform:
 
     @classmethod
     def fit(cls, sample: np.ndarray, *, by_word: bool, flags: int = 0) -> Self:
-        sample = sample[:, : sample.shape[1] - flags].astype(np.float64)
-        centre = sample.mean(axis=0)
+        sample = sample[:, : sample.shape[1] - flags]
+        centre = sample.mean(axis=0, dtype=np.float64)
         centred = sample - centre
         length = WORD_LENGTH if by_word else DOCUMENT_LENGTH
         if sample.shape[1] < FEWEST_TO_NORMALISE:
@@ -81,7 +81,7 @@ def name_likeness(names: np.ndarray, sample: np.ndarray) -> np.ndarray:
 
 def _standardise(centred: np.ndarray, floor: float) -> np.ndarray:
     """1 / standard deviation. The floor, a share of the mean one, keeps near-constant columns quiet."""
-    spread = centred.std(axis=0)
+    spread = np.sqrt(np.einsum("ij,ij->j", centred, centred) / len(centred))
     spread = np.maximum(spread, floor * spread.mean())
     return 1 / np.where(spread > 0, spread, 1)
 
@@ -105,7 +105,7 @@ def _pull_to_neighbours(rows: np.ndarray, pull: float) -> np.ndarray:
     rows, same = _unit(rows).astype(np.float32), np.eye(rows.shape[1])
     likeness = rows @ rows.T
     np.fill_diagonal(likeness, -np.inf)
-    nearest = np.argpartition(likeness, -NEIGHBOURS, axis=1)[:, -NEIGHBOURS:]
+    nearest = np.array([np.argpartition(row, -NEIGHBOURS)[-NEIGHBOURS:].copy() for row in likeness])
     pulls = _unit(sum((rows[column] for column in nearest.T), np.zeros_like(rows)))
     return same + pull * np.linalg.solve(rows.T @ rows + RIDGE * len(rows) / len(same) * same, rows.T @ pulls)
 
