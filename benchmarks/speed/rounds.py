@@ -19,6 +19,7 @@ from scipy.stats import spearmanr
 from skactiveml.classifier import SklearnClassifier
 from skactiveml.pool import Badge, MonteCarloEER, UncertaintySampling
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import threadpool_limits
 from timing import duration, race, report, run
 
 from dreamlabel import Learner
@@ -222,7 +223,9 @@ def dream(data):
         return [-np.log(each[np.arange(len(exam)), truth]).mean() for each in chances]
 
     few = rest[:RIVALS]
-    own, refit, theirs = race(lambda: ours(few), lambda: now.after(few[0]), lambda: peer(few), rounds=ROUNDS)
+    with threadpool_limits(1):  # on so few rows, more threads only slow the peer down
+        works = lambda: ours(few), lambda: now.after(few[0]), lambda: peer(few)
+        own, refit, theirs = race(*works, rounds=ROUNDS)
     losses = (
         np.concatenate([work(five) for five in rest[:200].reshape(-1, RIVALS)]) for work in (ours, peer)
     )
@@ -232,13 +235,17 @@ def dream(data):
 
 
 def bandwidth(data):
-    """A matrix times a vector reads memory as fast as BLAS can."""
-    view = view_after(grown(encoded(data)[0], POOL), ANSWERS)
+    """A matrix times a vector reads as fast as BLAS can. Only the larger pool overflows any cache."""
+    for size in POOL, 20 * POOL:
+        passes(view_after(grown(encoded(data)[0], size), ANSWERS))
+
+
+def passes(view):
     rows = view.vectors.values
     works = {
-        "reading the pool once": lambda: rows @ rows[0],
-        "its logits": lambda: view.student.logits(view.vectors),
-        "its margins, ranked": lambda: ByScore(uncertainty.margin).select(replace(view), 1),
+        f"reading {len(rows):,} vectors once": lambda: rows @ rows[0],
+        "their logits": lambda: view.student.logits(view.vectors),
+        "their margins, ranked": lambda: ByScore(uncertainty.margin).select(replace(view), 1),
     }
     times = [race(work, rounds=ROUNDS)[0] for work in works.values()]
     for name, seconds in zip(works, times, strict=True):

@@ -6,7 +6,7 @@ Both sides get their input ready made: a matrix for dreamlabel, ItemSequence obj
 """
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from pathlib import Path
@@ -259,26 +259,26 @@ def race_roll_outs(corpus, answers=100, count=20):
     )
     sequences, tags = item_sequences(world.start.vectors), corpus.tags(range(len(world)))
 
-    def their_loss(candidate):
+    def their_loss(candidate, **settings):
         items = [*taught, candidate]
         lessons = [sequences[item] for item in items], [tags[item] for item in items]
-        tagger, right = tagger_from(trainer_for(*lessons, max_iterations=ROLL_OUT_ITERATIONS)), []
+        tagger, right = tagger_from(trainer_for(*lessons, **settings)), []
         for item in held_out:
             tagger.set(sequences[item])
             right += [tagger.marginal(tag, at) for at, tag in enumerate(tags[item])]
         return -np.log(right).mean()
 
     def theirs():
-        return [their_loss(candidate) for candidate in candidates]
+        return [their_loss(candidate, max_iterations=ROLL_OUT_ITERATIONS) for candidate in candidates]
 
-    def ours(start=now):
-        return [start.after(candidate).loss for candidate in candidates]
+    def ours():
+        return now.roll_out(candidates).losses
 
-    exact = ours(replace(now, steps=None))
+    exact = [their_loss(candidate) for candidate in candidates]
     ours_fit, their_fit = (np.corrcoef(work(), exact)[0, 1] for work in (ours, theirs))
     quality = (
-        f"same features; over {count} candidates the held-out loss correlates {ours_fit:.2f} with our full "
-        f"refit's, and CRFsuite's {their_fit:.2f}"
+        f"same features; over {count} candidates the held-out loss correlates {ours_fit:.2f} with that of "
+        f"CRFsuite run to the end; the peer's correlates {their_fit:.2f}"
     )
     work = f"dream roll-out of one sentence, `feature-crf`, {answers} answers"
     peer = f"python-crfsuite, {ROLL_OUT_ITERATIONS} iterations"

@@ -101,7 +101,7 @@ def test_answers_tried_together_give_what_a_refit_with_each_gives(head, rng):
         )
 
 
-@pytest.mark.parametrize("count", [0, 1, 2000])
+@pytest.mark.parametrize("count", [0, 1, 17, 2000, 2003])
 @pytest.mark.parametrize("threads", [1, 3])
 def test_logits_in_blocks_are_the_plain_product(count, threads, rng, monkeypatch):
     monkeypatch.setattr("dreamlabel.students.products.SMALL_PRODUCT", 1000)

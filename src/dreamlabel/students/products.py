@@ -1,6 +1,7 @@
 """Quick linear algebra for a linear student: scoring a large pool, and fitting to few answers."""
 
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import numpy as np
 from scipy.linalg.blas import dtrsm
@@ -16,19 +17,24 @@ def affine(rows: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """[rows, 1] @ weights, stored column by column, since numpy is slow to reduce along short rows."""
     slopes, result = weights[:-1].astype(rows.dtype), np.empty((len(rows), weights.shape[1]), order="F")
     size = max(1, SMALL_PRODUCT // max(1, slopes.size) if weights.shape[1] <= FEW_COLUMNS else len(rows))
-    starts = range(0, len(rows), size)
+    if (blocks := len(rows) // size) < 2:
+        return np.add(rows @ slopes, weights[-1], out=result)
 
-    def fill(own: range) -> None:
-        for start in own:
-            np.add(rows[start : start + size] @ slopes, weights[-1], out=result[start : start + size])
+    def fill(first: int, stop: int) -> None:
+        """numpy loops over the blocks itself, so that threads do not queue for the interpreter."""
+        own = slice(first * size, stop * size)
+        products = rows[own].reshape(stop - first, size, rows.shape[1]) @ slopes
+        np.add(products.reshape(len(result[own]), -1).T, weights[-1, :, None], out=result[own].T)
 
     # BLAS gives a small product one thread, and one core cannot read memory at its full speed.
-    threads = len(starts) // THREAD_BLOCKS
-    if threads < 2 or (threads := min(threads, allowed_threads())) < 2:
-        fill(starts)
-        return result
+    threads = max(1, min(blocks // THREAD_BLOCKS, allowed_threads()))
+    *others, last = pairwise(blocks * share // threads for share in range(threads + 1))
     with ThreadPoolExecutor(threads) as pool:
-        list(pool.map(fill, (starts[first::threads] for first in range(threads))))
+        begun = [pool.submit(fill, *part) for part in others]
+        fill(*last)
+        np.add(rows[blocks * size :] @ slopes, weights[-1], out=result[blocks * size :])
+        for part in begun:
+            part.result()
     return result
 
 

@@ -14,6 +14,7 @@ from dreamlabel.strategies.view import View
 from dreamlabel.students.base import Student
 from dreamlabel.students.beliefs import Beliefs
 from dreamlabel.students.heads import Sigmoid
+from dreamlabel.students.optimise import one_thread
 from dreamlabel.students.trials import can_try, tried
 
 _LEAST_PROBABILITY = 1e-9  # a student may rule out a label that it has not seen
@@ -62,7 +63,8 @@ class Situation:
                 candidates, np.array([outcomes[item].loss for item in candidates]), outcomes.__getitem__
             )
         rows, truth = self.view.vectors.values[items], head.truth(self.world.answers.take(items))
-        chances = tried(head, rows, truth, len(candidates), self.held_out.values, self.steps)
+        with one_thread():
+            chances = tried(head, rows, truth, len(candidates), self.held_out.values, self.steps)
         right = head.truth(self.truth)
         allowed = np.abs(1 - right - chances) if isinstance(head, Sigmoid) else (chances * right).sum(axis=2)
         return RollOut(candidates, _surprise(allowed).reshape(len(candidates), -1).mean(axis=1), self.after)
