@@ -62,7 +62,7 @@ def test_mistakes_are_refused_before_any_work(blobs, sentences, jsonl, tmp_path,
         ({"sources": [blobs[0], spans]}, "either documents or sequences"),
         ({"sources": (blobs[0][0][:19], blobs[0][1][:19])}, "at least 20"),
         ({"sources": (blobs[0][0], ["a"] * 60)}, "nothing can be learnt"),
-        ({"sources": spans, "output": spans}, "would replace this data"),
+        ({"sources": spans, "output": spans}, "one of the inputs"),
         ({"output": tmp_path}, "a folder"),
     ]:
         with pytest.raises(DreamlabelError, match=message):

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from scipy import stats
 
 from dreamlabel import DreamlabelError
-from dreamlabel.core.files import check_writable
+from dreamlabel.core.files import check_file_place
 from dreamlabel.lab import write_report
 from dreamlabel.lab.plots import Line, draw_curves
 
@@ -56,10 +56,10 @@ def test_curves_differ_without_colour_and_a_band_is_the_t_interval(rng):
 
 @pytest.mark.parametrize(
     ("name", "message"),
-    [(".", "a folder"), ("data.csv", "would replace"), ("data.csv/out.html", "cannot be written")],
+    [(".", "a folder"), ("data.csv", "one of the inputs"), ("data.csv/out.html", "cannot be written")],
 )
 def test_a_bad_path_is_refused_and_nothing_is_touched(name, message, tmp_path):
     (data := tmp_path / "data.csv").write_text("kept")
     with pytest.raises(DreamlabelError, match=message):
-        check_writable(tmp_path / name, "report", [data])
+        check_file_place(tmp_path / name, "report", [data])
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]

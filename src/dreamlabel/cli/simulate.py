@@ -65,12 +65,12 @@ def simulate(
     Example: dreamlabel simulate train.csv --test test.csv --strategy random,margin,dream --budget 100
     """
     from dreamlabel import lab
-    from dreamlabel.core.files import check_writable
+    from dreamlabel.core.files import check_file_place
     from dreamlabel.core.labels import parse_description
     from dreamlabel.lab import summary
 
     if report is not None:
-        check_writable(report, "report", [train, test])
+        check_file_place(report, "report", [train, test])
     with progress_bar() as progress:
         result = lab.simulate(
             train,

@@ -36,16 +36,25 @@ def staged(target: Path) -> Iterator[Path]:
                 folder.rmdir()
 
 
-def check_writable(path: Path, what: str, inputs: Iterable[Path] = ()) -> None:
-    """Refuse now a file that could not, or should not, be written after the work."""
+def check_place(path: Path, inputs: Iterable[Path]) -> None:
+    """Refuse now a place that could not, or should not, be written after the work."""
+    target = Path(os.path.realpath(path))
     try:
-        if path.exists() and not path.is_file():
-            raise DreamlabelError(f"{path}: this is a folder or a device. Name a file for the {what}.")
-        if path.exists() and any(other.exists() and path.samefile(other) for other in inputs):
-            raise DreamlabelError(f"{path}: the {what} would replace this data. Name another file.")
-        TemporaryDirectory(dir=next(folder for folder in path.resolve().parents if folder.exists())).cleanup()
+        if target.exists() and any(other.exists() and target.samefile(other) for other in inputs):
+            raise DreamlabelError(f"{path} is one of the inputs. Name another place to write.")
+        nearest = next(place for place in (target, *target.parents) if place.exists())
     except OSError as error:
         raise DreamlabelError(f"{path}: cannot be written: {explain(error)}") from error
+    if nearest != target and not nearest.is_dir():
+        raise DreamlabelError(f"{path}: cannot be written, since {nearest} is not a folder.")
+    if not os.access(folder := nearest if nearest.is_dir() else nearest.parent, os.W_OK | os.X_OK):
+        raise DreamlabelError(f"{path}: cannot be written, since {folder} is read-only.")
+
+
+def check_file_place(path: Path, what: str, inputs: Iterable[Path] = ()) -> None:
+    check_place(path, inputs)
+    if path.exists() and not path.is_file():
+        raise DreamlabelError(f"{path}: this is a folder or a device. Name a file for the {what}.")
 
 
 def is_vacant(folder: Path) -> bool:

@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from dreamlabel.cluster import check_cluster, connected
 from dreamlabel.core.errors import DreamlabelError, located
-from dreamlabel.core.files import check_writable
+from dreamlabel.core.files import check_file_place
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.settings import whole_number
 from dreamlabel.encoders import check_encoder_name, default_encoder
@@ -50,7 +50,7 @@ def pretrain(
     pool, seed = whole_number("pool", pool, FEWEST_PASSAGES), whole_number("seed", seed)
     encoder = None if encoder is None else check_encoder_name(encoder)
     named, options = _named(sources), ReadOptions(**reading)
-    check_writable(Path(output), "policy", [Path(data) for _, data in named if _is_path(data)])
+    check_file_place(Path(output), "policy", [Path(data) for _, data in named if _is_path(data)])
     earlier = None if start is None else read_policy(Path(start))
 
     read = [read_source(name, data, task, student, pool, seed, options) for name, data in named]

@@ -5,7 +5,7 @@ from html import escape
 from os import PathLike
 from pathlib import Path
 
-from dreamlabel.core.files import check_writable, staged
+from dreamlabel.core.files import check_file_place, staged
 from dreamlabel.core.tasks import get_task
 from dreamlabel.lab import summary
 from dreamlabel.lab.budget import UNIT_NAMES
@@ -39,7 +39,7 @@ dd { margin: 0 }
 
 def write_report(result: Simulation, file: str | PathLike[str]) -> None:
     """The tables, the curves and the settings."""
-    check_writable(Path(file), "report")
+    check_file_place(Path(file), "report")
     page = "\n".join(_parts(result))
     with staged(Path(file)) as draft:
         draft.write_text(page, encoding="utf-8", errors="backslashreplace")
