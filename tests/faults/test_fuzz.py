@@ -16,8 +16,10 @@ from dreamlabel import DreamlabelError, Model, Project
     ("target", "cases"),
     [
         ("files", 150),
+        ("binary-files", 40),
         ("strategies", 40),
         ("policies", 60),
+        ("paper-policies", 20),
         ("models", 40),
         ("other-models", 300),
         ("requests", 80),

@@ -105,6 +105,21 @@ def test_a_name_may_reach_its_limit_but_not_pass_it(line, most, folder, command)
     assert command(f"{line} {'a' * most}", **CAPS).code == 0
 
 
+@pytest.mark.parametrize(
+    ("name", "make", "line", "limit"),
+    [
+        ("wide.vec", text(lambda: "word" + " 1" * 4097), "ask p --encoder wide.vec", "4,096"),
+        ("line.csv", text(lambda: "text\n" + "a," * 25_000_001), "add p line.csv", "50,000,000"),
+        ("huge.policy", sparse, "policy p --use huge.policy", "100 MiB"),
+    ],
+    ids=["vectors", "line", "policy"],
+)
+def test_another_input_past_its_limit_is_refused(name, make, line, limit, folder, command):
+    make(Path(name))
+    refusal = command(line, **CAPS).refusal
+    assert name in refusal and limit in refusal
+
+
 def test_a_request_past_its_limit_is_refused(folder, python):
     code = """
 from fastapi.testclient import TestClient

@@ -71,6 +71,11 @@ def test_the_encoding_is_found_far_down(load, encoding, text, plain_lines):
     assert load("late.txt", "\n".join(lines).encode(encoding)).texts == lines
 
 
+def test_shifts_between_long_runs_of_ascii_are_seen(load):
+    lines = ["注文は遅れて届きました。" * 6 + f" {PLAIN_LINE[: 100 + number]}." for number in range(100)]
+    assert load("shifts.txt", "\n".join(lines).encode("iso-2022-jp")).texts == lines
+
+
 def test_an_early_quotation_mark_does_not_settle_the_code_page(load):
     lines = ["It’s fine", *[PLAIN_LINE] * 3000, *["Заказ пришёл поздно, и никто не ответил"] * 200]
     assert load("late.txt", "\n".join(lines).encode("cp1251")).texts == lines

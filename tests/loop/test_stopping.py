@@ -72,8 +72,10 @@ def test_the_lines_of_status():
     facts = quality_facts(SimpleNamespace(**vars(FOUND), advice=advise(FOUND, StopRules(), 300, 1000)))
     assert facts["Quality"] == "F1 85% (90% interval 80% to 90%, with 30 random answers)"
     assert list(facts) == ["Quality", "Curve", "Forecast", "Stability", "Advice"]
-    unknown = SimpleNamespace(**vars(UNKNOWN), advice=None)
+    unknown = SimpleNamespace(**vars(UNKNOWN), advice=None, no_model="one label")
     assert quality_facts(unknown) == {"Quality": "not known yet. Ask for more."}
+    unknown.no_model = None
+    assert "ask --audit" in quality_facts(unknown)["Quality"]
     assert label_rows(QUALITY, {"PER": 11, "new": 0})[1:] == [
         ("PER", "other edges (2), no label (1), ORG (1)", "11", "9", "5", "3"),
         ("new", "", "0", "0", "0", "0"),

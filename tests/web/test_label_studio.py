@@ -35,6 +35,11 @@ def annotate(post, action, number, text, *regions, **more):
     return post("webhook", action=action, project=PROJECT, task=task, annotation=annotation)
 
 
+def test_too_many_tasks_are_refused(post):
+    reply = post("predict", tasks=[{"data": {"message": "Hi"}}] * 10_001, label_config=CONFIG)
+    assert reply.is_client_error and "10000" in reply.json()["error"]
+
+
 def test_suggestions_are_valid_for_the_teams_config_and_follow_their_annotations(project, post):
     def version():
         return post("setup", project="4.17", schema=CONFIG, access_token="secret").json()["model_version"]

@@ -75,6 +75,8 @@ def quality_facts(found: "Status") -> dict[str, str]:
     quality, forecast, facts = found.quality, found.forecast, {}
     if quality or found.lacking:
         facts["Quality"] = _figure(quality) if quality else f"not known yet. {found.lacking}"
+        if not quality and not found.no_model:
+            facts["Quality"] += " `ask --audit` gives them, and so does Progress in the page."
     if len(found.curve) > 1:
         facts["Curve"] = ", ".join(f"{percent(at.estimate)} at {at.answers:,}" for at in found.curve)
     if forecast is not None:

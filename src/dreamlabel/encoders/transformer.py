@@ -226,6 +226,7 @@ def _side_by_side(threads: int) -> Iterator[Callable[..., Iterator[Any]]]:
     finally:
         all_started.abort()
         pool.shutdown(cancel_futures=True)
+        torch.set_num_threads(threads)  # Ctrl-C may have come before
 
 
 @contextmanager

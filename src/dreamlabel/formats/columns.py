@@ -171,7 +171,8 @@ def text_column(free: Sample, tokens: str | None, request: Request) -> tuple[str
     if tokens and free.get(tokens) and not to_cell(free[tokens][0]).isdigit():
         return ()
     if not most and len(usable) != 1:
-        raise DreamlabelError(f"no column holds text. Name one with --text: {shorten(list(free), 200)}.")
+        choices = f": {shorten(list(free), 200)}" if free else ""
+        raise DreamlabelError(f"no column holds text. Name one with --text{choices}.")
     return (max(usable, key=scores.__getitem__),)
 
 

@@ -13,7 +13,8 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.formats.base import Notes
 
 _NOT_ASCII = re.compile("[^\0-\x7f]")
-_PLAIN_RUN = re.compile(rb"(?:[^\0\x1b\x80-\xff]++|\x1b(?!\$))++")  # ISO 2022 is ASCII but for ESC $
+# ISO-2022-JP is ASCII but for its shifts, "ESC $" and "ESC (". A terminal's codes are no shifts.
+_PLAIN_RUN = re.compile(rb"(?:[^\0\x1b\x80-\xff]++|\x1b(?![$(])|\x1b\(B(?=\x1b\[))++")
 _CONTEXT = 40  # bytes that are kept at each end of such a run
 _OPENING = 4096  # bytes, among which a mark or a declaration would be
 # A short text fits many code pages, so only the web's and Excel for Mac's are candidates.
