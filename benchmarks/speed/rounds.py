@@ -1,6 +1,6 @@
 """Rounds of active learning on documents, beside scikit-activeml and small-text.
 
-python benchmarks/speed/rounds.py DATA [margin default errors dream bandwidth]
+python benchmarks/speed/rounds.py DATA [margin default errors episode dream bandwidth]
 
 The peers teach a logistic regression on the vectors that dreamlabel's student reads, with its first penalty.
 Their accuracy is that of such a regression on the answers that they chose.
@@ -26,6 +26,8 @@ from dreamlabel import Learner
 from dreamlabel.core.items import Passage
 from dreamlabel.encoders import cached, default_encoder, load_encoder
 from dreamlabel.formats import read
+from dreamlabel.policies.episode import FIT_STEPS
+from dreamlabel.policies.imagination import MOST_ITEMS
 from dreamlabel.policies.paper.episode import Situation
 from dreamlabel.policies.paper.parameters import RIVALS, STEPS
 from dreamlabel.policies.world import World
@@ -197,6 +199,27 @@ def errors(data):
     report("expected error reduction, 100 candidates", "MonteCarloEER", theirs, own, quality)
 
 
+def episode(data, batch=5):
+    """Midway through a default dream: learn a batch more, then judge all of the dream's texts."""
+    view = view_after(encoded(data)[0], ANSWERS)
+    world = World.imagined(view, np.arange(MOST_ITEMS))
+    now = world.learn(world.start, np.arange(TAUGHT - batch))
+    picks, labels = np.arange(TAUGHT - batch, TAUGHT), world.answers.values.argmax(axis=1)
+    vectors = np.c_[now.vectors.values, np.ones(len(labels), np.float32)]
+
+    def ours():
+        return world.learn(now, picks, FIT_STEPS).beliefs.best.values
+
+    def peer():
+        model = regression(now.student.penalty, intercept=False).fit(vectors[:TAUGHT], labels[:TAUGHT])
+        return model.predict_proba(vectors).argmax(axis=1)
+
+    with threadpool_limits(1):
+        own, theirs = race(ours, peer, rounds=ROUNDS)
+    quality = f"the same label for {np.mean(ours() == peer()):.1%} of the texts"
+    report(f"a dream step of {batch} texts", "LogisticRegression", theirs, own, quality)
+
+
 def dream(data):
     """The roll-out expert tries each candidate: it learns that answer, and is scored on held-out texts."""
     pool, rng = encoded(data)[0], np.random.default_rng(0)
@@ -255,4 +278,4 @@ def passes(view):
 
 
 if __name__ == "__main__":
-    run(__doc__, {part.__name__: part for part in (margin, default, errors, dream, bandwidth)})
+    run(__doc__, {part.__name__: part for part in (margin, default, errors, episode, dream, bandwidth)})

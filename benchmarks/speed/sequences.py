@@ -189,7 +189,9 @@ def race_fits(name, corpus, count):
     curve = [iteration["loss"] for iteration in trainer.logparser.iterations]
     iterations = next((at for at, loss in enumerate(curve, 1) if loss <= max(losses)), len(curve))
     trainer.set_params({"max_iterations": iterations})
-    theirs, cold, warm = race(lambda: trainer.train(MODEL), *ours, rounds=7 if count < 1000 else 2)
+    usual = trainer_for(item_sequences(vectors), corpus.tags(items), max_iterations=iterations)
+    peers = lambda: trainer.train(MODEL), lambda: usual.train(MODEL)
+    theirs, smaller, cold, warm = race(*peers, *ours, rounds=7 if count < 1000 else 2)
 
     works = f"CRF fit, {count:,} sentences of {name}", f"a refit after one answer, mean of {REFITS}"
     for work, seconds, loss in zip(works, (cold, warm / REFITS), losses, strict=True):
@@ -198,6 +200,11 @@ def race_fits(name, corpus, count):
             f"CRFsuite's {curve[iterations - 1]:.2f} after {iterations} iterations"
         )
         report(work, "python-crfsuite", theirs, seconds, quality)
+    quality = (
+        f"its {usual.logparser.featgen_num_features:,} weights reach a loss of "
+        f"{usual.logparser.last_iteration['loss']:.2f} in as many iterations"
+    )
+    report("the fit, beside a smaller model", "python-crfsuite, seen pairs only", smaller, cold, quality)
 
 
 def refitted(student, rounds):
