@@ -1,3 +1,4 @@
+import errno
 import re
 from html.parser import HTMLParser
 
@@ -63,3 +64,12 @@ def test_a_bad_path_is_refused_and_nothing_is_touched(name, message, tmp_path):
     with pytest.raises(DreamlabelError, match=message):
         check_file_place(tmp_path / name, "report", [data])
     assert [path.read_text() for path in tmp_path.iterdir()] == ["kept"]
+
+
+def test_a_full_disk_is_found_before_the_work(tmp_path, monkeypatch):
+    def refuse(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.mkdir", refuse)
+    with pytest.raises(DreamlabelError, match="cannot be written"):
+        check_file_place(tmp_path / "out.html", "report")

@@ -55,6 +55,10 @@ def check_file_place(path: Path, what: str, inputs: Iterable[Path] = ()) -> None
     check_place(path, inputs)
     if path.exists() and not path.is_file():
         raise DreamlabelError(f"{path}: this is a folder or a device. Name a file for the {what}.")
+    try:  # permissions do not show a full disk
+        TemporaryDirectory(dir=next(folder for folder in path.resolve().parents if folder.exists())).cleanup()
+    except OSError as error:
+        raise DreamlabelError(f"{path}: cannot be written: {explain(error)}") from error
 
 
 def is_vacant(folder: Path) -> bool:
