@@ -44,9 +44,11 @@ def detect(chunks: Iterator[bytes]) -> str:
         sample = sample[:_OPENING] + _PLAIN_RUN.sub(lambda run: _ends(run[0]), sample[_OPENING:])
     # chardet names none for a binary file, but also for a text that begins like one, as "BMW" does.
     found = _detect(sample)["encoding"] or "utf-8"
+    if _is_unicode(found):
+        return found
     # For one stray byte it gives up on UTF-8, and a code page would garble every other line.
     letters = _NOT_ASCII.findall(sample.decode("utf-8", "replace"))
-    return "utf-8" if not _is_unicode(found) and 3 * letters.count("\ufffd") < len(letters) else found
+    return "utf-8" if 3 * letters.count("\ufffd") < len(letters) else found
 
 
 def decoded(chunks: Iterator[bytes], encoding: str, name: str) -> Iterator[str]:

@@ -42,7 +42,7 @@ class Sizes:
     most: int
 
 
-# With the default encoders, the server and a trainer with a full set stay under 2 GiB.
+# With the default encoders, a full set keeps server and trainer under 2 GiB until answers pile up.
 DOCUMENT_SIZES, WORD_SIZES = Sizes(2000, 25, 50_000), Sizes(40_000, 250, 100_000)
 
 
