@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from letters_data import ALPHABET, spell
 
-from dreamlabel.loop.stepped import SteppedLearner
+from dreamlabel.loop.learner import Learner, engine_of
 
 STARTING_SENTENCES = 3
 TEST_SHARE = 0.3
@@ -48,7 +48,7 @@ def split(
 
 def run(strategy: str, pool: Sentences, test: Sentences, rounds: int, seed: int) -> Curve:
     """It ends early if SeSAL doubts no letter of the pool."""
-    learner = SteppedLearner(pool.pixels, ALPHABET, task="tags", strategy=strategy, audit=0, seed=seed)
+    learner = Learner(pool.pixels, ALPHABET, task="tags", strategy=strategy, audit=0, seed=seed)
     for index in range(STARTING_SENTENCES):
         learner.tell(index, list(pool.texts[index]))
     totals = np.array([STARTING_SENTENCES, sum(map(len, pool.texts[:STARTING_SENTENCES])), 0, 0])
@@ -62,16 +62,21 @@ def run(strategy: str, pool: Sentences, test: Sentences, rounds: int, seed: int)
     return Curve(*map(np.array, zip(*points, strict=True)))
 
 
-def machine_errors(learner: SteppedLearner, index: int, text: str) -> int:
+def machine_errors(learner: Learner, index: int, text: str) -> int:
     """Wrong letters among the unasked ones, which the student decodes with the answers clamped."""
     truth = np.array(list(map(ALPHABET.index, text)))
     allowed = np.ones((len(text), len(ALPHABET)), bool)
     for start, end in learner.ranges(index):
         allowed[start:end] = truth[start:end, None] == np.arange(len(ALPHABET))
-    lattice = learner.student.believe(learner.pool.vectors.take(np.array([index]))).lattice
+    lattice = (
+        engine_of(learner)
+        .fitter.student()
+        .believe(engine_of(learner).pool.vectors.take(np.array([index])))
+        .lattice
+    )
     return int((lattice.constrain(allowed).viterbi()[0] != truth).sum())
 
 
-def _accuracy(learner: SteppedLearner, test: Sentences) -> float:
+def _accuracy(learner: Learner, test: Sentences) -> float:
     predicted = np.concatenate(learner.predict(test.pixels))
     return float((predicted == list("".join(test.texts))).mean())

@@ -11,9 +11,10 @@ from comparison import parser_for, print_table, with_interval
 from quality_runs import Case, Jobs
 from scipy.stats import binomtest
 
-from dreamlabel.loop.assessment import restore_assessment
-from dreamlabel.loop.judging.trend import FORECAST_UNTIL
-from dreamlabel.loop.stopping import StopRules, advise
+from dreamlabel.loop.learner import engine_of
+from dreamlabel.loop.quality.assessment import restore_assessment
+from dreamlabel.loop.quality.stopping import StopRules, advise
+from dreamlabel.loop.quality.trend import FORECAST_UNTIL
 
 SENTENCES = {"pool": 3000, "test": 1000}
 # The constants were chosen on up to 8 runs of these sets, and of subj.
@@ -112,7 +113,9 @@ def plain_marks(options, case, answers):
 
     def counted(seed):
         learner, said = jobs.replayed(seed, answers), jobs.said(seed)
-        audited = [index for index in learner.answered if learner.chosen_by(index) == "audit"]
+        audited = [
+            index for index in engine_of(learner).fitter.answers if learner.chosen_by(index) == "audit"
+        ]
         for index in audited:
             learner.forget(index)
         guesses = zip(audited, learner.suggest(audited), strict=True)
@@ -144,7 +147,7 @@ def shift(options):
 
     def on_open(seed):
         learner = jobs.replayed(seed, 100)
-        left = learner.open.tolist()
+        left = engine_of(learner).picker.open().tolist()
         guesses = zip(left, learner.suggest(left), strict=True)
         return np.mean([guess.value == jobs.truth[index] for index, guess in guesses])
 

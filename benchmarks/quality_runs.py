@@ -14,7 +14,7 @@ from dreamlabel.encoders import default_encoder, load_encoder
 from dreamlabel.formats.base import DEFAULT_OPTIONS
 from dreamlabel.lab.gold import draw_pool, load_gold
 from dreamlabel.loop.inputs import Encoded
-from dreamlabel.loop.stepped import SteppedLearner
+from dreamlabel.loop.learner import Learner, engine_of
 
 SCORED_EVERY = 50  # answers
 
@@ -88,8 +88,8 @@ class Jobs:
 
     def _score(self, learner):
         labels, _, (test, truth) = self._sets
-        task, tally = learner.pool.task, Tally(learner.pool.task)
-        best = learner.student.believe(learner.pool.transformed(test)).best
+        task, tally = engine_of(learner).pool.task, Tally(engine_of(learner).pool.task)
+        best = engine_of(learner).fitter.student().believe(engine_of(learner).pool.transformed(test)).best
         for at, (passage, value) in enumerate(zip(test.passages, truth, strict=True)):
             tally.add(value, task.value(best[at], passage, labels))
         return tally.scores()[task.metrics[0]]
@@ -108,7 +108,7 @@ class Jobs:
     def _learner(self, seed):
         labels, (pool, _), _ = self._sets
         settings = {name: getattr(self.case, name) for name in ("task", "strategy", "student", "audit")}
-        return SteppedLearner(pool, labels, seed=seed, **settings)
+        return Learner(pool, labels, seed=seed, **settings)
 
     @cached_property
     def _sets(self):

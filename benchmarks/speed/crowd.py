@@ -25,9 +25,9 @@ from timing import duration, run
 from dreamlabel import Project
 from dreamlabel.loop.audit import AUDIT
 from dreamlabel.project import actions, overlap
-from dreamlabel.project.history import Action
-from dreamlabel.project.marks import OVERLAP
-from dreamlabel.project.store import Store
+from dreamlabel.store.history import Action
+from dreamlabel.store.origins import OVERLAP
+from dreamlabel.store.store import Store
 
 TEXTS, ANSWERS, OVERLAP_SHARE = 30_000, 10_000, 0.1
 NAMES = [f"annotator {number}" for number in range(1, 11)]

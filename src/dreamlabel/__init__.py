@@ -7,8 +7,8 @@ if TYPE_CHECKING:
     from dreamlabel.core.errors import DreamlabelError
     from dreamlabel.core.items import Answer, Question, Span
     from dreamlabel.loop.learner import Learner
+    from dreamlabel.models.model import Model
     from dreamlabel.project.project import Project
-    from dreamlabel.students.model import Model
 
 __all__ = ["Answer", "DreamlabelError", "Learner", "Model", "Project", "Question", "Span"]
 
@@ -17,7 +17,7 @@ _HOMES = {
     "Answer": "core.items",
     "DreamlabelError": "core.errors",
     "Learner": "loop.learner",
-    "Model": "students.model",
+    "Model": "models.model",
     "Project": "project.project",
     "Question": "core.items",
     "Span": "core.items",

@@ -7,7 +7,6 @@ import pytest
 from matplotlib.image import imread
 
 from dreamlabel import Learner
-from dreamlabel.loop.stepped import SteppedLearner
 
 ROOT = Path(__file__).parents[2]
 WORDS = ["the", "quick", "brown", "fox", "jumps", "over", "a", "lazy", "dog", "again"]
@@ -59,7 +58,7 @@ def test_an_arm_ends_with_53_sentences_and_pays_for_what_it_is_told(arm, letters
         tell(learner, index, tags, ranges=ranges)
 
     monkeypatch.setattr(Learner, "tell", spy)
-    monkeypatch.setattr("dreamlabel.students.optimise.MOST_STEPS", 3)
+    monkeypatch.setattr("dreamlabel.numerics.optimise.MOST_STEPS", 3)
     curve = letters("_run").run(letters("_run").ARMS[arm], pool, test, rounds=50, seed=0)
     shown = sum(len(pool.texts[index]) for index in told)
     assert curve.sentences[-1] == len(told) == 53
@@ -70,9 +69,7 @@ def test_an_arm_ends_with_53_sentences_and_pays_for_what_it_is_told(arm, letters
 
 def test_the_machine_errors_are_those_that_the_student_is_taught(letters, split):
     pool, alphabet = split[0], letters("_data").ALPHABET
-    learner = SteppedLearner(
-        pool.pixels, alphabet, task="tags", strategy=letters("_run").ARMS["SeSAL 0.5"], audit=0
-    )
+    learner = Learner(pool.pixels, alphabet, task="tags", strategy=letters("_run").ARMS["SeSAL 0.5"], audit=0)
     learner.tell(0, list(pool.texts[0]))
     counted, texts = 0, {0: pool.texts[0]}
     for _ in range(4):

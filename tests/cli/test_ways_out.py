@@ -28,7 +28,7 @@ def test_a_project_whose_encoder_is_gone_can_change_to_offline(run, refused, tmp
     Path("a.csv").write_text("text,label\nbuy now,spam\nsee you,ham\nhello,\n")
     run("init", "p", "a.csv", *INIT)
     with Project.open("p") as project:
-        project._store.settings["encoder"] = str(tmp_path / "moved-away")
+        project._store.settings.encoder = str(tmp_path / "moved-away")
     assert "--encoder offline" in refused("ask", "p")
     assert [row["text"] for row in run("ask", "p", "--encoder", "offline").rows] == ["hello"]
     refused("ask", "p", "--encoder", "./no-such-folder")

@@ -19,9 +19,9 @@ from dreamlabel.cluster import connected
 from dreamlabel.core.items import Item
 from dreamlabel.encoders.pretrained import PretrainedEncoder
 from dreamlabel.lab.summary import ranked
+from dreamlabel.models.model import stream
 from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.policy_file import write_policy
-from dreamlabel.students.model import stream
 
 TEXTS = [f"{colour} thing {number}" for number in range(150) for colour in ("red", "blue")]
 DATA = TEXTS[:60], ["warm", "cool"] * 30
@@ -29,8 +29,8 @@ DATA = TEXTS[:60], ["warm", "cool"] * 30
 
 @pytest.fixture
 def small_shards(monkeypatch):
-    monkeypatch.setattr("dreamlabel.students.model._CHUNK_CHARACTERS", 300)
-    monkeypatch.setattr("dreamlabel.project.encoding.SHARD_CHARACTERS", 200)
+    monkeypatch.setattr("dreamlabel.models.model._CHUNK_CHARACTERS", 300)
+    monkeypatch.setattr("dreamlabel.project.learning.encoding.SHARD_CHARACTERS", 200)
 
 
 @pytest.fixture
@@ -81,7 +81,7 @@ def cached_vectors(folder):
 
 def test_dask_is_not_imported_unless_a_cluster_is_named():
     code = """
-import sys, dreamlabel.cli.main, dreamlabel.lab, dreamlabel.project.encoding
+import sys, dreamlabel.cli.main, dreamlabel.lab, dreamlabel.project.learning.encoding
 assert not {"dask", "distributed"} & set(sys.modules)
 """
     subprocess.run([sys.executable, "-c", code], check=True)

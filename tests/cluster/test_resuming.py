@@ -170,13 +170,13 @@ def test_an_interrupted_encode_goes_on_where_it_was(bert, monkeypatch):
 
     encoded, encode = [], PretrainedEncoder.encode
     monkeypatch.setattr(PretrainedEncoder, "encode", counting)
-    monkeypatch.setattr("dreamlabel.project.encoding.SHARD_CHARACTERS", 200)
+    monkeypatch.setattr("dreamlabel.project.learning.encoding.SHARD_CHARACTERS", 200)
     with Project.create("p", task="classify", labels=["warm", "cool"], encoder=str(bert)) as project:
         project.add(TEXTS)
         project.progress = stop
         with pytest.raises(KeyboardInterrupt):
             project.encode()
-        assert 0 < len(encoded) < 40 and not project._store.settings["encoded"]
+        assert 0 < len(encoded) < 40 and not project._store.settings.encoded
     with Project.open("p") as project:
         assert project.encode() == 40
     assert sorted(encoded) == sorted(TEXTS)
@@ -185,4 +185,4 @@ def test_an_interrupted_encode_goes_on_where_it_was(bert, monkeypatch):
 def test_encoding_an_empty_project_leaves_its_encoder_to_be_chosen():
     with Project.create("p", task="classify", labels=["warm", "cool"]) as project:
         assert project.encode() == 0
-        assert project._store.settings["encoder"] is None
+        assert project._store.settings.encoder is None

@@ -127,7 +127,7 @@ def test_encoding_ahead_says_when_nothing_can_be_kept(fault, cause, bert, folder
             monkeypatch.setattr(sqlite3, "connect", hampered)
         with pytest.raises(DreamlabelError, match=f"cache cannot be written: .*{cause}.*DREAMLABEL_CACHE"):
             project.encode()
-        assert not project._store.settings["encoded"]
+        assert not project._store.settings.encoded
         assert len(project.ask(2)) == 2
 
 

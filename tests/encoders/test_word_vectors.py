@@ -9,7 +9,7 @@ from dreamlabel import DreamlabelError, Model
 from dreamlabel.encoders import check_encoder_name, hub, load_encoder
 from dreamlabel.encoders.cache import cached_arrays
 from dreamlabel.encoders.piece_table import principal_components
-from dreamlabel.loop.stepped import SteppedLearner
+from dreamlabel.loop.learner import Learner, engine_of
 
 LINES = "good 1 0\nbad -1 0\nGood 0 1\ncafe\u0301 0 -1\n"
 
@@ -71,7 +71,7 @@ def test_a_file_that_is_not_word_vectors_is_refused_by_place(content, message, f
 
 
 def test_a_saved_model_reloads_its_file_and_notices_a_change(file, tmp_path):
-    learner = SteppedLearner(["good good", "bad bad"] * 5, ["yes", "no"], student="cnn", encoder=file)
+    learner = Learner(["good good", "bad bad"] * 5, ["yes", "no"], student="cnn", encoder=file)
     for index in range(10):
         learner.tell(index, learner.labels[index % 2])
     learner.model().save(folder := tmp_path / "model")
@@ -102,11 +102,11 @@ def test_a_default_word_vector_is_the_mean_of_its_reduced_pieces(small_table, be
 
 @pytest.mark.parametrize(("task", "student"), [("classify", "cnn"), ("tags", "feature-crf")])
 def test_the_papers_students_default_to_the_table_and_reload_it(task, student, small_table, tmp_path):
-    learner = SteppedLearner(["a", "b"], ["x", "y"], task=task, student=student)
+    learner = Learner(["a", "b"], ["x", "y"], task=task, student=student)
     for index, label in enumerate("xy"):
         learner.tell(index, [label] if task == "tags" else label)
     learner.model().save(tmp_path)
-    assert learner.pool.encoder.name == "word-vectors"
+    assert engine_of(learner).pool.encoder.name == "word-vectors"
     found, expected = (each.predict_proba(["a", "b c"]) for each in (Model.load(tmp_path), learner))
     np.testing.assert_allclose(np.concatenate(found), np.concatenate(expected), atol=1e-6)
 

@@ -316,7 +316,7 @@ def models(students=("softmax", "sigmoid", "crf")):
 def requests():
     from fastapi.testclient import TestClient
 
-    from dreamlabel.project.office import Office
+    from dreamlabel.serving.service import Service
     from dreamlabel.web.app import create_app
 
     config = '<View><Text name="t" value="$m"/><Labels name="n" toName="t"><Label value="a"/></Labels></View>'
@@ -363,9 +363,9 @@ def requests():
         ),
         ("label-studio/webhook", event | {"action": "ANNOTATIONS_DELETED", "annotations": [annotation]}),
     ]
-    with made("spans") as project, Office(project) as office:
-        office.trainer.process.kill()
-        with TestClient(create_app(office, 8765), base_url="http://127.0.0.1:8765/") as client:
+    with made("spans") as project, Service(project) as service:
+        service.trainer.process.kill()
+        with TestClient(create_app(service, 8765), base_url="http://127.0.0.1:8765/") as client:
 
             def case(rng):
                 route, body = rng.choice(bodies)

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from dreamlabel import DreamlabelError, Project
-from dreamlabel.project import database
+from dreamlabel.store import database
 
 
 def dump(folder):

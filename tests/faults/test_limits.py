@@ -124,12 +124,12 @@ def test_a_request_past_its_limit_is_refused(folder, python):
     code = """
 from fastapi.testclient import TestClient
 from dreamlabel import Project
-from dreamlabel.project.office import Office
+from dreamlabel.serving.service import Service
 from dreamlabel.web.app import create_app
 
-with Project.open("p") as project, Office(project) as office:
-    office.trainer.process.kill()
-    client = TestClient(create_app(office, 8765), base_url="http://127.0.0.1:8765/")
+with Project.open("p") as project, Service(project) as office:
+    service.trainer.process.kill()
+    client = TestClient(create_app(service, 8765), base_url="http://127.0.0.1:8765/")
     for route, most in ("api/answer", 10**6), ("label-studio/webhook", 50 * 10**6):
         for size in most, most + 1:
             reply = client.post(route, content=b"[" * size, headers={"content-type": "application/json"})

@@ -13,7 +13,7 @@ import pytest
 
 from dreamlabel import DreamlabelError, Project
 from dreamlabel.project.creation import drafted
-from dreamlabel.project.working_set import WorkingSet
+from dreamlabel.project.learning.working_set import WorkingSet
 
 
 def test_one_server_at_a_time_and_commands_beside_it(folder, serve, command, answers, tickets):

@@ -10,7 +10,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from dreamlabel.core.items import Answer, Item, Span
-from dreamlabel.formats import Row, source, write
+from dreamlabel.formats import Row, write
+from dreamlabel.formats.streams import source
 
 OSLO = Row(Item("😀 Oslo", "007", columns={"n": 3}), Answer([Span(2, 6, "LOC")]))
 

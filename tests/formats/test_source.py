@@ -4,7 +4,8 @@ import sys
 
 import pytest
 
-from dreamlabel.formats import base, source
+from dreamlabel.formats import base
+from dreamlabel.formats.streams import source
 
 SPANISH = "El niño pidió un café en la estación, y después se marchó sin decir adiós"
 

@@ -12,7 +12,8 @@ from spacy.vocab import Vocab
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer, Item, Span
-from dreamlabel.formats import Row, source, write
+from dreamlabel.formats import Row, write
+from dreamlabel.formats.streams import source
 
 ROW = Row(Item(" 😀 New\r\nYork,  Oslo!", "007"), Answer([Span(3, 12, "LOC"), Span(15, 19, "LOC")]))
 

@@ -11,7 +11,8 @@ from random import Random
 import pytest
 
 from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.formats import ReadOptions, base, read, source
+from dreamlabel.formats import ReadOptions, base, read
+from dreamlabel.formats.streams import source
 
 SAMPLES = {
     "a.csv": 'sep=;\r\nid;text;label\r\n1;"Zoë ""😀""\r\nleft";a\r\n\r\n2;Bo came;b\r\n',

@@ -10,8 +10,9 @@ import xlsxwriter
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer, Item, Prediction, Span
-from dreamlabel.formats import Row, source, write
-from dreamlabel.formats.workbook import writer
+from dreamlabel.formats import Row, write
+from dreamlabel.formats.streams import source
+from dreamlabel.formats.tables.workbook import writer
 
 TABLE = [
     ["id", "text", "label"],

@@ -7,13 +7,13 @@ from dreamlabel import Span
 from dreamlabel.core.items import Passage
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import get_task, get_task_with_scheme
-from dreamlabel.loop.assessment import LabelCounts
-from dreamlabel.loop.judging.claims import Guesses
-from dreamlabel.loop.judging.confusions import label_counts
-from dreamlabel.loop.judging.estimate import Expected, posterior
-from dreamlabel.loop.judging.steps import finished
-from dreamlabel.loop.stepped import SteppedLearner
-from dreamlabel.loop.teacher import Teacher
+from dreamlabel.loop.fitter import Fitter
+from dreamlabel.loop.learner import Learner, engine_of
+from dreamlabel.loop.quality.assessment import LabelCounts
+from dreamlabel.loop.quality.claims import Guesses
+from dreamlabel.loop.quality.confusions import label_counts
+from dreamlabel.loop.quality.estimate import Expected, posterior
+from dreamlabel.loop.quality.steps import finished
 from dreamlabel.students.beliefs import ClassBeliefs
 
 NAMES = np.array(["billing", "tech", "account"])
@@ -39,7 +39,7 @@ def job(task, rng, count):
 
 
 def taught(data, truth, answers, batch=10, **options):
-    learner = SteppedLearner(data, NAMES, **{"strategy": "margin", **options})
+    learner = Learner(data, NAMES, **{"strategy": "margin", **options})
     for _ in range(answers // batch):
         for index in learner.ask(batch):
             learner.tell(index, truth[index])
@@ -48,7 +48,7 @@ def taught(data, truth, answers, batch=10, **options):
 
 def true_score(learner, data, truth):
     def facts(value):
-        if learner.pool.task.name == "tags":
+        if engine_of(learner).pool.task.name == "tags":
             return set(enumerate(value))
         return {value} if isinstance(value, str) else set(value)
 
@@ -75,7 +75,11 @@ def test_a_long_audit_closes_in_on_the_score_for_new_items(task, student, rng):
         learner.tell(index, truth[index])
     found = learner.assess()
     quality = found.quality
-    assert (before.audited, quality.audited, quality.metric) == (5, 105, learner.pool.task.metrics[0])
+    assert (before.audited, quality.audited, quality.metric) == (
+        5,
+        105,
+        engine_of(learner).pool.task.metrics[0],
+    )
     assert quality.high - quality.low < 0.9 * (before.high - before.low)
     assert quality.estimate == pytest.approx(true_score(learner, data[400:], truth[400:]), abs=0.08)
     assert [point.answers for point in found.curve] == [19, 38, 75, 100, 112, 150]
@@ -114,7 +118,7 @@ class Spy:
 
 def test_no_item_is_judged_by_a_student_that_has_learnt_it(rng, monkeypatch):
     learner, spy = taught(*blobs(rng, 200), 100, 50), Spy(set())
-    monkeypatch.setattr(Teacher, "blank", lambda _: spy)
+    monkeypatch.setattr(Fitter, "blank", lambda _: spy)
     assert learner.assess().quality is not None
     assert len(spy.judged) == 200
 
@@ -128,7 +132,7 @@ def test_the_forecast_is_withheld_where_it_is_no_better_than_no_change(rng):
 def test_a_student_that_memorises_noise_gets_no_credit(rng):
     data, truth = rng.normal(size=(300, 200)), rng.choice(NAMES, 300).tolist()
     learner = taught(data, truth, 100, 50, audit=0.5)
-    asked = learner.answered
+    asked = engine_of(learner).fitter.answers
     assert true_score(learner, data[asked], [truth[index] for index in asked]) > 0.9
     found = learner.assess()
     assert found.quality.low < 1 / 3 < found.quality.high < 0.55
@@ -156,7 +160,7 @@ def test_a_pool_that_is_all_answered_keeps_its_figure(rng):
 
 def test_imported_answers_do_not_stand_for_the_other_texts(rng):
     (easy, given), (hard, truth) = blobs(rng, 400, apart=8), blobs(rng, 100, apart=0.5)
-    learner = SteppedLearner(np.vstack([easy, hard]), NAMES)
+    learner = Learner(np.vstack([easy, hard]), NAMES)
     for index, value in enumerate(given):
         learner.tell(index, value)
     assert learner.assess().quality is None
@@ -168,7 +172,7 @@ def test_imported_answers_do_not_stand_for_the_other_texts(rng):
 
 def test_no_figure_without_a_model_or_without_an_entity_in_the_audit(rng):
     data, _ = job("spans", rng, 30)
-    learner = SteppedLearner(data, NAMES, task="spans")
+    learner = Learner(data, NAMES, task="spans")
     for index in learner.ask(8, audit=True):
         learner.tell(index, [])
     assert "no model yet" in learner.assess().lacking
@@ -179,7 +183,7 @@ def test_no_figure_without_a_model_or_without_an_entity_in_the_audit(rng):
 
 def test_a_model_that_ignores_a_rare_label_is_not_stable(rng):
     learner = taught(rng.normal(size=(400, 2)), ["tech"] * 400, 100, 50)
-    learner.tell(learner.answered[0], "billing")
+    learner.tell(engine_of(learner).fitter.answers[0], "billing")
     assert learner.assess().stability == 0
     assert taught(*blobs(rng, 400, apart=9), 100, 50).assess().stability > 0.98
 
@@ -187,9 +191,9 @@ def test_a_model_that_ignores_a_rare_label_is_not_stable(rng):
 def test_assessing_changes_nothing_and_ignores_what_happens_meanwhile(rng):
     data, truth = blobs(rng, 400)
     learner, twin, third = (taught(data[:100], truth, 60, 20) for _ in range(3))
-    order = learner.answered
+    order = engine_of(learner).fitter.answers
     audited = [index for index in order if learner.chosen_by(index) == "audit"]
-    steps = learner.assessing(order, audited)
+    steps = engine_of(learner).assessing(order, audited)
     for each in learner, twin:
         each.add(data[100:])
         each.forget(order[0])
@@ -200,7 +204,7 @@ def test_assessing_changes_nothing_and_ignores_what_happens_meanwhile(rng):
 
 def test_flipped_answers_head_the_queue_with_the_models_label(rng):
     data, truth = blobs(rng, 100, apart=6)
-    learner = SteppedLearner(data, NAMES)
+    learner = Learner(data, NAMES)
     for index, value in enumerate(truth):
         learner.tell(index, value if index % 20 else next(name for name in NAMES if name != value))
     queue = learner.likely_mistakes()
@@ -213,7 +217,7 @@ def test_a_texts_own_words_do_not_vouch_for_its_wrong_answer(rng):
     words = {"billing": ["refund", "invoice", "charge", "card"], "tech": ["crash", "error", "login", "bug"]}
     truth = ["billing", "tech"] * 60
     texts = [" ".join([*rng.choice(words[label], 3), f"case{at}"]) for at, label in enumerate(truth)]
-    learner = SteppedLearner(texts, list(words), encoder="offline")
+    learner = Learner(texts, list(words), encoder="offline")
     for index in range(40):
         learner.tell(index, "tech" if index == 6 else truth[index])
     assert [(each.index, each.value) for each in learner.likely_mistakes()] == [(6, "billing")]
@@ -222,13 +226,13 @@ def test_a_texts_own_words_do_not_vouch_for_its_wrong_answer(rng):
 def test_a_partial_answer_counts_only_for_its_judged_words():
     states = np.random.default_rng(1).integers(2, size=(40, 4))
     states[:2] = 1, 0, 1, 0
-    learner = SteppedLearner(list(5.0 * np.eye(2)[states]), ["tech"], task="spans")
+    learner = Learner(list(5.0 * np.eye(2)[states]), ["tech"], task="spans")
     for index, row in enumerate(states):
         learner.tell(index, [(at, at + 1, "tech") for at in np.flatnonzero(row)])
     for index, judged in (0, (1, 2)), (1, (0, 2)):
         learner.forget(index)
         learner.tell(index, [], ranges=[judged])
-    found, queue = finished(learner.assessing(range(40), range(10)))
+    found, queue = finished(engine_of(learner).assessing(range(40), range(10)))
     assert [(each.index, each.value) for each in queue] == [(1, [Span(0, 1, "tech")])]
     assert found.quality.audited == 8
     assert found.quality.labels["tech"].support == states[2:].sum()

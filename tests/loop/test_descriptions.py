@@ -3,26 +3,26 @@ import pytest
 
 from dreamlabel import DreamlabelError, lab
 from dreamlabel.core.labels import LabelSet, parse_description
-from dreamlabel.loop.stepped import SteppedLearner
+from dreamlabel.loop.learner import Learner, engine_of
 
 TEXTS = [f"{topic} number {number}" for number in range(15) for topic in ("refund invoice", "parcel courier")]
 MEANINGS = {"1": "refund of an invoice", "2": "a parcel or its courier"}
 
 
 def guesses(learner):
-    return learner.student.believe(learner.pool.vectors).probabilities
+    return engine_of(learner).fitter.student().believe(engine_of(learner).pool.vectors).probabilities
 
 
 def test_a_description_gives_a_code_a_meaning():
-    learner = SteppedLearner(TEXTS, MEANINGS, encoder="offline", strategy="margin")
+    learner = Learner(TEXTS, MEANINGS, encoder="offline", strategy="margin")
     assert guesses(learner).argmax(axis=1).tolist() == [0, 1] * 15
 
 
 def test_describing_later_is_the_same_and_can_be_taken_back():
-    learner = SteppedLearner(TEXTS, {1: None}, encoder="offline", strategy="margin")
+    learner = Learner(TEXTS, {1: None}, encoder="offline", strategy="margin")
     learner.add_label(2, description=MEANINGS["2"])
     learner.describe_label(1, MEANINGS["1"])
-    np.testing.assert_allclose(guesses(learner), guesses(SteppedLearner(TEXTS, MEANINGS, encoder="offline")))
+    np.testing.assert_allclose(guesses(learner), guesses(Learner(TEXTS, MEANINGS, encoder="offline")))
     learner.describe_label(1, "")
     learner.describe_label(2, None)
     np.testing.assert_allclose(guesses(learner), 0.5)

@@ -6,8 +6,15 @@ import pytest
 
 from dreamlabel import DreamlabelError
 from dreamlabel.cli.status import label_rows, quality_facts
-from dreamlabel.loop.assessment import Assessment, Forecast, LabelCounts, Point, Quality, restore_assessment
-from dreamlabel.loop.stopping import StopRules, advise, percent
+from dreamlabel.loop.quality.assessment import (
+    Assessment,
+    Forecast,
+    LabelCounts,
+    Point,
+    Quality,
+    restore_assessment,
+)
+from dreamlabel.loop.quality.stopping import StopRules, advise, percent
 
 COUNTS = {"PER": LabelCounts(9, 8, 5, [("PER", 2), (None, 1), ("ORG", 1)])}
 QUALITY = Quality("f1", 0.85, 0.8, 0.9, 30, COUNTS)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from dreamlabel import DreamlabelError
-from dreamlabel.loop.stepped import SteppedLearner
+from dreamlabel.loop.learner import Learner, engine_of
 from dreamlabel.loop.word_questions import safe_threshold, spot_checks
 
 TAGS = np.array(["a", "b", "c"])
@@ -16,7 +16,7 @@ def corpus(rng):
 
 
 def run(corpus, strategy, rounds=20, batch=1, truth=None, audit=0):
-    learner, log = SteppedLearner(corpus[0], TAGS, task="tags", strategy=strategy, audit=audit), []
+    learner, log = Learner(corpus[0], TAGS, task="tags", strategy=strategy, audit=audit), []
     for _ in range(rounds):
         for index in learner.ask(batch):
             log.append((index, learner.ranges(index), learner.work(index)))
@@ -41,7 +41,13 @@ def test_a_threshold_of_zero_asks_nothing_once_there_is_a_model(corpus):
 def test_only_words_below_the_threshold_are_asked(corpus):
     learner, _ = run(corpus, "sesal:threshold=0.9", rounds=5)
     [index] = learner.ask()
-    confidence = 1 - learner.student.believe(learner.pool.vectors.take(np.array([index]))).doubts
+    confidence = (
+        1
+        - engine_of(learner)
+        .fitter.student()
+        .believe(engine_of(learner).pool.vectors.take(np.array([index])))
+        .doubts
+    )
     asked = [word for start, end in learner.ranges(index) for word in range(start, end)]
     assert asked == np.flatnonzero(confidence < 0.9).tolist()
     assert [span.start for span in learner.suggest([index])[0].value] == asked
@@ -79,11 +85,11 @@ def test_unasked_words_are_taught_as_chosen_and_never_become_answers(unasked, co
     asked, shown = (sum(getattr(work, count) for _, _, work in log) for count in ("asked", "shown"))
     taught = (view_of(learner).targets.values.sum(axis=1) == 1).sum()
     assert taught == (shown if unasked == "model" else asked)
-    assert sum(len(answer.value) for answer in learner._teacher.answers.values()) == asked < shown
+    assert sum(len(answer.value) for answer in learner._fitter.answers.values()) == asked < shown
 
 
 def test_model_tags_agree_with_the_answers_even_when_told_all_at_once(corpus):
-    learner = SteppedLearner(corpus[0], TAGS, task="tags", strategy="sesal:unasked=model")
+    learner = Learner(corpus[0], TAGS, task="tags", strategy="sesal:unasked=model")
     for index in range(30):
         learner.tell(index, corpus[1][index], ranges=[(0, 3)])
     targets = view_of(learner).targets
@@ -131,7 +137,7 @@ def test_words_shown_and_words_asked_are_separate_costs(corpus):
 
 
 def test_spot_checks_differ_between_sequences_of_one_length(rng):
-    pool = SteppedLearner([rng.normal(size=(10, 3)) for _ in range(400)], TAGS, task="tags").pool
+    pool = engine_of(Learner([rng.normal(size=(10, 3)) for _ in range(400)], TAGS, task="tags")).pool
     checked = np.array([spot_checks(pool, index, seed=2) for index in range(400)])
     assert checked.mean(axis=0) == pytest.approx([0.05] * 10, abs=0.04)
 
@@ -139,7 +145,12 @@ def test_spot_checks_differ_between_sequences_of_one_length(rng):
 def test_one_word_at_a_time_goes_from_the_least_confident_and_ends(corpus):
     learner, _ = run(corpus, "sesal:threshold=0.9", rounds=4)
     [index], asked = learner.ask(), []
-    doubts = learner.student.believe(learner.pool.vectors.take(np.array([index]))).doubts
+    doubts = (
+        engine_of(learner)
+        .fitter.student()
+        .believe(engine_of(learner).pool.vectors.take(np.array([index])))
+        .doubts
+    )
     while word := learner.next_word(index):
         learner.tell(index, corpus[1][index], ranges=[word])
         asked.append(word[0])
@@ -150,4 +161,4 @@ def test_one_word_at_a_time_goes_from_the_least_confident_and_ends(corpus):
 @pytest.mark.parametrize("strategy", ["margin:delay=5", "fusal:threshold=0.5", "sesal:delay=1:delay=2"])
 def test_a_parameter_that_would_be_ignored_is_refused(strategy):
     with pytest.raises(DreamlabelError, match=r"threshold|twice"):
-        SteppedLearner(["a text"], TAGS, task="tags", strategy=strategy)
+        Learner(["a text"], TAGS, task="tags", strategy=strategy)

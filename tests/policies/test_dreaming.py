@@ -4,8 +4,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
+from dreamlabel.loop.learner import Learner, engine_of
 from dreamlabel.loop.picker import DREAM_STREAM
-from dreamlabel.loop.stepped import SteppedLearner
 from dreamlabel.policies.dreaming import FIRST_DREAM, Dreamer
 from dreamlabel.policies.imagination import Imagination
 from dreamlabel.policies.policy import Policy
@@ -28,7 +28,7 @@ def sentences(rng):
 
 
 def run(data, truth, strategy, rounds=5, **options):
-    learner, asked = SteppedLearner(data, LABELS, strategy=strategy, **options), []
+    learner, asked = Learner(data, LABELS, strategy=strategy, **options), []
     for _ in range(rounds):
         for index in learner.ask(5):
             learner.tell(index, truth[index])
@@ -50,16 +50,19 @@ def test_a_dream_reads_no_unpaid_label(task, data, wrong, request):
     learner, asked = run(vectors, truth, "dream:policy=random", rounds=3, task=task)
     scrambled = [value if index in asked else wrong for index, value in enumerate(truth)]
     again, asked_again = run(vectors, scrambled, "dream:policy=random", rounds=3, task=task)
-    assert learner.dreamer.record.dreams == 1
-    assert (again.dreamer.stored().to_bytes(), asked_again) == (learner.dreamer.stored().to_bytes(), asked)
+    assert engine_of(learner).dreamer.record.dreams == 1
+    assert (again.dreamer.stored().to_bytes(), asked_again) == (
+        engine_of(learner).dreamer.stored().to_bytes(),
+        asked,
+    )
 
 
 def test_a_dream_changes_neither_the_student_nor_the_answers(clusters):
     learner, _ = run(*clusters, "dream", rounds=FIRST_DREAM // 5)
     before, remaining = learner.predict_proba(clusters[0]), learner.remaining
-    assert len(list(learner.dream())) > 1
+    assert len(list(engine_of(learner).dream())) > 1
     assert (learner.predict_proba(clusters[0]) == before).all()
-    assert (learner.remaining, learner.is_dream_due()) == (remaining, False)
+    assert (learner.remaining, engine_of(learner).is_dream_due()) == (remaining, False)
 
 
 def test_dreams_mend_a_bad_policy(clusters, rng):
@@ -100,7 +103,7 @@ def test_an_episode_is_repeatable_and_keeps_its_exam_unasked(annotator, origin, 
 
 def test_a_random_policy_follows_the_seed(clusters):
     first, again, other = (
-        run(*clusters, "dream-frozen:policy=random", rounds=2, seed=seed)[0].dreamer.policy.weights
+        engine_of(run(*clusters, "dream-frozen:policy=random", rounds=2, seed=seed)[0]).dreamer.policy.weights
         for seed in (1, 1, 2)
     )
     assert (first == again).all()
@@ -108,9 +111,9 @@ def test_a_random_policy_follows_the_seed(clusters):
 
 
 def test_a_learner_rebuilt_from_the_answers_asks_the_same(clusters):
-    kept, asked = SteppedLearner(clusters[0], LABELS, strategy="dream-frozen"), []
+    kept, asked = Learner(clusters[0], LABELS, strategy="dream-frozen"), []
     for _ in range(15):
-        rebuilt = SteppedLearner(clusters[0], LABELS, strategy="dream-frozen")
+        rebuilt = Learner(clusters[0], LABELS, strategy="dream-frozen")
         for index in asked:
             rebuilt.tell(index, clusters[1][index])
         batch = kept.ask(3)
@@ -122,7 +125,7 @@ def test_a_learner_rebuilt_from_the_answers_asks_the_same(clusters):
 
 def test_a_dream_survives_a_classifier_that_needs_every_category(rng):
     rows = rng.integers(4, size=(200, 6)) ** 2
-    learner = SteppedLearner(
+    learner = Learner(
         rows,
         ["a", "b"],
         student=make_pipeline(OneHotEncoder(), LogisticRegression()),
@@ -131,7 +134,7 @@ def test_a_dream_survives_a_classifier_that_needs_every_category(rng):
     for index in range(60):
         learner.tell(index, "ab"[int(rows[index, 0] > 1)])
     assert len(learner.ask(2)) == 2
-    assert learner.dreamer.record.dreams == 1
+    assert engine_of(learner).dreamer.record.dreams == 1
 
 
 def test_dreams_pay_the_users_costs(clusters, rng):

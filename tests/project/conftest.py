@@ -8,7 +8,7 @@ from uuid import uuid4
 import pytest
 
 from dreamlabel import Project
-from dreamlabel.project.office import Office
+from dreamlabel.serving.service import Service
 
 
 @pytest.fixture
@@ -46,13 +46,13 @@ def news():
 class Person:
     """An annotator at the page, who waits for nobody."""
 
-    def __init__(self, office, name):
-        self.office, self.name = office, name
+    def __init__(self, service, name):
+        self.service, self.name = service, name
 
     def __getattr__(self, action):
         def act(*arguments, **options):
-            with self.office.desk(self.name) as desk:
-                return getattr(desk, action)(*arguments, **options)
+            with self.service.session(self.name) as session:
+                return getattr(session, action)(*arguments, **options)
 
         return act
 
@@ -68,14 +68,14 @@ class Person:
 
 @pytest.fixture
 def seat():
-    """People at one project's office. Unless a trainer is wanted, it is stopped at once."""
+    """People at one project's service. Unless a trainer is wanted, it is stopped at once."""
     with ExitStack() as stack:
 
         def seated(project, *names, trainer=False):
-            office = stack.enter_context(Office(project))
+            service = stack.enter_context(Service(project))
             if not trainer:
-                office.trainer.process.kill()
-            people = [Person(office, name) for name in names or ["owner"]]
+                service.trainer.process.kill()
+            people = [Person(service, name) for name in names or ["owner"]]
             return people if names else people[0]
 
         yield seated

@@ -1,8 +1,8 @@
 import pytest
 
 from dreamlabel import DreamlabelError, Project, Span
-from dreamlabel.project import working_set
-from dreamlabel.project.working_set import Sizes
+from dreamlabel.project.learning import working_set
+from dreamlabel.project.learning.working_set import Sizes
 
 
 def label(project, truth, rounds, batch=5):

@@ -1,8 +1,8 @@
 import pytest
 
 from dreamlabel import DreamlabelError
-from dreamlabel.project.store import Store
-from dreamlabel.project.trainer import Trainer
+from dreamlabel.serving.trainer import Trainer
+from dreamlabel.store.store import Store
 
 
 def answer(person, truth, request=None):
@@ -17,12 +17,12 @@ def project(make, tickets):
 def test_the_trainer_ranks_suggests_and_never_brings_back_an_answered_item(project, tickets, seat, until):
     me = seat(project, trainer=True)
     assert me.card.chosen_by == "random"
-    until(lambda: me.office.trainer.ranking.ranked)
+    until(lambda: me.service.trainer.ranking.ranked)
     cards = [answer(me, tickets[1]).question for _ in range(10)]
     assert [card.chosen_by for card in cards] == ["coverage"] * 8 + ["audit", "coverage"]
     until(lambda: me.card.suggestion)
-    wanted = me.office.search("owner", "password", False, 1)[0]
-    assert me.office.search("owner", f"{wanted.text} Thanks!", True, 3)[0].id == wanted.id
+    wanted = me.service.search("owner", "password", False, 1)[0]
+    assert me.service.search("owner", f"{wanted.text} Thanks!", True, 3)[0].id == wanted.id
     cards += [answer(me, tickets[1]).question for _ in range(90)]
     assert cards.pop() is None
     assert len({card.id for card in cards}) == 99
@@ -38,11 +38,11 @@ def test_labelling_goes_on_when_the_trainer_dies(project, tickets, tmp_path, sea
     assert "exit code" in screen.trainer_error
     assert project.export(tmp_path / "out.csv").count == 20
     with pytest.raises(DreamlabelError, match="needs the trainer"):
-        me.office.search("owner", "refund", True, 5)
+        me.service.search("owner", "refund", True, 5)
 
 
 def test_the_page_is_told_why_the_trainer_failed(project, seat, until):
-    project._store.settings["revision"] = "another recipe"
+    project._store.settings.revision = "another recipe"
     me = seat(project, trainer=True)
     until(lambda: me.screen().trainer == "failed")
     assert "offline" in me.screen().trainer_error
@@ -93,7 +93,7 @@ def test_the_trainer_sees_to_an_answer_in_the_middle_of_a_dream(make, tickets):
 
 
 def test_the_trainer_learns_a_sorted_import_in_few_fits_and_new_answers_first(make, monkeypatch):
-    monkeypatch.setattr("dreamlabel.project.trainer.CATCH_UP_TEXTS", 10)
+    monkeypatch.setattr("dreamlabel.serving.trainer.CATCH_UP_TEXTS", 10)
     labelled = [
         {"text": f"{label} {number}", "label": label} for label in ("spam", "ham") for number in range(150)
     ]

@@ -1,8 +1,8 @@
 import pytest
 
 from dreamlabel import Project
-from dreamlabel.project.entries import past_answers
-from dreamlabel.project.screen import detour_card
+from dreamlabel.project.listings import past_answers
+from dreamlabel.serving.screen import detour_card
 
 
 def ids(project, **filters):
@@ -60,13 +60,13 @@ def test_status_keeps_its_figure_until_something_changes(labelled, monkeypatch):
     assert quality.audited == 48 and 0 < quality.low < quality.estimate < quality.high <= 1
     labelled.configure(budget=160)
     with monkeypatch.context() as patch, Project.open(labelled.folder) as again:
-        patch.delattr("dreamlabel.project.working_set.WorkingSet")
+        patch.delattr("dreamlabel.project.learning.working_set.WorkingSet")
         assert again.status().quality == quality and again.status().advice.should_stop
     labelled.rename_label("billing", "money")
     assert "money" in labelled.status().quality.labels
 
 
 def test_status_still_works_when_the_model_cannot_be_loaded(labelled):
-    labelled._store.settings["revision"] = "another recipe"
+    labelled._store.settings.revision = "another recipe"
     with Project.open(labelled.folder) as again, pytest.warns(UserWarning, match="up to date"):
         assert again.status().answered == 160

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from dreamlabel import DreamlabelError, Project
-from dreamlabel.project.office import Office
+from dreamlabel.serving.service import Service
 
 TEXTS = ["win a prize now", "lunch at noon", "win cheap pills", "see you at lunch"]
 
@@ -33,10 +33,10 @@ def test_a_project_suggests_at_once_from_its_own_copy(way, make, earlier, tmp_pa
 
 def test_only_shared_labels_count_as_taught(make, earlier):
     project = make(["win a holiday", "two eggs", "more eggs"], labels=["Spam", "eggs"], model=earlier)
-    with Office(project) as office, office.desk() as desk:
-        assert desk.screen().no_model == project.status().no_model is not None
+    with Service(project) as service, service.session() as session:
+        assert session.screen().no_model == project.status().no_model is not None
         project.answer("item-2", "eggs")
-        assert desk.screen().no_model is project.status().no_model is None
+        assert session.screen().no_model is project.status().no_model is None
     assert project.model().predict(["win a prize", "eggs"]) == ["Spam", "eggs"]
 
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from dreamlabel import DreamlabelError, Project
-from dreamlabel.loop.catalogue import STRATEGIES, Entry
+from dreamlabel.loop.catalogue import STRATEGIES, StrategyKind
 from dreamlabel.policies.base import Learned, Record
 from dreamlabel.policies.policy_file import StoredPolicy, read_policy, write_policy
-from dreamlabel.project.trainer import Trainer
+from dreamlabel.serving.trainer import Trainer
 
 
 class Counter(Learned):
@@ -41,7 +41,7 @@ class Counter(Learned):
 
 @pytest.fixture
 def project(make, monkeypatch):
-    monkeypatch.setitem(STRATEGIES, "counter", Entry(Counter, None, waits_for_model=False))
+    monkeypatch.setitem(STRATEGIES, "counter", StrategyKind(Counter, None, waits_for_model=False))
     project = make([f"text number {number}" for number in range(20)], strategy="counter", audit=0)
     project.answer("item-1", "spam"), project.answer("item-2", "ham")
     return project

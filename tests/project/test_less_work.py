@@ -5,8 +5,8 @@ import pytest
 
 from dreamlabel import DreamlabelError
 from dreamlabel.project import actions
-from dreamlabel.project.pace import measured_pace
-from dreamlabel.project.screen import detour_card
+from dreamlabel.project.learning.pace import measured_pace
+from dreamlabel.serving.screen import detour_card
 
 
 def texts(*lines):

@@ -8,10 +8,11 @@ from types import SimpleNamespace
 import pytest
 
 from dreamlabel import DreamlabelError, Project
-from dreamlabel.project import actions, overlap, trainer
-from dreamlabel.project.marks import OVERLAP
-from dreamlabel.project.store import Store
-from dreamlabel.project.working_set import Sizes, WorkingSet
+from dreamlabel.project import actions, overlap
+from dreamlabel.project.learning.working_set import Sizes, WorkingSet
+from dreamlabel.serving import trainer
+from dreamlabel.store.origins import OVERLAP
+from dreamlabel.store.store import Store
 
 
 def filled(folder, size):
@@ -29,7 +30,7 @@ def test_repeats_are_counted_as_they_come(tmp_path):
 
 
 def test_a_round_and_the_status_read_no_more_of_a_larger_pool(tmp_path, monkeypatch):
-    monkeypatch.setattr("dreamlabel.project.working_set.DOCUMENT_SIZES", Sizes(20, 1, 40))
+    monkeypatch.setattr("dreamlabel.project.learning.working_set.DOCUMENT_SIZES", Sizes(20, 1, 40))
 
     def steps(size):
         taken = []

@@ -81,7 +81,7 @@ def test_questions_set_aside_go_to_nobody_else_until_they_are_let_go(project, se
     assert {question.id for question in project.ask(30, annotator="ana")} == hers | rest
     project.remove_annotator("bo")
     assert {question.id for question in project.ask(30)} == his
-    monkeypatch.setattr("dreamlabel.project.handouts.RESERVED_DAYS", -1)
+    monkeypatch.setattr("dreamlabel.store.handouts.RESERVED_DAYS", -1)
     assert len(project.ask(30)) == 30
 
 

@@ -5,7 +5,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from dreamlabel import DreamlabelError
-from dreamlabel.project.screen import detour_card
+from dreamlabel.serving.screen import detour_card
 
 TEXTS = [{"id": str(number), "text": f"Ana saw message {number}"} for number in range(40)]
 
@@ -35,7 +35,7 @@ def test_the_last_question_waits_for_its_holder_until_they_go_quiet(team, monkey
     _, ana, bo = team(TEXTS[:1])
     assert ana.card.id == "0"
     assert (bo.card, bo.screen().is_waiting) == (None, True)
-    monkeypatch.setattr("dreamlabel.project.office.HOLD_SECONDS", -1)
+    monkeypatch.setattr("dreamlabel.serving.service.HOLD_SECONDS", -1)
     assert bo.card.id == "0"
 
 

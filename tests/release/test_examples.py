@@ -55,7 +55,7 @@ def run(words):
 
 
 @pytest.fixture
-def desk(tmp_path, monkeypatch):
+def session(tmp_path, monkeypatch):
     """A reader's folder. A script answers in the page's place, and nothing is downloaded."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("dreamlabel.web.server.serve", answer_some)
@@ -97,7 +97,7 @@ def scheduler():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_examples_run(page, desk, request):
+def test_the_examples_run(page, session, request):
     names = {}
     for example in examples(page):
         if isinstance(example, str):

@@ -20,10 +20,9 @@ from dreamlabel.core.tasks import TASKS
 from dreamlabel.formats.registry import FORMATS
 from dreamlabel.loop.catalogue import STRATEGIES
 from dreamlabel.project import status
-from dreamlabel.project.office import Office
+from dreamlabel.serving.service import Service
 from dreamlabel.strategies.view import View
 from dreamlabel.students.catalogue import STUDENTS
-from dreamlabel.web import bodies
 from dreamlabel.web.app import create_app
 
 PINNED = Path(__file__).with_name("public.txt")
@@ -101,16 +100,12 @@ def routes():
     with (
         TemporaryDirectory() as folder,
         dreamlabel.Project.create(Path(folder, "p"), task="classify", encoder="offline") as project,
-        Office(project) as office,
+        Service(project) as service,
     ):
-        paths = get_openapi(title="-", version="-", routes=create_app(office, 1).routes)["paths"]
+        paths = get_openapi(title="-", version="-", routes=create_app(service, 1).routes)["paths"]
     for path, methods in paths.items():
-        for method, about in methods.items():
+        for method, about in () if path.startswith("/api/") else methods.items():  # those are the page's own
             yield " ".join([method.upper(), path, *(each["name"] for each in about.get("parameters", []))])
-    for name, body in inspect.getmembers(bodies, inspect.isclass):
-        if issubclass(body, bodies.FromPage):
-            keys = (key + ("" if field.is_required() else "?") for key, field in body.model_fields.items())
-            yield f"body {name}: {' '.join(keys)}"
 
 
 def names():

@@ -11,8 +11,7 @@ import pytest
 
 from dreamlabel import Learner, Model, Project
 from dreamlabel.policies import policy_file
-from dreamlabel.project import schema
-from dreamlabel.students import model_folder
+from dreamlabel.store import schema
 
 HERE = Path(__file__).parent
 fixtures = SimpleNamespace(**runpy.run_path(str(HERE / "store_fixtures.py")))
@@ -33,7 +32,7 @@ def path(archive, name, tmp_path):
 
 
 def test_the_present_version_has_an_archive():
-    newest = max(each.FORMAT_VERSION for each in (schema, model_folder, policy_file))
+    newest = max(each.FORMAT_VERSION for each in (schema, folder, policy_file))
     assert (HERE / f"formats/{newest}.zip").exists()
 
 

@@ -13,7 +13,7 @@ from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.tasks import TASKS, get_task
 from dreamlabel.loop.catalogue import ALIASES, STRATEGIES
 from dreamlabel.loop.choice import choose_strategy
-from dreamlabel.loop.stepped import SteppedLearner
+from dreamlabel.loop.learner import Learner, engine_of
 from dreamlabel.strategies import scoring
 from dreamlabel.students.catalogue import STUDENTS, get_student
 
@@ -38,7 +38,7 @@ def answer(task, label):
 
 def start(name, task, data, classes, answered, labels=3, **options):
     name += ":episodes=1:dream_length=2:dream_candidates=2:steps=1" * name.startswith("wake-dream")
-    learner = SteppedLearner(data, range(labels), task=task, strategy=name, audit=0, **options)
+    learner = Learner(data, range(labels), task=task, strategy=name, audit=0, **options)
     for index in range(answered):
         learner.tell(index, answer(task, classes[index]))
     return learner
@@ -69,7 +69,7 @@ def test_each_item_is_asked_once_until_none_is_left(name, task, rng):
     asked = run(learner, task, classes, 2, 5)
     assert len(asked) == 10
     assert sorted(asked + run(learner, task, classes, 1, 10)) == list(range(13))
-    assert name in map(learner.chosen_by, learner.answered)
+    assert name in map(learner.chosen_by, engine_of(learner).fitter.answers)
     assert learner.ask(10) == []
 
 
@@ -163,7 +163,7 @@ def test_a_batch_avoids_near_copies_of_its_picks_and_of_pending_items(name, task
     data = rng.normal(size=shape)[sources] + rng.normal(size=(26, *shape[1:])) / 1000
     learner = start(name, task, data, classes, 6)
     first = learner.ask(2)
-    assert len(set(sources[first + learner.rank(2, pending=first)])) == 4
+    assert len(set(sources[first + engine_of(learner).picker.rank(2, pending=first)])) == 4
 
 
 @pytest.mark.parametrize("student", ["logistic", "gaussian-hmm"])

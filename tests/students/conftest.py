@@ -4,7 +4,7 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from dreamlabel.loop.stepped import SteppedLearner
+from dreamlabel.loop.learner import Learner
 
 
 def _sample(name):
@@ -35,9 +35,7 @@ def taught(examples):
 
     def teach(task, student=None, count=40):
         labels, texts, answers = examples[task]
-        learner = SteppedLearner(
-            texts, labels, task=task, student=student, encoder="offline", strategy="margin"
-        )
+        learner = Learner(texts, labels, task=task, student=student, encoder="offline", strategy="margin")
         for index in range(count):
             learner.tell(index, answers[index])
         return learner

@@ -14,7 +14,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import LinearSVC
 
 from dreamlabel import DreamlabelError
-from dreamlabel.loop.stepped import SteppedLearner
+from dreamlabel.loop.learner import Learner, engine_of
 
 LABELS = ["c", "a", "b"]
 
@@ -26,7 +26,7 @@ def counts(rng):
 
 
 def told(data, answers, labels=LABELS, **options):
-    learner = SteppedLearner(data, labels, **{"strategy": "margin", **options})
+    learner = Learner(data, labels, **{"strategy": "margin", **options})
     for index, answer in enumerate(answers):
         learner.tell(index, answer)
     return learner
@@ -71,7 +71,7 @@ def test_a_label_that_no_answer_uses_keeps_a_little_probability(counts):
 )
 def test_the_loop_runs_from_no_answers_through_too_few(student, counts):
     data, classes = counts
-    learner = SteppedLearner(data, LABELS, student=student, strategy="coverage")
+    learner = Learner(data, LABELS, student=student, strategy="coverage")
     for count in 1, 1, 1, 2, 5, 25:
         for index in learner.ask(count):
             learner.tell(index, classes[index])
@@ -91,8 +91,16 @@ def test_a_pipeline_is_copied_and_seeded(counts):
 
 def test_a_hurried_forest_has_a_tree_for_each_step(counts):
     learner = told(counts[0], [], student="random-forest")
-    targets = learner.pool.vectors.like(counts[1][:, None] == LABELS)
-    assert len(learner.student.fit(learner.pool.vectors, targets, steps=3).fitted.estimators_) == 3
+    targets = engine_of(learner).pool.vectors.like(counts[1][:, None] == LABELS)
+    assert (
+        len(
+            engine_of(learner)
+            .fitter.student()
+            .fit(engine_of(learner).pool.vectors, targets, steps=3)
+            .fitted.estimators_
+        )
+        == 3
+    )
 
 
 def test_a_pipeline_with_a_vectoriser_reads_the_texts(taught, examples):
@@ -118,4 +126,4 @@ def test_a_pipeline_with_a_vectoriser_reads_the_texts(taught, examples):
 )
 def test_a_classifier_that_cannot_work_is_refused_at_once(options, message, counts):
     with pytest.raises(DreamlabelError, match=message):
-        SteppedLearner(counts[0] - 1, LABELS, **options)
+        Learner(counts[0] - 1, LABELS, **options)

@@ -7,7 +7,7 @@ from dreamlabel import DreamlabelError
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import get_task
 from dreamlabel.encoders.static import WORDS, Words
-from dreamlabel.loop.stepped import SteppedLearner
+from dreamlabel.loop.learner import Learner, engine_of
 from dreamlabel.students import cnn, convolution
 from dreamlabel.students.base import Represents, Syllabus
 
@@ -64,8 +64,11 @@ def test_it_learns_word_order_which_a_mean_of_vectors_cannot_see(rng):
 @pytest.mark.parametrize("task", ["classify", "multilabel"])
 def test_fitting_is_repeatable_and_leaves_the_old_student_alone(task, taught):
     learner = taught(task, "cnn", 20)
-    student, vectors = learner.student, learner.pool.vectors.take(np.arange(20))
-    targets = learner._teacher.lessons(range(20))[1]
+    student, vectors = (
+        engine_of(learner).fitter.student(),
+        engine_of(learner).pool.vectors.take(np.arange(20)),
+    )
+    targets = learner._fitter.lessons(range(20))[1]
     before = {name: tensor.copy() for name, tensor in student.tensors().items()}
     first, second = (student.fit(vectors, targets, steps=1).tensors() for _ in range(2))
     for name, tensor in before.items():
@@ -75,4 +78,4 @@ def test_fitting_is_repeatable_and_leaves_the_old_student_alone(task, taught):
 
 def test_an_encoder_without_word_vectors_is_refused_before_it_is_fetched():
     with pytest.raises(DreamlabelError, match=r"cnn reads word vectors.*someone/model"):
-        SteppedLearner(["a", "b"], ["a", "b"], student="cnn", encoder="someone/model")
+        Learner(["a", "b"], ["a", "b"], student="cnn", encoder="someone/model")

@@ -9,9 +9,9 @@ from scipy.sparse import csr_array, csr_matrix
 from dreamlabel import DreamlabelError, Learner
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import get_task
+from dreamlabel.numerics.optimise import descend
 from dreamlabel.students.base import Syllabus
 from dreamlabel.students.crf import CRF, PENALTY
-from dreamlabel.students.optimise import descend
 
 
 def problem(task, rng, hidden=0.0):

@@ -104,8 +104,8 @@ def test_answers_tried_together_give_what_a_refit_with_each_gives(head, rng):
 @pytest.mark.parametrize("count", [0, 1, 17, 2000, 2003])
 @pytest.mark.parametrize("threads", [1, 3])
 def test_logits_in_blocks_are_the_plain_product(count, threads, rng, monkeypatch):
-    monkeypatch.setattr("dreamlabel.students.products.SMALL_PRODUCT", 1000)
-    monkeypatch.setattr("dreamlabel.students.products.allowed_threads", lambda: threads)
+    monkeypatch.setattr("dreamlabel.numerics.products.SMALL_PRODUCT", 1000)
+    monkeypatch.setattr("dreamlabel.numerics.products.allowed_threads", lambda: threads)
     rows, weights = rng.normal(size=(count, 40)), rng.normal(size=(41, 3))
     logits = untrained(Softmax, 40).with_tensors({"weights": weights}).logits(Ragged.from_rows(rows))
     np.testing.assert_allclose(logits, rows @ weights[:-1] + weights[-1], atol=1e-9)

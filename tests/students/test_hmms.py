@@ -5,15 +5,15 @@ from dreamlabel import DreamlabelError, Project
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.loop import inputs
 from dreamlabel.loop.catalogue import STRATEGIES
-from dreamlabel.loop.stepped import SteppedLearner
-from dreamlabel.project.store import Store
-from dreamlabel.project.trainer import Trainer
+from dreamlabel.loop.learner import Learner, engine_of
+from dreamlabel.serving.trainer import Trainer
+from dreamlabel.store.store import Store
 
 READERS = [("hmm", "symbols"), ("gaussian-hmm", "vectors"), ("continuous-hmm", "timed"), ("crf", "features")]
 
 
 def told(data, tags, count, **options):
-    learner = SteppedLearner(data, ["a", "b"], task="tags", **options)
+    learner = Learner(data, ["a", "b"], task="tags", **options)
     for index in range(count):
         learner.tell(index, tags[index])
     return learner
@@ -24,13 +24,15 @@ def test_partial_answers_teach_and_added_items_are_read_alike(student, form, reg
     data, tags = regimes[0][form], regimes[1]
     partial = [[None if at % 3 == 1 else tag for at, tag in enumerate(row)] for row in tags]
     learner = told(data[:5], partial, 0, student=student, strategy="margin")
-    np.testing.assert_allclose(learner.student.believe(learner.pool.vectors).marginals.values, 0.5)
+    np.testing.assert_allclose(
+        engine_of(learner).fitter.student().believe(engine_of(learner).pool.vectors).marginals.values, 0.5
+    )
     for part in data[5:30], data[30:]:
         learner.add(part)
     for index in range(15, 40):
         learner.tell(index, partial[index])
     assert (np.concatenate(learner.predict(data)) == np.concatenate(tags)).mean() > 0.95
-    in_pool = learner.student.believe(learner.pool.vectors).marginals.values
+    in_pool = engine_of(learner).fitter.student().believe(engine_of(learner).pool.vectors).marginals.values
     np.testing.assert_allclose(in_pool, np.concatenate(learner.predict_proba(data)), atol=1e-5)
 
 
@@ -48,7 +50,7 @@ def test_every_strategy_without_gradients_fills_a_batch(student, form, regimes):
 def test_a_dream_runs(student, form, regimes):
     learner = told(regimes[0][form] * 2, regimes[1], 16, student=student)
     learner.ask(1)
-    assert learner.dreamer.record.dreams == 1
+    assert engine_of(learner).dreamer.record.dreams == 1
 
 
 @pytest.mark.parametrize(("student", "form"), READERS[:3])
@@ -58,8 +60,15 @@ def test_more_steps_raise_the_likelihood(student, form, regimes, rng):
     targets = known.like(known.values | (rng.random((len(known.values), 1)) < 0.9))
 
     def likelihood(steps):
-        fitted = learner.student.fit(learner.pool.vectors, targets, steps=steps)
-        return fitted.believe(learner.pool.vectors).lattice.constrain(targets.values).log_partition().sum()
+        fitted = (
+            engine_of(learner).fitter.student().fit(engine_of(learner).pool.vectors, targets, steps=steps)
+        )
+        return (
+            fitted.believe(engine_of(learner).pool.vectors)
+            .lattice.constrain(targets.values)
+            .log_partition()
+            .sum()
+        )
 
     assert likelihood(1) < likelihood(None) - 0.01
 
@@ -82,7 +91,7 @@ def test_a_state_is_likelier_to_outlast_a_short_gap(regimes):
 @pytest.mark.parametrize("student", ["hmm", "gaussian-hmm"])
 def test_no_entity_opens_with_an_inside_tag(student, taught):
     learner = taught("spans", student)
-    marginals = learner.student.believe(learner.pool.vectors).marginals
+    marginals = engine_of(learner).fitter.student().believe(engine_of(learner).pool.vectors).marginals
     assert not marginals.values[marginals.offsets[:-1], 2::2].any()
     assert marginals.values[:, 2::2].max() > 0.9
 
@@ -98,7 +107,7 @@ def test_the_continuous_hmm_is_refused_on_texts_before_any_work(tmp_path, monkey
     monkeypatch.delattr(inputs, "_encode_texts")
     message = r"cannot read texts.*\(vectors, times\).*These can: crf, feature-crf, hmm, gaussian-hmm\."
     with pytest.raises(DreamlabelError, match=message):
-        SteppedLearner(["a b"], ["a", "b"], task="tags", student="continuous-hmm")
+        Learner(["a b"], ["a", "b"], task="tags", student="continuous-hmm")
     with pytest.raises(DreamlabelError, match=message):
         Project.create(tmp_path / "project", task="tags", student="continuous-hmm")
     assert not any(tmp_path.iterdir())

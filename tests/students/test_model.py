@@ -10,6 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import Binarizer, StandardScaler
 
 from dreamlabel import DreamlabelError, Learner, Model
+from dreamlabel.loop.learner import engine_of
 from dreamlabel.students.catalogue import STUDENTS
 
 PREDICT = """
@@ -59,10 +60,12 @@ def test_a_folder_holds_numbers_and_settings_but_no_text_or_vector(task, student
     learner.model().save(tmp_path)
     assert {path.name for path in tmp_path.iterdir()} == {"model.json", "weights.safetensors"}
     contents = b"".join(path.read_bytes() for path in tmp_path.iterdir()).lower()
-    words = {word.lower() for passage in learner.pool.passages[:10] for word in passage.text.split()}
+    words = {
+        word.lower() for passage in engine_of(learner).pool.passages[:10] for word in passage.text.split()
+    }
     words = [word for word in words if len(word) > 6 and word not in " ".join(learner.labels)]
     assert words and not [word for word in words if word.encode() in contents]
-    first = learner.pool.vectors.values[0]
+    first = engine_of(learner).pool.vectors.values[0]
     for tensor in load_file(tmp_path / "weights.safetensors").values():
         assert tensor.shape != first.shape or not np.allclose(tensor, first)
 

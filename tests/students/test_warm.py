@@ -3,10 +3,10 @@ import pytest
 
 from dreamlabel import DreamlabelError, lab
 from dreamlabel.loop.catalogue import STRATEGIES
-from dreamlabel.loop.stepped import SteppedLearner
+from dreamlabel.loop.learner import Learner, engine_of
+from dreamlabel.models.folder import model_from_bytes, model_to_bytes
+from dreamlabel.models.model import parts_of
 from dreamlabel.students.catalogue import STUDENTS
-from dreamlabel.students.model import parts_of
-from dreamlabel.students.model_folder import model_from_bytes, model_to_bytes
 
 WARM = [(task, kind.name) for kind in STUDENTS.values() if kind.can_start_warm for task in kind.tasks]
 
@@ -26,7 +26,7 @@ def test_before_any_answer_it_is_the_earlier_model_with_labels_matched_by_name(
 ):
     model, texts = earlier[task, student], examples[task][1]
     labels = [label.swapcase() for label in reversed(model.labels)]
-    learner = SteppedLearner(texts[40:45], labels, task=task, model=model, strategy="margin")
+    learner = Learner(texts[40:45], labels, task=task, model=model, strategy="margin")
     learner.add(texts[45:])
     assert learner.no_model is None
     np.testing.assert_allclose(chances(learner, texts[:9])[:, ::-1], chances(model, texts[:9]), atol=1e-5)
@@ -34,7 +34,7 @@ def test_before_any_answer_it_is_the_earlier_model_with_labels_matched_by_name(
 
 def test_a_label_that_only_the_model_has_is_dropped(earlier, examples):
     model, texts = earlier["classify", "softmax"], examples["classify"][1]
-    learner = SteppedLearner(texts, model.labels[1:], model=model, strategy="margin")
+    learner = Learner(texts, model.labels[1:], model=model, strategy="margin")
     kept = chances(model, texts)[:, 1:]
     np.testing.assert_allclose(chances(learner, texts), kept / kept.sum(axis=1, keepdims=True), atol=1e-5)
 
@@ -43,9 +43,7 @@ def test_a_label_that_only_the_model_has_is_dropped(earlier, examples):
 def test_an_answer_moves_it_but_it_keeps_what_it_knew(task, student, earlier, examples):
     model, (labels, texts, answers) = earlier[task, student], examples[task]
     warm, cold = (
-        SteppedLearner(
-            texts, labels, task=task, student=student, encoder="offline", model=start, strategy="margin"
-        )
+        Learner(texts, labels, task=task, student=student, encoder="offline", model=start, strategy="margin")
         for start in (model, None)
     )
     for index in 40, 41, 42:
@@ -59,13 +57,13 @@ def test_an_answer_moves_it_but_it_keeps_what_it_knew(task, student, earlier, ex
 @pytest.mark.parametrize(("task", "student"), WARM)
 def test_a_new_label_is_learnt_and_saved(task, student, earlier, examples):
     model, text, (_, texts, answers) = earlier[task, student], "Zzyzx", examples[task]
-    learner = SteppedLearner(texts[:6] + [text] * 6, model.labels, task=task, model=model, strategy="margin")
+    learner = Learner(texts[:6] + [text] * 6, model.labels, task=task, model=model, strategy="margin")
     learner.add_label("novel")
     answer = {"classify": "novel", "spans": [(0, 5, "novel")]}.get(task, ["novel"])
     for index, value in enumerate(answers[:6] + [answer] * 6):
         learner.tell(index, value)
     stored = model_from_bytes(model_to_bytes(parts_of(learner.model())))
-    again = SteppedLearner([text], learner.labels, task=task, model=stored, strategy="margin")
+    again = Learner([text], learner.labels, task=task, model=stored, strategy="margin")
     assert learner.predict([text]) == again.predict([text]) == [answer]
 
 
@@ -75,11 +73,11 @@ def test_the_weights_of_a_crf_settle_where_the_answers_balance_the_pull_of_the_p
 ):
     _, texts, answers = examples["tags"]
     model = earlier["tags", student]
-    learner = SteppedLearner(texts, model.labels, task="tags", model=model, strategy="margin")
+    learner = Learner(texts, model.labels, task="tags", model=model, strategy="margin")
     learner.tell(40, answers[40][::-1])
-    surprised = learner.student
+    surprised = engine_of(learner).fitter.student()
     # An answer that says nothing leaves the prior as the whole objective.
-    vectors = learner.pool.vectors.take(np.array([40]))
+    vectors = engine_of(learner).pool.vectors.take(np.array([40]))
     settled = surprised.fit(vectors, vectors.like(np.ones((len(answers[40]), 2), bool)))
     expected = chances(model, texts[40:41])
     assert np.abs(surprised.believe(vectors).marginals.values - expected).max() > 0.3
@@ -91,7 +89,7 @@ def test_every_strategy_can_ask_before_any_answer(name, earlier, examples):
     task, student = ("classify", "softmax") if "classify" in STRATEGIES[name].tasks else ("spans", "crf")
     labels, texts, _ = examples[task]
     whole = name + ":threshold=2" * (task == "spans")
-    learner = SteppedLearner(texts[40:48], labels, task=task, model=earlier[task, student], strategy=whole)
+    learner = Learner(texts[40:48], labels, task=task, model=earlier[task, student], strategy=whole)
     assert len(set(learner.ask(2))) == 2
 
 
@@ -110,13 +108,13 @@ def test_every_strategy_can_ask_before_any_answer(name, earlier, examples):
 def test_what_does_not_go_with_the_model_is_refused(changes, message, earlier):
     model = earlier["classify", "softmax"]
     with pytest.raises(DreamlabelError, match=message):
-        SteppedLearner(**{"data": ["a", "b"], "labels": model.labels, "model": model} | changes)
+        Learner(**{"data": ["a", "b"], "labels": model.labels, "model": model} | changes)
 
 
 def test_a_student_without_a_prior_is_refused(taught):
     model = taught("classify", "logistic", 10).model()
     with pytest.raises(DreamlabelError, match=r"logistic, cannot start warm.*softmax, cnn"):
-        SteppedLearner(["a"], model.labels, model=model)
+        Learner(["a"], model.labels, model=model)
 
 
 def test_a_simulation_starts_from_the_score_of_a_saved_model(earlier, examples, tmp_path):

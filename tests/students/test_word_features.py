@@ -3,7 +3,7 @@ import pytest
 
 from dreamlabel.core.items import Passage
 from dreamlabel.core.words import split_words
-from dreamlabel.loop.stepped import SteppedLearner
+from dreamlabel.loop.learner import Learner, engine_of
 from dreamlabel.students.word_features import word_features
 
 
@@ -30,7 +30,7 @@ def test_two_words_share_as_many_columns_as_named_features():
 
 def test_the_tagger_finds_a_new_name_by_its_capital_and_neighbours():
     texts = [f"we met {name} today" for name in ("Ana", "Bo", "Cyd", "them", "nobody")]
-    learner = SteppedLearner(texts, ["PER"], task="spans", student="feature-crf", encoder="offline")
+    learner = Learner(texts, ["PER"], task="spans", student="feature-crf", encoder="offline")
     for index, text in enumerate(texts):
         learner.tell(index, [(7, len(text) - 6, "PER")] * text[7].isupper())
     assert learner.predict(["we met Xiu today", "we met us today"]) == [[(7, 10, "PER")], []]
@@ -40,8 +40,8 @@ def test_the_tagger_finds_a_new_name_by_its_capital_and_neighbours():
 def test_the_papers_students_see_the_same_vectors_in_every_pool(task, student, examples):
     labels, texts, _ = examples[task]
     small, large = (
-        SteppedLearner(texts[:n], labels, task=task, student=student, encoder="offline") for n in (2, 40)
+        Learner(texts[:n], labels, task=task, student=student, encoder="offline") for n in (2, 40)
     )
     small.add(texts[2:9])
-    rows = small.pool.vectors.values
-    assert rows.any() and np.array_equal(rows, large.pool.vectors.values[: len(rows)])
+    rows = engine_of(small).pool.vectors.values
+    assert rows.any() and np.array_equal(rows, engine_of(large).pool.vectors.values[: len(rows)])

@@ -6,7 +6,7 @@ import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
 from dreamlabel import Project
-from dreamlabel.project.office import Office
+from dreamlabel.serving.service import Service
 from dreamlabel.web.app import create_app
 from dreamlabel.web.server import listen
 
@@ -30,7 +30,7 @@ class Site:
     def start(self, project):
         listener = self._running.enter_context(listen(self.port))
         self.port = listener.getsockname()[1]
-        app = create_app(self._running.enter_context(Office(project)), self.port)
+        app = create_app(self._running.enter_context(Service(project)), self.port)
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()

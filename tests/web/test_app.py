@@ -5,7 +5,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from dreamlabel import Project
-from dreamlabel.project.office import Office
+from dreamlabel.serving.service import Service
 from dreamlabel.web.app import STATIC, create_app
 from dreamlabel.web.bodies import LARGEST_BODY
 
@@ -24,14 +24,14 @@ def project(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def client(project):
-    with Office(project) as office:
-        yield TestClient(create_app(office, 8765), base_url=OURS)
+    with Service(project) as service:
+        yield TestClient(create_app(service, 8765), base_url=OURS)
 
 
 def test_every_action_returns_the_next_screen(make_project):
     project = make_project("spans", ["PER"], ["Ana left"])
-    with Office(project) as office:
-        client = TestClient(create_app(office, 8765), base_url=OURS)
+    with Service(project) as service:
+        client = TestClient(create_app(service, 8765), base_url=OURS)
 
         def post(route, **body):
             return client.post(f"/api/{route}", json=body).raise_for_status().json()

@@ -4,7 +4,7 @@ import pytest
 from fastapi.testclient import TestClient
 from label_studio_sdk.label_interface import LabelInterface
 
-from dreamlabel.project.office import Office
+from dreamlabel.serving.service import Service
 from dreamlabel.web.app import create_app
 
 CONFIG = """<View><Text name="body" value="$message"/>
@@ -24,8 +24,8 @@ def project(make_project):
 
 @pytest.fixture
 def post(project):
-    with Office(project) as office:
-        client = TestClient(create_app(office, 8765), base_url="http://127.0.0.1:8765/label-studio/")
+    with Service(project) as service:
+        client = TestClient(create_app(service, 8765), base_url="http://127.0.0.1:8765/label-studio/")
         assert client.get("health").json() == {"status": "UP"}
         yield lambda route, **body: client.post(route, json=body)
 

@@ -2,8 +2,8 @@ import pytest
 from fastapi.testclient import TestClient
 
 from dreamlabel import DreamlabelError
-from dreamlabel.project.office import Office
 from dreamlabel.project.team import Team
+from dreamlabel.serving.service import Service
 from dreamlabel.web import server
 from dreamlabel.web.app import create_app
 
@@ -15,9 +15,9 @@ def project(make_project):
 
 @pytest.fixture
 def client(project):
-    with Office(project) as office:
-        office.trainer.process.kill()
-        yield TestClient(create_app(office, 8765, needs_link=True), base_url="http://127.0.0.1:8765")
+    with Service(project) as service:
+        service.trainer.process.kill()
+        yield TestClient(create_app(service, 8765, needs_link=True), base_url="http://127.0.0.1:8765")
 
 
 def test_every_route_wants_a_valid_link(project, client):

@@ -5,11 +5,13 @@ import re
 import shlex
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from rich.cells import cell_len
+from typer import confirm
 
+from dreamlabel.core.errors import DreamlabelError, Unconfirmed
 from dreamlabel.core.progress import Progress
 
 _SECONDS_BETWEEN_LINES = 10
@@ -113,3 +115,14 @@ def _progress_lines() -> Progress:
 
 def _count(done: int, total: int | None) -> str:
     return f"{done:,}" if total is None else f"{done:,} of {total:,}"
+
+
+def if_confirmed(remove: Callable[[bool], object], yes: bool) -> None:
+    """Run a removal. If that would undo people's work, ask first."""
+    try:
+        remove(yes)
+    except Unconfirmed as error:
+        if not sys.stdin.isatty():
+            raise DreamlabelError(f"{error.warning} To remove it all the same, add --yes.") from None
+        confirm(printable(f"{error.warning[0].upper()}{error.warning[1:]} Remove it?"), abort=True, err=True)
+        remove(True)

@@ -9,9 +9,9 @@ from typer import Argument, Option
 import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, progress_bar, say
-from dreamlabel.cli.opening import summarise, with_encoder
+from dreamlabel.cli.opening import with_encoder
 from dreamlabel.cli.output import check_output, report_written, writing
-from dreamlabel.core.errors import DreamlabelError, located
+from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.labels import parse_description
 from dreamlabel.loop.audit import DEFAULT_AUDIT
 
@@ -82,41 +82,25 @@ def init(
         )
     parts = {"encoder": encoder, "student": student, "strategy": strategy, "preset": preset}
     choices = parts | {"model": model, "policy": policy, "audit": audit, "seed": seed}
-    say(*make_project(folder, files, reading, task, names, describe or (), **choices))
+    say(*start(folder, files, reading, describe or (), task=task, labels=names, **choices))
     note(f"Next: {command('label', folder)}")
 
 
-def make_project(
-    folder: Path,
-    files: list[Path],
-    reading: dict[str, Any],
-    task: str,
-    labels: list[str],
-    describe: Sequence[str] = (),
-    **choices: Any,
+def start(
+    folder: Path, files: list[Path], reading: dict[str, Any], describe: Sequence[str] = (), **choices: Any
 ) -> list[str]:
-    """Create and import in one step, so that bad input leaves no folder. Returns what to tell the user."""
-    from dreamlabel.project.creation import drafted
-    from dreamlabel.project.encoder_choice import settle_encoder
-    from dreamlabel.project.relabelling import add_labels
-    from dreamlabel.students.catalogue import get_student
+    """Make a project, and return what to tell the user."""
+    from dreamlabel.project.creation import make_project
+    from dreamlabel.project.project import earlier_model
 
-    descriptions = [parse_description(setting) for setting in describe]
-    with progress_bar() as progress, drafted(folder, task, labels, **choices) as store:
-        project = dreamlabel.Project(store)
-        project.progress = progress
-        imported = project.add(*files, **reading)
-        with located("--describe"):  # after the import, since the files may bring the labels
-            add_labels(store, [], descriptions)
-        was_named, student = store.settings["encoder"], store.settings["student"]
-        encoder, labels = settle_encoder(store), project.labels
-    if not get_student(student, store.task).is_storable:
-        note(f"The student {student} cannot be saved: `predict` will need the project itself.")
-    chosen = "" if was_named else ", to suit the texts (--encoder picks another, or offline)"
+    descriptions, model = list(map(parse_description, describe)), earlier_model(choices.pop("model", None))
+    with progress_bar() as progress:
+        imported = make_project(folder, files, reading, descriptions, progress, model=model, **choices)
+    with dreamlabel.Project.open(folder) as project:
+        labels = project.labels
     return [
-        f"Made the {task} project {folder} with {counted(imported.items, 'item')}.",
+        f"Made the {choices['task']} project {folder} with {counted(imported.items, 'item')}.",
         *_details(imported),
-        f"Encoder: {encoder}{chosen}.",
         f"The project's labels: {', '.join(labels)}."
         if labels
         else f"No labels yet: add them in the page, or with {command('labels', folder, 'add', 'NAME')}",
@@ -135,7 +119,7 @@ def add(folder: options.Folder, files: Files, **reading: Any) -> None:
     """
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
         imported = project.add(*files, **reading)
-    total = summarise(folder).items
+        total = project.summary().items
     say(f"Added {counted(imported.items, 'item')}; {folder} now has {total:,}.", *_details(imported))
 
 
@@ -201,7 +185,8 @@ def backup(
     """
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
         project.backup(output)
-    copy = summarise(output)
+    with dreamlabel.Project.open(output) as project:
+        copy = project.summary()
     held = f"{counted(copy.items, 'item')}, {copy.answered:,} answered"
     say(f"Copied {folder} to {output}, and checked it: {held}.")
 

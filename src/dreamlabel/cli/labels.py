@@ -1,17 +1,13 @@
 """`dreamlabel labels DIR ...`: changes to a project's labels."""
 
-import sys
 from typing import Annotated
 
-from typer import Argument, Context, Option, Typer, confirm
+from typer import Argument, Context, Option, Typer
 
 import dreamlabel
 from dreamlabel.cli import options
-from dreamlabel.cli.console import printable, say
-from dreamlabel.cli.opening import open_store
-from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.cli.console import if_confirmed, say
 from dreamlabel.core.labels import parse_description
-from dreamlabel.project.marks import OWNER
 
 app = Typer()
 
@@ -39,12 +35,10 @@ def add(
     Example:
       dreamlabel labels tickets add account "wrong size" --describe "account=passwords and signing in"
     """
-    from dreamlabel.project.relabelling import add_labels
-
-    with open_store(context.obj) as store:
-        add_labels(store, names, map(parse_description, describe or ()))
-        added = store.settings["labels"][-len(names) :]
-        say(f"Added {', '.join(map(repr, added))}.", _listed(store.settings["labels"]))
+    with dreamlabel.Project.open(context.obj) as project:
+        project.add_labels(names, map(parse_description, describe or ()))
+        added = project.labels[-len(names) :]
+        say(f"Added {', '.join(map(repr, added))}.", _listed(project.labels))
 
 
 @app.command()
@@ -93,11 +87,9 @@ def merge(
     Example:
       dreamlabel labels tickets merge refund invoice billing
     """
-    from dreamlabel.project.relabelling import merge_labels
-
-    with open_store(context.obj) as store:
-        merge_labels(store, OWNER, names, into)
-        say(f"Merged {', '.join(map(repr, names))} into {into!r}.", _listed(store.settings["labels"]))
+    with dreamlabel.Project.open(context.obj) as project:
+        project.merge_label(names, into)
+        say(f"Merged {', '.join(map(repr, names))} into {into!r}.", _listed(project.labels))
 
 
 @app.command()
@@ -112,16 +104,9 @@ def remove(
     Example:
       dreamlabel labels tickets remove other
     """
-    from dreamlabel.project.relabelling import existing, removal_warning, remove_label
-
-    with open_store(context.obj) as store:
-        name = existing(store.settings.label_set(), name)
-        if not yes and (warning := removal_warning(store, name)):
-            if not sys.stdin.isatty():
-                raise DreamlabelError(f"{warning} To remove it all the same, add --yes.")
-            yes = confirm(printable(f"{warning[0].upper()}{warning[1:]} Remove it?"), abort=True, err=True)
-        remove_label(store, OWNER, name, confirmed=yes)
-        say(f"Removed {name!r}.", _listed(store.settings["labels"]))
+    with dreamlabel.Project.open(context.obj) as project:
+        if_confirmed(lambda is_sure: project.remove_label(name, confirmed=is_sure), yes)
+        say(f"Removed {name!r}.", _listed(project.labels))
 
 
 def _listed(labels: list[str]) -> str:

@@ -11,15 +11,14 @@ from typer import Argument, Option
 import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, progress_bar, say, say_json, say_table
-from dreamlabel.cli.opening import summarise, with_encoder
+from dreamlabel.cli.opening import with_encoder
 from dreamlabel.cli.output import check_output, report_written, writing
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.progress import Progress
-from dreamlabel.project.database import FILE_NAME
 
 if TYPE_CHECKING:
     from dreamlabel import Model, Project
-    from dreamlabel.project.summary import Summary
+    from dreamlabel.project.status import Summary
 
 Source = Annotated[
     Path, Argument(metavar="MODEL_OR_DIR", help="A folder from `dreamlabel train`, or a project.")
@@ -40,13 +39,13 @@ def train(
       dreamlabel train tickets -o model
     """
     from dreamlabel.core.tasks import get_task
+    from dreamlabel.models.folder import check_destination
     from dreamlabel.students.catalogue import get_student
-    from dreamlabel.students.model_folder import check_destination
 
     check_output(output, folder)
     check_destination(output)
     with with_encoder(folder, encoder) as project, progress_bar() as project.progress:
-        summary, task = summarise(folder), get_task(project.task)
+        summary, task = project.summary(), get_task(project.task)
         get_student(summary.student, task).check_storable(task)
         _refuse_without_model(summary)
         project.model().save(output)
@@ -89,9 +88,9 @@ def predict(
     from dreamlabel.cluster import check_cluster
     from dreamlabel.formats import ReadOptions, Row, read, write
     from dreamlabel.formats.registry import by_extension
-    from dreamlabel.formats.source import extension
-    from dreamlabel.students.model import stream
-    from dreamlabel.students.model_folder import SETTINGS_FILE, WEIGHTS_FILE
+    from dreamlabel.formats.streams.source import extension
+    from dreamlabel.models.folder import SETTINGS_FILE, WEIGHTS_FILE
+    from dreamlabel.models.model import stream
 
     check_output(output, file, source / SETTINGS_FILE, source / WEIGHTS_FILE)
     # `write` would advise --format, which here is the input's.
@@ -132,10 +131,13 @@ def evaluate(
       dreamlabel evaluate model test.csv
     """
     from dreamlabel.formats import ReadOptions
-    from dreamlabel.project.evaluation import evaluate_file
+    from dreamlabel.models.evaluation import evaluate_file
 
     with progress_bar() as progress, _opened(source, progress) as found:
-        result = evaluate_file(found, file, ReadOptions(**reading), progress)
+        if isinstance(found, dreamlabel.Project):
+            result = found.evaluate(file, **reading)
+        else:
+            result = evaluate_file(found, file, ReadOptions(**reading), progress)
     note(*result.notes)
     if as_json:
         head = {"metric": result.metric, "score": result.scores[result.metric], "items": result.items}
@@ -153,12 +155,13 @@ def evaluate(
 
 @contextmanager
 def _opened(folder: Path, progress: Progress) -> Iterator["Model | Project"]:
-    from dreamlabel.students.model_folder import SETTINGS_FILE
+    from dreamlabel.models.folder import SETTINGS_FILE
+    from dreamlabel.store.folder import is_project
 
-    if (folder / FILE_NAME).is_file():
+    if is_project(folder):
         with dreamlabel.Project.open(folder) as project:
             project.progress = progress
-            _refuse_without_model(summarise(folder))
+            _refuse_without_model(project.summary())
             yield project
     elif (folder / SETTINGS_FILE).is_file():
         yield dreamlabel.Model.load(folder)

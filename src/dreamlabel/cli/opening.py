@@ -9,8 +9,6 @@ import dreamlabel
 
 if TYPE_CHECKING:
     from dreamlabel import Project
-    from dreamlabel.project.store import Store
-    from dreamlabel.project.summary import Summary
 
 
 @contextmanager
@@ -20,16 +18,3 @@ def with_encoder(folder: Path, encoder: str | None) -> Iterator["Project"]:
         if encoder is not None:
             project.use_encoder(encoder)
         yield project
-
-
-def open_store(folder: Path) -> "Store":
-    from dreamlabel.project.store import Store
-
-    return Store.open(folder)
-
-
-def summarise(folder: Path) -> "Summary":
-    from dreamlabel.project.summary import read_summary
-
-    with open_store(folder) as store:
-        return read_summary(store)

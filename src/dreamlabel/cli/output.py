@@ -9,7 +9,7 @@ from pathlib import Path
 from dreamlabel.cli.console import note, progress_bar, say
 from dreamlabel.core.files import check_place
 from dreamlabel.core.progress import Progress
-from dreamlabel.project.database import refuse_as_output
+from dreamlabel.store.folder import refuse_as_output
 
 
 def check_output(output: Path | None, *inputs: Path) -> None:

@@ -7,9 +7,9 @@ from typer import Option
 
 from dreamlabel.cli import options
 from dreamlabel.cli.console import counted, note, say, say_table
-from dreamlabel.cli.items import make_project
+from dreamlabel.cli.items import start
 from dreamlabel.cli.models import suggest_training
-from dreamlabel.cli.opening import summarise, with_encoder
+from dreamlabel.cli.opening import with_encoder
 from dreamlabel.core.errors import unknown
 
 SAMPLES = Path(__file__).parents[1] / "samples"
@@ -57,7 +57,7 @@ def label(
 
     with with_encoder(folder, encoder) as project:
         serve(project, port=port, open_browser=not no_browser, announce=announce, host=host, address=address)
-    summary = summarise(folder)
+        summary = project.summary()
     note("", f"{summary.answered:,} of {counted(summary.items, 'item')} answered.")
     suggest_training(folder, summary)
 
@@ -78,9 +78,9 @@ def demo(
     """
     if task not in DEMOS:
         raise unknown("demo task", task, DEMOS)
-    from dreamlabel.project.database import FILE_NAME
+    from dreamlabel.store.folder import is_project
 
     folder, (sample, labels) = Path(f"dreamlabel-demo-{task}"), DEMOS[task]
-    if not (folder / FILE_NAME).exists():
-        note(*make_project(folder, [SAMPLES / sample], {}, task, labels, encoder=encoder))
+    if not is_project(folder):
+        note(*start(folder, [SAMPLES / sample], {}, task=task, labels=labels, encoder=encoder))
     label(folder, port, no_browser, encoder)

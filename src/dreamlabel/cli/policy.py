@@ -12,7 +12,7 @@ from dreamlabel.cli.output import check_output
 from dreamlabel.core.errors import DreamlabelError
 
 if TYPE_CHECKING:
-    from dreamlabel.project.kept_policy import PolicyStatus
+    from dreamlabel.store.kept_policy import PolicyStatus
 
 
 def policy(

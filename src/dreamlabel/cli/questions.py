@@ -9,7 +9,7 @@ import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, progress_bar, say
 from dreamlabel.cli.models import suggest_training
-from dreamlabel.cli.opening import summarise, with_encoder
+from dreamlabel.cli.opening import with_encoder
 from dreamlabel.cli.output import check_output, report_written, writing
 from dreamlabel.core.errors import DreamlabelError
 
@@ -48,7 +48,7 @@ def ask(
         written = project.write_questions(
             output, count, format, audit=audit, annotator=annotator, escape_formulas=not no_escape
         )
-    summary = summarise(folder)
+        summary = project.summary()
     if not written.count:
         (note if output is None else say)(*written.notes)
         suggest_training(folder, summary)
@@ -84,7 +84,7 @@ def answer(
     """
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
         done = project.add_answers(file, annotator=annotator, **reading)
-    summary = summarise(folder)
+        summary = project.summary()
     if not done.answers and not done.unchanged:
         raise DreamlabelError(
             f"{file}: no row has an answer. {_HOW_TO_ANSWER[summary.task]} A suggestion counts only when "

@@ -9,8 +9,8 @@ from dreamlabel.cli.console import command, counted, note, progress_bar, say, sa
 from dreamlabel.cli.models import suggest_training
 from dreamlabel.cli.policy import policy_facts
 from dreamlabel.cli.team import say_team
-from dreamlabel.loop.assessment import STABILITY_WINDOW, LabelCounts, Quality
-from dreamlabel.loop.stopping import METRIC_NAMES, percent, points
+from dreamlabel.loop.quality.assessment import STABILITY_WINDOW, LabelCounts, Quality
+from dreamlabel.loop.quality.stopping import METRIC_NAMES, percent, points
 
 if TYPE_CHECKING:
     from dreamlabel.project.status import Status

@@ -7,7 +7,6 @@ from typer import Argument, Context, Typer
 import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, say, say_table
-from dreamlabel.cli.opening import open_store
 
 if TYPE_CHECKING:
     from dreamlabel.project.status import TeamStatus
@@ -26,12 +25,10 @@ def _show(context: Context, folder: options.Folder) -> None:
       dreamlabel team tickets add ana bo
       dreamlabel label tickets --host 0.0.0.0
     """
-    from dreamlabel.project.status import read_team
-
     context.obj = folder
     if context.invoked_subcommand is None:
-        with open_store(folder) as store:
-            say_team(read_team(store))
+        with dreamlabel.Project.open(folder) as project:
+            say_team(project.team())
 
 
 @app.command()
@@ -42,10 +39,8 @@ def add(context: Context, names: Annotated[list[str], Argument(metavar="NAME", h
     Example:
       dreamlabel team tickets add ana bo
     """
-    from dreamlabel.project.team import Team
-
-    with open_store(context.obj) as store:
-        _say_links(context, Team(store).add(*names))
+    with dreamlabel.Project.open(context.obj) as project:
+        _say_links(context, project.add_annotators(names))
 
 
 @app.command()

@@ -15,6 +15,14 @@ class StorageError(DreamlabelError):
     """The project's file is at fault, not the request. The same request may succeed later."""
 
 
+class Unconfirmed(DreamlabelError):
+    """The change would undo people's work. `warning` says how, for whoever asks the user."""
+
+    def __init__(self, warning: str, advice: str = "Confirm it, to go ahead.") -> None:
+        super().__init__(f"{warning} {advice}")
+        self.warning = warning
+
+
 @contextmanager
 def located(place: str) -> Iterator[None]:
     """Put a place, such as "tickets.csv, line 3", before the message of any error raised inside."""

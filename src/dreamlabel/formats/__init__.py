@@ -1,9 +1,9 @@
 """Files to items and back. Each format has a module, and a line in `registry`."""
 
 from dreamlabel.formats.base import Reading, ReadOptions, Record, Row, Written
-from dreamlabel.formats.objects import read_objects
 from dreamlabel.formats.reading import read
 from dreamlabel.formats.registry import FORMATS
+from dreamlabel.formats.tables.objects import read_objects
 from dreamlabel.formats.writing import write
 
 __all__ = ["FORMATS", "ReadOptions", "Reading", "Record", "Row", "Written", "read", "read_objects", "write"]

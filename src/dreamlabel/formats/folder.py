@@ -7,9 +7,9 @@ from pathlib import Path
 
 from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.formats.base import Found, Notes, Request
-from dreamlabel.formats.fields import Entry, read_entries
-from dreamlabel.formats.source import load_text
-from dreamlabel.formats.values import plain
+from dreamlabel.formats.streams.source import load_text
+from dreamlabel.formats.tables.fields import PlacedFields, read_entries
+from dreamlabel.formats.tables.values import plain
 
 MOST_FILES = 1_000_000
 _TEXTS = (".txt", ".text", ".md")
@@ -64,7 +64,9 @@ def read(folder: Path, request: Request) -> Found:
     return read_entries(str(folder), _entries(folder, texts, has_subfolders, request), request)
 
 
-def _entries(folder: Path, files: Sequence[Path], has_subfolders: bool, request: Request) -> Iterator[Entry]:
+def _entries(
+    folder: Path, files: Sequence[Path], has_subfolders: bool, request: Request
+) -> Iterator[PlacedFields]:
     for path in files:
         inner = path.relative_to(folder)
         with located(str(path)):

@@ -8,13 +8,13 @@ from itertools import chain, count, islice
 from typing import Any, TextIO
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
-from dreamlabel.formats.columns import is_text_name
-from dreamlabel.formats.decoding import line_ends
-from dreamlabel.formats.exchange.signs import tool_of
-from dreamlabel.formats.fields import Entry, Fields
-from dreamlabel.formats.objects import as_fields
-from dreamlabel.formats.source import Source
-from dreamlabel.formats.values import TOO_DEEP
+from dreamlabel.formats.exchange.recognition import tool_of
+from dreamlabel.formats.streams.decoding import line_ends
+from dreamlabel.formats.streams.source import Source
+from dreamlabel.formats.tables.columns import is_text_name
+from dreamlabel.formats.tables.fields import Fields, PlacedFields
+from dreamlabel.formats.tables.objects import as_fields
+from dreamlabel.formats.tables.values import TOO_DEEP
 
 # Files joined end to end keep their byte order marks, and lines cut from an array their commas.
 # People add comment lines.
@@ -26,7 +26,7 @@ _ROWS = {"data", "rows", "items", "records", "results", "examples", "documents"}
 _ITEM_KEYS = {"tokens", "spans", "entities"}
 
 
-def entries(source: Source) -> Iterator[Entry]:
+def entries(source: Source) -> Iterator[PlacedFields]:
     """Each object or text, with its place."""
     found = _values(source)
     head = list(islice(found, 2))

@@ -8,11 +8,11 @@ from typing import TextIO
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.formats import json_text
 from dreamlabel.formats.base import Found, Output, Request, Row
-from dreamlabel.formats.columns import ANSWER_KEY
-from dreamlabel.formats.exchange.signs import tool_of
-from dreamlabel.formats.fields import Entry, Fields, read_entries
-from dreamlabel.formats.native import own_objects, spooled
-from dreamlabel.formats.source import Excerpt, Source
+from dreamlabel.formats.exchange.recognition import tool_of
+from dreamlabel.formats.streams.source import Excerpt, Source
+from dreamlabel.formats.tables.columns import ANSWER_KEY
+from dreamlabel.formats.tables.fields import Fields, PlacedFields, read_entries
+from dreamlabel.formats.tables.native import own_objects, spooled
 
 _OPENING = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*"[^\n]*"\s*(?:,\s*"|\]\s*\Z))')
 
@@ -32,7 +32,7 @@ def write(
         return lay_out(stream, spool)
 
 
-def _own_entries(source: Source, request: Request) -> Iterator[Entry]:
+def _own_entries(source: Source, request: Request) -> Iterator[PlacedFields]:
     """Other tools' keys look like ours but mean something else: a rejected label, offsets in UTF-16 units."""
     for place, fields in json_text.entries(source):
         if (tool := tool_of(fields)) and request.options.format is None:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from dreamlabel.formats.base import Found, Request
-from dreamlabel.formats.fields import Entry, read_entries
-from dreamlabel.formats.source import Excerpt, Source
+from dreamlabel.formats.streams.source import Excerpt, Source
+from dreamlabel.formats.tables.fields import PlacedFields, read_entries
 
 _FASTTEXT = "__label__"
 _LABELS = re.compile(rf"(?:{_FASTTEXT}\S+\s*)*")
@@ -20,7 +20,7 @@ def read(source: Source, request: Request) -> Found:
     return read_entries(source.name, _entries(source, request), request)
 
 
-def _entries(source: Source, request: Request) -> Iterator[Entry]:
+def _entries(source: Source, request: Request) -> Iterator[PlacedFields]:
     """With --separator, a label such as `LOC:city` is split into the columns label, label 2 and so on."""
     separator, is_fasttext = request.options.separator, recognises(source.head(), None)
     has_several = is_fasttext and any(map(_SEVERAL.search, source.lines()))

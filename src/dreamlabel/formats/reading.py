@@ -7,13 +7,15 @@ from pathlib import Path
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.tasks import get_task
-from dreamlabel.formats import archive, conll, folder, json_text, jsonl, parquet, source
+from dreamlabel.formats import conll, folder, json_text, jsonl
 from dreamlabel.formats.base import DEFAULT_OPTIONS, HEAD_ROWS, Found, Reading, ReadOptions, Record, Request
 from dreamlabel.formats.conll import universal
-from dreamlabel.formats.exchange.signs import tool_of
+from dreamlabel.formats.exchange.recognition import tool_of
 from dreamlabel.formats.registry import FORMATS, PathFormat, TextFormat, by_extension, by_name, extensions
-from dreamlabel.formats.source import Source, extension
-from dreamlabel.formats.workbook.reader import OLD_MAGIC
+from dreamlabel.formats.streams import archive, source
+from dreamlabel.formats.streams.source import Source, extension
+from dreamlabel.formats.tables import parquet
+from dreamlabel.formats.tables.workbook.reader import OLD_MAGIC
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
 _UNSUPPORTED = {

@@ -7,7 +7,7 @@ from typing import TextIO
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Item
 from dreamlabel.formats.base import Found, Output, Record, Request, Row
-from dreamlabel.formats.source import Source
+from dreamlabel.formats.streams.source import Source
 
 
 def read(source: Source, request: Request) -> Found:

@@ -12,7 +12,7 @@ from dreamlabel.core.files import staged
 from dreamlabel.core.tasks import get_task
 from dreamlabel.formats.base import Output, Row, Written
 from dreamlabel.formats.registry import FORMATS, PathFormat, TextFormat, by_extension, by_name, extensions
-from dreamlabel.formats.source import extension, is_gzipped
+from dreamlabel.formats.streams.source import extension, is_gzipped
 
 
 def write(

@@ -14,8 +14,8 @@ from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import Task, get_task, get_task_with_scheme
 from dreamlabel.formats import ReadOptions, Record, read, read_objects
 from dreamlabel.loop.inputs import Encoded, encode, recognise
+from dreamlabel.models.model import as_items
 from dreamlabel.students.catalogue import Form
-from dreamlabel.students.model import as_items
 
 
 @dataclass(frozen=True)

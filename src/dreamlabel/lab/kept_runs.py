@@ -17,7 +17,7 @@ from dreamlabel.core.files import staged
 from dreamlabel.core.tasks import Task
 from dreamlabel.encoders.cache import CachedEncoder, cache_folder
 from dreamlabel.lab.run import Experiment, Job, Run
-from dreamlabel.students.model_folder import ModelParts, model_to_bytes
+from dreamlabel.models.folder import ModelParts, model_to_bytes
 
 _LIBRARIES = ("numba", "numpy", "scikit-learn", "scipy", "torch")
 

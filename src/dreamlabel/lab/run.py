@@ -14,10 +14,10 @@ from dreamlabel.lab.budget import Budget
 from dreamlabel.lab.exam import Exam, Marker
 from dreamlabel.loop.costs import Cost
 from dreamlabel.loop.inputs import Encoded
-from dreamlabel.loop.stepped import SteppedLearner
+from dreamlabel.loop.learner import Learner, engine_of
+from dreamlabel.models.folder import ModelParts
 from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.strategies.selection import Score
-from dreamlabel.students.model_folder import ModelParts
 
 
 @dataclass(frozen=True)
@@ -73,7 +73,7 @@ class _Sitting:
     def __init__(self, experiment: Experiment, job: Job) -> None:
         self._experiment, self._initial, exam = experiment, job.start.initial, experiment.exam
         strategy, policy = experiment.strategy_of(job)
-        self._learner = SteppedLearner(
+        self._learner = Learner(
             experiment.pool,
             {label: experiment.descriptions.get(label) for label in exam.labels},
             task=exam.task.full_name,
@@ -85,7 +85,7 @@ class _Sitting:
             audit=experiment.audit,
             seed=job.start.seed,
         )
-        self._marker, self._test = Marker(exam), self._learner.pool.transformed(exam.encoded)
+        self._marker, self._test = Marker(exam), engine_of(self._learner).pool.transformed(exam.encoded)
         self._points: list[tuple[float, ...]] = []
         self._picks: list[int] = []
         self._lengths: list[int] = []
@@ -139,7 +139,7 @@ class _Sitting:
             self._asked += work.asked
 
     def _best(self) -> Ragged:
-        return self._learner.student.believe(self._test).best
+        return engine_of(self._learner).fitter.student().believe(self._test).best
 
     def _score_before(self, next_cost: float) -> None:
         """Give the present student every open grid point that the next one will be too dear for."""

@@ -32,10 +32,10 @@ from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.presets import get_preset
 from dreamlabel.loop.recipe import Recipe
 from dreamlabel.loop.word_questions import EVERYTHING
+from dreamlabel.models.warm import Earlier
 from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.policies.strategies import named_policy
 from dreamlabel.strategies.selection import Score
-from dreamlabel.students.warm import Earlier
 
 BASELINE = "random"
 DEFAULT_STRATEGIES = "random,margin,dream"

@@ -9,10 +9,10 @@ from scipy.sparse import csr_array, issparse, vstack
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.numerics.sparse import AXES, sketch
+from dreamlabel.numerics.symbols import NAME_SPACE, name_hash
 from dreamlabel.students.base import FEATURES, SYMBOLS, TIMES
 from dreamlabel.students.catalogue import Form
-from dreamlabel.students.sparse import AXES, sketch
-from dreamlabel.students.symbols import NAME_SPACE, name_hash
 
 
 def read_documents(data: Any, form: Form) -> Ragged:

@@ -52,7 +52,7 @@ def keyword_parameters(function: Callable[..., Any]) -> dict[str, inspect.Parame
 
 
 @dataclass(frozen=True)
-class Entry:
+class StrategyKind:
     function: Callable[..., Any]
     # Makes the strategy from the function, its parameters filled in. None for a learned strategy.
     wrap: Callable[[Any], Strategy] | None
@@ -77,57 +77,57 @@ class Entry:
         return keyword_parameters(self.function)
 
 
-STRATEGIES: dict[str, Entry] = {
-    "dream": Entry(learned.dream, None, waits_for_model=False, weighs_length=True),
-    "dream-frozen": Entry(learned.dream_frozen, None, waits_for_model=False, weighs_length=True),
-    "coverage": Entry(coverage.coverage, BySelector, waits_for_model=False, weighs_length=True),
-    "random": Entry(baselines.random, BySelector, waits_for_model=False),
-    "jaccard": Entry(baselines.jaccard, ByScore, waits_for_model=False),
-    "least-confident": Entry(uncertainty.least_confident, ByScore),
-    "margin": Entry(uncertainty.margin, ByScore),
-    "entropy": Entry(uncertainty.entropy, ByScore),
-    "normalised-confidence": Entry(uncertainty.normalised_confidence, ByScore),
-    "token-entropy": Entry(uncertainty.token_entropy, ByScore, SEQUENCE_TASKS),
-    "total-token-entropy": Entry(uncertainty.total_token_entropy, ByScore, SEQUENCE_TASKS),
-    "sequence-entropy": Entry(
+STRATEGIES: dict[str, StrategyKind] = {
+    "dream": StrategyKind(learned.dream, None, waits_for_model=False, weighs_length=True),
+    "dream-frozen": StrategyKind(learned.dream_frozen, None, waits_for_model=False, weighs_length=True),
+    "coverage": StrategyKind(coverage.coverage, BySelector, waits_for_model=False, weighs_length=True),
+    "random": StrategyKind(baselines.random, BySelector, waits_for_model=False),
+    "jaccard": StrategyKind(baselines.jaccard, ByScore, waits_for_model=False),
+    "least-confident": StrategyKind(uncertainty.least_confident, ByScore),
+    "margin": StrategyKind(uncertainty.margin, ByScore),
+    "entropy": StrategyKind(uncertainty.entropy, ByScore),
+    "normalised-confidence": StrategyKind(uncertainty.normalised_confidence, ByScore),
+    "token-entropy": StrategyKind(uncertainty.token_entropy, ByScore, SEQUENCE_TASKS),
+    "total-token-entropy": StrategyKind(uncertainty.total_token_entropy, ByScore, SEQUENCE_TASKS),
+    "sequence-entropy": StrategyKind(
         uncertainty.entropy, ByScore, SEQUENCE_TASKS, about="Entropy over every labelling of the passage."
     ),
-    "nbest-entropy": Entry(uncertainty.nbest_entropy, ByScore, ("classify", *SEQUENCE_TASKS)),
-    "vote-entropy": Entry(committee.vote_entropy, ByScore),
-    "total-vote-entropy": Entry(committee.total_vote_entropy, ByScore, SEQUENCE_TASKS),
-    "kl": Entry(committee.kl, ByScore),
-    "total-kl": Entry(committee.total_kl, ByScore, SEQUENCE_TASKS),
-    "sequence-vote-entropy": Entry(committee.sequence_vote_entropy, ByScore, SEQUENCE_TASKS),
-    "sequence-kl": Entry(committee.sequence_kl, ByScore, SEQUENCE_TASKS),
-    "gradient-length": Entry(model_change.gradient_length, ByScore, needs=GRADIENTS),
-    "error-reduction": Entry(error_reduction.error_reduction, ByScore),
-    "log-error-reduction": Entry(error_reduction.log_error_reduction, ByScore),
-    "variance-reduction": Entry(model_change.variance_reduction, ByScore, needs=GRADIENTS),
-    "fisher": Entry(model_change.fisher, ByScore, needs=GRADIENTS),
-    "density": Entry(information_density, ByScore),
-    "badge": Entry(diversity.badge, BySelector),
-    "core-set": Entry(diversity.core_set, BySelector, waits_for_model=False),
-    "typiclust": Entry(diversity.typiclust, BySelector, waits_for_model=False),
-    "bald": Entry(bald.bald, ByScore),
-    "contrastive": Entry(contrastive.contrastive, ByScore),
-    "alil": Entry(learned.alil, None),
-    "pal": Entry(learned.pal, None),
-    "wake-dream": Entry(learned.wake_dream, None),
-    "shortlist": Entry(shortlist, BySelector),
-    "fusal": Entry(
+    "nbest-entropy": StrategyKind(uncertainty.nbest_entropy, ByScore, ("classify", *SEQUENCE_TASKS)),
+    "vote-entropy": StrategyKind(committee.vote_entropy, ByScore),
+    "total-vote-entropy": StrategyKind(committee.total_vote_entropy, ByScore, SEQUENCE_TASKS),
+    "kl": StrategyKind(committee.kl, ByScore),
+    "total-kl": StrategyKind(committee.total_kl, ByScore, SEQUENCE_TASKS),
+    "sequence-vote-entropy": StrategyKind(committee.sequence_vote_entropy, ByScore, SEQUENCE_TASKS),
+    "sequence-kl": StrategyKind(committee.sequence_kl, ByScore, SEQUENCE_TASKS),
+    "gradient-length": StrategyKind(model_change.gradient_length, ByScore, needs=GRADIENTS),
+    "error-reduction": StrategyKind(error_reduction.error_reduction, ByScore),
+    "log-error-reduction": StrategyKind(error_reduction.log_error_reduction, ByScore),
+    "variance-reduction": StrategyKind(model_change.variance_reduction, ByScore, needs=GRADIENTS),
+    "fisher": StrategyKind(model_change.fisher, ByScore, needs=GRADIENTS),
+    "density": StrategyKind(information_density, ByScore),
+    "badge": StrategyKind(diversity.badge, BySelector),
+    "core-set": StrategyKind(diversity.core_set, BySelector, waits_for_model=False),
+    "typiclust": StrategyKind(diversity.typiclust, BySelector, waits_for_model=False),
+    "bald": StrategyKind(bald.bald, ByScore),
+    "contrastive": StrategyKind(contrastive.contrastive, ByScore),
+    "alil": StrategyKind(learned.alil, None),
+    "pal": StrategyKind(learned.pal, None),
+    "wake-dream": StrategyKind(learned.wake_dream, None),
+    "shortlist": StrategyKind(shortlist, BySelector),
+    "fusal": StrategyKind(
         uncertainty.normalised_confidence,
         ByScore,
         SEQUENCE_TASKS,
         about="Normalised confidence, with every word of the passage asked.",
     ),
-    "sesal": Entry(
+    "sesal": StrategyKind(
         uncertainty.normalised_confidence,
         ByScore,
         SEQUENCE_TASKS,
         presets={"threshold": 0.99},
         about="Normalised confidence, asking only the words whose confidence is below 0.99.",
     ),
-    "doubted-words": Entry(
+    "doubted-words": StrategyKind(
         coverage.coverage,
         BySelector,
         SEQUENCE_TASKS,

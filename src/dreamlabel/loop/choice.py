@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.core.tasks import Task
-from dreamlabel.loop.catalogue import ALIASES, STRATEGIES, Entry
+from dreamlabel.loop.catalogue import ALIASES, STRATEGIES, StrategyKind
 from dreamlabel.loop.word_questions import WordRule
 from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.strategies.selection import ByScore, Score, Strategy
@@ -143,11 +143,13 @@ def _refuse_policy(rule: str, policy: PolicySource | None) -> None:
         raise DreamlabelError(f"{rule} is a fixed rule, so it takes no policy.")
 
 
-def _fits(entry: Entry, task: Task, student: StudentKind) -> bool:
+def _fits(entry: StrategyKind, task: Task, student: StudentKind) -> bool:
     return task.name in entry.tasks and entry.needs <= student.offers
 
 
-def _fitting_base(name: str, entry: Entry, settings: list[str], task: Task, student: StudentKind) -> str:
+def _fitting_base(
+    name: str, entry: StrategyKind, settings: list[str], task: Task, student: StudentKind
+) -> str:
     given = {key.strip(): value for key, _, value in (setting.partition("=") for setting in settings)}
     base = canonical(given.get("base", entry.parameters["base"].default))
     fitting = [
@@ -163,7 +165,7 @@ def _fitting_base(name: str, entry: Entry, settings: list[str], task: Task, stud
     return base
 
 
-def _fitting_entry(name: str, task: Task, student: StudentKind) -> Entry:
+def _fitting_entry(name: str, task: Task, student: StudentKind) -> StrategyKind:
     fitting = [known for known, entry in STRATEGIES.items() if _fits(entry, task, student)]
     if name not in STRATEGIES:
         raise unknown("strategy", name, fitting)

@@ -16,9 +16,9 @@ from dreamlabel.core.tasks import Task
 from dreamlabel.core.words import words_of
 from dreamlabel.encoders import Encoder, cached, check_encoder_name, default_encoder, load_encoder
 from dreamlabel.loop.arrays import read_documents, read_sequences
+from dreamlabel.models.model import as_items
 from dreamlabel.students.base import FEATURES, SYMBOLS, TIMES
 from dreamlabel.students.catalogue import Form
-from dreamlabel.students.model import as_items
 
 
 @dataclass(frozen=True, eq=False)

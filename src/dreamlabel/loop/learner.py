@@ -1,6 +1,7 @@
-"""The one loop behind the page, the command line, the library and the simulator."""
+"""Active learning in memory: it checks what a user gives, and runs the engine's steps in turn."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -10,28 +11,18 @@ import numpy as np
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Item, Passage, Prediction, Range
-from dreamlabel.core.labels import LabelSet
-from dreamlabel.core.settings import share, whole_number
-from dreamlabel.core.tasks import get_task_with_scheme
-from dreamlabel.loop.assessment import Assessment, Suspect
+from dreamlabel.core.settings import whole_number
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, is_audit
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
-from dreamlabel.loop.choice import PolicySource, choose_strategy
-from dreamlabel.loop.costs import Cost, Prices, Work, count_words
-from dreamlabel.loop.inputs import Encoded, encode, recognise
-from dreamlabel.loop.judging.snapshot import Snapshot
-from dreamlabel.loop.judging.steps import Assessing, assess, finished, unassessed
-from dreamlabel.loop.picker import DREAM_STREAM, Picker
-from dreamlabel.loop.pool import Pool
-from dreamlabel.loop.recipe import Recipe
-from dreamlabel.loop.teacher import Teacher
-from dreamlabel.loop.word_questions import ranges_of
-from dreamlabel.policies.base import Learned
+from dreamlabel.loop.choice import PolicySource
+from dreamlabel.loop.costs import Cost, Work, count_words
+from dreamlabel.loop.engine import Engine
+from dreamlabel.loop.quality.assessment import Assessment, Suspect
+from dreamlabel.loop.quality.steps import finished
+from dreamlabel.models.model import Model
+from dreamlabel.models.warm import Earlier
 from dreamlabel.policies.policy_file import write_policy
 from dreamlabel.strategies.selection import Score
-from dreamlabel.students.base import Student
-from dreamlabel.students.model import Model
-from dreamlabel.students.warm import Earlier
 
 
 class Learner:
@@ -58,21 +49,12 @@ class Learner:
         audit: float = DEFAULT_AUDIT,
         seed: int = 0,
     ) -> None:
-        self._task, self._labels = get_task_with_scheme(task), LabelSet(labels)
-        self._audit, self._seed = share("audit", audit), whole_number("seed", seed)
-        data, form = recognise(data, self._task)
-        recipe = Recipe.of(self._task, form, student, encoder, model)
-        if recipe.warm is not None:
-            recipe.warm.check_labels(self._labels.names)
-        choice = choose_strategy(strategy, self._task, recipe.kind, policy)
-        cost = choice.cost if cost is None else cost
-        prices = None if cost is None else Prices(cost)
-
-        encoded = data if isinstance(data, Encoded) else encode(data, self._task, recipe.reader())
-        self._pool = Pool(encoded, self._task, recipe.kind, self._seed, recipe.warm)
-        self._teacher = Teacher(self._pool, self._labels, recipe.kind, choice.word_rule, self._seed)
-        self._picker = Picker(self._pool, self._teacher, choice, prices, self._seed)
-        self._dreamer = choice.strategy if isinstance(choice.strategy, Learned) else None
+        options: dict[str, Any] = {"encoder": encoder, "model": model, "policy": policy, "cost": cost}
+        self._engine = engine = Engine(
+            data, labels, task=task, strategy=strategy, student=student, audit=audit, seed=seed, **options
+        )
+        self._task, self._labels = engine.task, engine.labels
+        self._pool, self._fitter, self._picker = engine.pool, engine.fitter, engine.picker
         self._chosen_by: dict[int, str] = {}
 
     def __len__(self) -> int:
@@ -85,12 +67,12 @@ class Learner:
     @property
     def remaining(self) -> int:
         """How many items are neither answered nor skipped."""
-        return len(self) - len(self._teacher.answers) - len(self._picker.skipped)
+        return self._engine.remaining
 
     @property
     def no_model(self) -> str | None:
         """Why the answers make no useful model yet; None once they do."""
-        return self._teacher.no_model
+        return self._fitter.no_model
 
     def ask(self, count: int = 1, *, budget: float = np.inf, audit: bool = False) -> list[int]:
         """The items to label next, best first. They stay open until told.
@@ -101,10 +83,10 @@ class Learner:
         if not isinstance(budget, Real) or not float(budget) >= 0:
             raise DreamlabelError(f"budget must be a number of at least 0, not {shorten(budget)}.")
         count, picker = min(whole_number("count", count), self.remaining), self._picker
-        for _ in self._dream() if count and not audit else ():
+        for _ in self._engine.dream() if count and not audit else ():
             pass
-        answers = len(self._teacher.answers)
-        audited = [audit or is_audit(answers + place, self._audit) for place in range(count)]
+        answers = len(self._fitter.answers)
+        audited = [audit or is_audit(answers + place, self._engine.audit) for place in range(count)]
         drawn = picker.draw(sum(audited), (), budget)
         ranked = picker.rank(count - len(drawn), drawn, budget)
         self._chosen_by |= dict.fromkeys(drawn, AUDIT) | dict.fromkeys(ranked, picker.ranked_by)
@@ -127,14 +109,13 @@ class Learner:
 
     def ranges(self, index: int) -> list[Range]:
         """The parts of an item that are asked: all of it, unless the strategy asks about single words."""
-        passage, asked = self._pool.passages[self._check_index(index)], self._picker.asked_words.get(index)
-        return [(0, len(passage.text))] if asked is None else ranges_of(passage, asked)
+        return self._engine.ranges(self._check_index(index))
 
     def next_word(self, index: int) -> Range | None:
         """For asking a word at a time: the one most worth asking, given what was told of the item so far."""
         if not self._task.by_word:
             raise DreamlabelError(f"a {self._task.name} question is about a whole text, not a word.")
-        word = self._teacher.least_sure_word(self._check_index(index))
+        word = self._fitter.least_sure_word(self._check_index(index))
         return None if word is None else self._pool.passages[index].words[word]
 
     def work(self, index: int) -> Work:
@@ -148,58 +129,46 @@ class Learner:
         index = self._check_index(index)
         item = _as_item(self._pool.passages[index])
         answer = self._task.check(value, ranges, item, self._labels)
-        if earlier := self._teacher.answers.get(index):
+        if earlier := self._fitter.answers.get(index):
             answer = self._task.merge(earlier, answer, item)
         self._pool.check_answer(index, answer)
-        self._picker.skipped.discard(index)
-        self._teacher.keep(index, answer)
+        self._engine.set_state(index, answer)
 
     def skip(self, index: int) -> None:
         """Never ask this item."""
-        if (index := self._check_index(index)) not in self._teacher.answers:
-            self._picker.skipped.add(index)
+        if (index := self._check_index(index)) not in self._fitter.answers:
+            self._engine.set_state(index, None, is_skipped=True)
 
     def forget(self, index: int) -> None:
         """Take back an item's answer or skip."""
-        self._picker.skipped.discard(index := self._check_index(index))
-        self._teacher.drop(index)
+        self._engine.set_state(self._check_index(index), None)
 
     def add(self, data: Any) -> range:
         """More items, of the same kind as the first. Returns their indices."""
-        before = len(self)
-        self._picker.memory.clear()
-        if self._pool.add(self._encode(data)):
-            self._teacher.start_over()
-        return range(before, len(self))
+        return self._engine.add(self._engine.encode(data))
 
     def add_label(self, name: Any, description: str | None = None) -> None:
         self._labels.add(name, description)
-        self._picker.memory.clear()
-        self._teacher.start_over()
+        self._engine.follow_labels()
 
     def describe_label(self, name: Any, description: str | None) -> None:
         """Say what a label means, or with None take that back. The answers stand."""
         self._labels.describe(name, description)
-        self._picker.memory.clear()
-        self._teacher.start_over()
+        self._engine.follow_labels()
 
     def suggest(self, indices: Sequence[int], *, whole: bool = False) -> list[Prediction | None]:
         """The student's guess for each item's asked part, or the `whole`. None while there is no model."""
         indices = [self._check_index(index) for index in indices]
-        if self.no_model or not indices:
-            return [None] * len(indices)
-        beliefs = self._teacher.student().believe(self._pool.vectors.take(np.array(indices)))
-        guesses: list[Prediction | None] = []
-        for place, index in enumerate(indices):
-            value = self._task.value(beliefs.best[place], self._pool.passages[index], self._labels.names)
-            confidence = float(np.exp(beliefs.log_confidence[place]))
-            guess = Prediction(value if whole else self._task.clip(value, self.ranges(index)), confidence)
-            guesses.append(guess if np.isfinite(confidence) else None)
-        return guesses
+        return [
+            guess
+            if whole or guess is None
+            else replace(guess, value=self._task.clip(guess.value, self.ranges(index)))
+            for index, guess in zip(indices, self._engine.suggest(indices), strict=True)
+        ]
 
     def predict(self, data: Any) -> list[Any]:
         """What the student makes of other texts or vectors."""
-        student, other, task = self._ready_student(), self._encode(data), self._task
+        student, other, task = self._engine.ready_student(), self._engine.encode(data), self._task
         best = student.believe(self._pool.transformed(other)).best
         return [
             task.public(task.value(best[index], passage, self._labels.names), _as_item(passage))
@@ -208,7 +177,9 @@ class Learner:
 
     def predict_proba(self, data: Any) -> Any:
         """As `Model.predict_proba`, for texts or vectors."""
-        marginals = self._ready_student().believe(self._pool.transformed(self._encode(data))).marginals
+        marginals = (
+            self._engine.ready_student().believe(self._pool.transformed(self._engine.encode(data))).marginals
+        )
         each = [self._task.by_label(marginals[index]) for index in range(len(marginals))]
         return each if self._task.by_word else np.concatenate(each)
 
@@ -222,58 +193,19 @@ class Learner:
 
     def model(self) -> Model:
         """The student as it is now, with its encoder."""
-        return self._pool.model(self._labels.names, self._ready_student())
+        return self._engine.model()
 
     def save_policy(self, file: str | PathLike[str]) -> None:
         """Write the policy as it has been dreamt so far. `dream:policy=FILE` starts from it."""
-        if self._dreamer is None:
+        if self._engine.dreamer is None:
             raise DreamlabelError("this strategy is a fixed rule, so it has no policy to save.")
-        write_policy(Path(file), self._dreamer.stored())
-
-    def _is_dream_due(self) -> bool:
-        answers = len(self._teacher.answers)
-        return bool(self._dreamer and not self.no_model and self._dreamer.is_due(answers, len(self)))
-
-    def _dream(self) -> Iterator[None]:
-        """The steps of a dream, if one is due."""
-        if self._dreamer is None or not self._is_dream_due():
-            return iter(())
-        return self._dreamer.dream(self._picker.view(DREAM_STREAM))
-
-    def _assessing(
-        self,
-        order: Sequence[int],
-        audited: Collection[int],
-        *,
-        imported: Collection[int] = (),
-        unloaded: int = 0,
-    ) -> Assessing:
-        """The steps of an assessment of the answers in `order`, earliest first, as they stand now.
-
-        The `audited` items were drawn at random. The `imported` ones came with their answers, so they need
-        not be like the other texts. `unloaded` counts open passages of which the pool is only a sample.
-        """
-        order = [index for index in dict.fromkeys(order) if index in self._teacher.answers]
-        if self.no_model or not order:
-            return unassessed(len(order), self.no_model)
-        open_items, seed = self._picker.open(()), self._seed
-        return assess(
-            Snapshot.of(self._pool, self._teacher, open_items, order, audited, imported, unloaded, seed)
-        )
+        write_policy(Path(file), self._engine.dreamer.stored())
 
     def _assessed(self) -> tuple[Assessment, list[Suspect]]:
-        order = list(self._teacher.order)
+        order = list(self._fitter.order)
         audited = [index for index in order if self._chosen_by.get(index) == AUDIT]
         imported = [index for index in order if index not in self._chosen_by]
-        return finished(self._assessing(order, audited, imported=imported))
-
-    def _ready_student(self) -> Student:
-        if (not self._teacher.answers and self.no_model) or not self._labels.names:
-            raise DreamlabelError(f"there is no model yet: {self.no_model}.")
-        return self._teacher.student()
-
-    def _encode(self, data: Any) -> Encoded:
-        return encode(data, self._task, self._pool.encoder, vectors_only=self._pool.encoder is None)
+        return finished(self._engine.assessing(order, audited, imported=imported))
 
     def _check_index(self, index: Any) -> int:
         if not isinstance(index, Integral) or not 0 <= int(index) < len(self):
@@ -281,6 +213,11 @@ class Learner:
                 f"there is no item {shorten(index)}: indices run from 0 to {len(self) - 1}."
             )
         return int(index)
+
+
+def engine_of(learner: Learner) -> Engine:
+    """For the simulator and the scenarios. It is no member, since every member of a Learner is public."""
+    return learner._engine
 
 
 def _as_item(passage: Passage) -> Item:

@@ -6,10 +6,11 @@ from typing import Any
 import numpy as np
 
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.loop.catalogue import STRATEGIES
 from dreamlabel.loop.choice import Choice
 from dreamlabel.loop.costs import Pace, Prices
+from dreamlabel.loop.fitter import Fitter
 from dreamlabel.loop.pool import Pool
-from dreamlabel.loop.teacher import Teacher
 from dreamlabel.loop.word_questions import EVERYTHING, spot_checks
 from dreamlabel.strategies.selection import top
 from dreamlabel.strategies.view import View
@@ -19,12 +20,10 @@ STRATEGY_STREAM, AUDIT_STREAM, DREAM_STREAM = range(3)
 
 
 class Picker:
-    def __init__(
-        self, pool: Pool, teacher: Teacher, choice: Choice, prices: Prices | None, seed: int
-    ) -> None:
-        self._pool, self._teacher, self._choice, self._prices, self._seed = (
+    def __init__(self, pool: Pool, fitter: Fitter, choice: Choice, prices: Prices | None, seed: int) -> None:
+        self._pool, self._fitter, self._choice, self._prices, self._seed = (
             pool,
-            teacher,
+            fitter,
             choice,
             prices,
             seed,
@@ -37,17 +36,26 @@ class Picker:
 
     @property
     def ranked_by(self) -> str:
-        has_no_labels = not self._teacher.labels.names
-        is_waiting = self._teacher.no_model and (self._choice.waits_for_model or has_no_labels)
+        has_no_labels = not self._fitter.labels.names
+        is_waiting = self._fitter.no_model and (self._choice.waits_for_model or has_no_labels)
         return "random" if is_waiting else self._choice.name
+
+    @property
+    def usual_reason(self) -> str:
+        """Why a pick is asked, where its strategy did not explain it."""
+        if (name := self.ranked_by) == "random":
+            return f"It was drawn at random{', and there is no model yet' if self._fitter.no_model else ''}."
+        if (kind := STRATEGIES[name]).wrap is None:
+            return "The learned policy ranked it highest."
+        return f"Picked by {name}: {kind.summary[0].lower()}{kind.summary[1:]}"
 
     def use_pace(self, pace: Pace) -> None:
         if self._choice.weighs_words:
             self._prices = Prices(pace)
 
-    def rank(self, count: int, pending: Sequence[int], budget: float) -> list[int]:
+    def rank(self, count: int, pending: Sequence[int] = (), budget: float = np.inf) -> list[int]:
         """The strategy's picks among the items that cost no more than `budget`."""
-        threshold = self._teacher.threshold() if count else EVERYTHING
+        threshold = self._fitter.threshold() if count else EVERYTHING
         if not count or (self.ranked_by == "random" and threshold == EVERYTHING):
             return self.draw(count, pending, budget, STRATEGY_STREAM)
         view, asked = self.view(STRATEGY_STREAM, pending), None
@@ -64,7 +72,7 @@ class Picker:
         return picks
 
     def draw(
-        self, count: int, pending: Sequence[int], budget: float, stream: int = AUDIT_STREAM
+        self, count: int, pending: Sequence[int] = (), budget: float = np.inf, stream: int = AUDIT_STREAM
     ) -> list[int]:
         """Open items at random, to be asked in full."""
         if not count:
@@ -77,9 +85,9 @@ class Picker:
         return picks
 
     def view(self, stream: int, pending: Sequence[int] = ()) -> View:
-        pool, teacher = self._pool, self._teacher
-        student = teacher.student()
-        labelled, targets = teacher.lessons(list(teacher.answers))
+        pool, fitter = self._pool, self._fitter
+        student = fitter.student()
+        labelled, targets = fitter.lessons(list(fitter.answers))
         return View(
             pool.task,
             pool.passages,
@@ -88,7 +96,7 @@ class Picker:
             labelled,
             targets,
             student,
-            teacher.untrained,
+            fitter.untrained,
             self._rng(stream),
             np.array(pending, int),
             self.memory,
@@ -124,10 +132,10 @@ class Picker:
         passages = self._pool.passages
         return np.ones(len(passages)) if self._prices is None else self._prices.of_pool(passages, asked)
 
-    def open(self, pending: Sequence[int]) -> np.ndarray:
+    def open(self, pending: Sequence[int] = ()) -> np.ndarray:
         is_open = np.ones(len(self._pool), bool)
-        is_open[[*self._teacher.answers, *self.skipped, *pending]] = False
+        is_open[[*self._fitter.answers, *self.skipped, *pending]] = False
         return np.flatnonzero(is_open)
 
     def _rng(self, stream: int) -> np.random.Generator:
-        return np.random.default_rng([self._seed, stream, len(self._teacher.answers), len(self.skipped)])
+        return np.random.default_rng([self._seed, stream, len(self._fitter.answers), len(self.skipped)])

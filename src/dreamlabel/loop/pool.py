@@ -14,14 +14,15 @@ from dreamlabel.encoders import cached
 from dreamlabel.encoders.static import WORDS
 from dreamlabel.loop.arrays import describe_width
 from dreamlabel.loop.inputs import Encoded
+from dreamlabel.models.folder import ModelParts
+from dreamlabel.models.model import Model
+from dreamlabel.models.predictor import StudentPredictor
+from dreamlabel.models.warm import WarmStart
+from dreamlabel.numerics.sparse import AXES, MainAxes
 from dreamlabel.students.base import FEATURES, TIMES, Student, Syllabus
 from dreamlabel.students.catalogue import Extra, StudentKind
 from dreamlabel.students.extras import extras_for
-from dreamlabel.students.model import Model
-from dreamlabel.students.model_folder import ModelParts
-from dreamlabel.students.sparse import AXES, MainAxes
 from dreamlabel.students.transform import Transform, name_likeness
-from dreamlabel.students.warm import WarmStart
 
 DOCUMENT_SAMPLE, WORD_SAMPLE = 2000, 20_000  # rows that the transform is fitted on
 FEWEST_FOR_NAMES = 10  # a smaller pool cannot say what an ordinary likeness to a name is
@@ -134,7 +135,7 @@ class Pool:
             self._student,
             student,
         )
-        return Model(parts, encoder)
+        return Model(StudentPredictor(parts, encoder))
 
     @property
     def _word_width(self) -> int:

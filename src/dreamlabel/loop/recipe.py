@@ -6,8 +6,8 @@ from typing import Any, Self
 from dreamlabel.core.tasks import Task
 from dreamlabel.encoders import Encoder
 from dreamlabel.loop.presets import Preset
+from dreamlabel.models.warm import Earlier, WarmStart
 from dreamlabel.students.catalogue import Form, StudentKind, get_student
-from dreamlabel.students.warm import Earlier, WarmStart
 
 
 @dataclass(frozen=True)

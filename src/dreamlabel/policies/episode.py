@@ -6,11 +6,11 @@ import numpy as np
 
 from dreamlabel.core.metrics import state_score
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.numerics.optimise import one_thread
 from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.world import World
 from dreamlabel.strategies.coverage import passage_costs
 from dreamlabel.strategies.view import View
-from dreamlabel.students.optimise import one_thread
 
 FIRST_ANSWERS = 5
 FIT_STEPS = 10

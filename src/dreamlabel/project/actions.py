@@ -5,9 +5,9 @@ from typing import Any
 
 from dreamlabel.core.items import Answer, Range
 from dreamlabel.core.tasks.sequences import check_ranges
-from dreamlabel.project.history import Action, Deed
-from dreamlabel.project.items import Stored
-from dreamlabel.project.store import Store
+from dreamlabel.store.history import Action, HistoryRow
+from dreamlabel.store.items import Stored
+from dreamlabel.store.store import Store
 
 
 def answer(
@@ -55,7 +55,7 @@ def skip(
             store.history.record(Action(stored, None, parts, chosen_by, annotator), request)
 
 
-def undo(store: Store, annotator: str, request: str | None = None) -> Deed | None:
+def undo(store: Store, annotator: str, request: str | None = None) -> HistoryRow | None:
     """Take back this person's last answer or skip, and return it. Imported answers are not taken back."""
     with store.transaction():
         seq = None if store.history.has_request(request) else store.history.last_undoable(annotator)

@@ -1,15 +1,16 @@
 """Making a project, whole or not at all."""
 
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from os import PathLike
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
 
-from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.core.files import staged
 from dreamlabel.core.labels import LabelSet
+from dreamlabel.core.progress import Progress
 from dreamlabel.core.settings import share, whole_number
 from dreamlabel.core.tasks import get_task
 from dreamlabel.loop.audit import DEFAULT_AUDIT
@@ -17,13 +18,16 @@ from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
 from dreamlabel.loop.choice import split_policy
 from dreamlabel.loop.presets import get_preset
 from dreamlabel.loop.recipe import Recipe
-from dreamlabel.project.database import FILE_NAME, refuse_to_replace
-from dreamlabel.project.kept_model import keep_model
-from dreamlabel.project.kept_policy import KeptPolicy, PolicySource
-from dreamlabel.project.project import Project
-from dreamlabel.project.store import Store
-from dreamlabel.students.catalogue import Form
-from dreamlabel.students.warm import Earlier
+from dreamlabel.models.warm import Earlier
+from dreamlabel.project.importing import Imported, import_items
+from dreamlabel.project.learning.encoder_choice import settle_encoder
+from dreamlabel.project.relabelling import add_labels
+from dreamlabel.project.sources import read_source
+from dreamlabel.store.folder import FILE_NAME, refuse_to_replace
+from dreamlabel.store.kept_model import keep_model
+from dreamlabel.store.kept_policy import KeptPolicy, PolicySource
+from dreamlabel.store.store import Store
+from dreamlabel.students.catalogue import Form, get_student
 
 
 @contextmanager
@@ -35,19 +39,22 @@ def drafted(
     encoder: str | None = None,
     student: str | None = None,
     strategy: str | None = None,
-    model: Earlier | Project | None = None,
+    model: tuple[Earlier, str] | None = None,
     policy: PolicySource | None = None,
     preset: str | None = None,
     audit: float = DEFAULT_AUDIT,
     seed: int = 0,
 ) -> Iterator[Store]:
-    """A new store to fill. It becomes the project in `folder` only if the block succeeds."""
+    """A new store to fill. It becomes the project in `folder` only if the block succeeds.
+
+    `model` is an earlier one, with the name to remember it by.
+    """
     refuse_to_replace(folder, advice := "Use `dreamlabel add`, or name a new folder.")
     if not isinstance(strategy, str | None) or not isinstance(student, str | None):
         raise DreamlabelError("a project takes its strategy and student by name. Use a Learner for your own.")
     known = LabelSet(() if labels is None else labels)
     is_declared, chosen = bool(known.names), get_preset(preset, get_task(task))
-    earlier = None if model is None else _trained(model)
+    earlier, earlier_name = model or (None, "")
     recipe = Recipe.of(get_task(task), Form.TEXTS, student, encoder, earlier, chosen)
     if (warm := recipe.warm) is not None:
         warm.check_labels(known.names)
@@ -70,25 +77,30 @@ def drafted(
     with staged(folder / FILE_NAME) as draft, closing(Store.create(draft, folder, settings)) as store:
         KeptPolicy(store).begin(policy)
         if warm is not None:
-            keep_model(store, warm.parts, _name_of(model))
+            keep_model(store, warm.parts, earlier_name)
         yield store
-        # Only the main file is moved, so nothing may be left in the log beside it.
-        store.database.run("PRAGMA wal_checkpoint(TRUNCATE)")
+        store.database.settle()
         refuse_to_replace(folder, advice)  # another command may have made one meanwhile
 
 
-def _trained(model: Earlier | Project) -> Earlier:
-    """A project, or its folder, stands for the model that its answers make."""
-    if isinstance(model, str | PathLike) and (Path(model) / FILE_NAME).is_file():
-        with Project.open(model) as project:
-            return _trained(project)
-    if not isinstance(model, Project):
-        return model
-    if reason := model.status(assess=False).no_model:
-        raise DreamlabelError(f"{model.folder} has no model to start from yet: {reason}.")
-    return model.model()
-
-
-def _name_of(model: Earlier | Project | None) -> str:
-    folder = model.folder if isinstance(model, Project) else model
-    return Path(folder).resolve().name if isinstance(folder, str | PathLike) else "an earlier model"
+def make_project(
+    folder: Path,
+    files: Sequence[Path],
+    reading: dict[str, Any],
+    descriptions: Iterable[tuple[str, str]],
+    progress: Progress,
+    **choices: Any,
+) -> Imported:
+    """Create and import in one step, so that bad input leaves no folder."""
+    with drafted(folder, **choices) as store:
+        imported = import_items(store, (read_source(store, file, reading) for file in files), progress)
+        with located("--describe"):  # after the import, since the files may bring the labels
+            add_labels(store, [], descriptions)
+        chosen = "" if store.settings.encoder else ", to suit the texts (--encoder picks another, or offline)"
+        imported.notes.append(f"Encoder: {settle_encoder(store)}{chosen}.")
+        if not get_student(student := store.settings.student, store.task).is_storable:
+            warnings.warn(
+                f"the student {student} cannot be saved: `predict` will need the project itself.",
+                stacklevel=2,
+            )
+    return imported

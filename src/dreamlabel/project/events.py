@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from typing import Any
 
-from dreamlabel.project.store import Store
+from dreamlabel.store.store import Store
 
 
 @dataclass(frozen=True)
@@ -20,17 +20,10 @@ class Event:
 
 def read_events(store: Store, item_id: str | None = None) -> list[Event]:
     """Oldest first. For one item: those about its text, and the changes to the labels that they used."""
-    condition, values = "", []
-    if item_id is not None:
-        condition, values = "WHERE done.original = ?", [store.items.named(item_id).original]
+    original = None if item_id is None else store.items.named(item_id).original
     timeline: list[tuple[float, Event]] = [
         (seq, Event(time, annotator, kind, name, json.loads(value or "null"), chosen_by, bool(is_undone)))
-        for seq, time, annotator, kind, name, value, chosen_by, is_undone in store.database.rows(
-            f"""SELECT seq, time, annotator, kind, id, value, chosen_by,
-            EXISTS (SELECT 1 FROM history WHERE undoes = done.seq)
-            FROM history AS done JOIN items ON row = item {condition}""",
-            *values,
-        )
+        for seq, time, annotator, kind, name, value, chosen_by, is_undone in store.reports.events(original)
     ]
     timeline += [
         (

@@ -11,11 +11,11 @@ from dreamlabel.core.labels import LabelSet, RemovedLabel
 from dreamlabel.core.progress import Progress
 from dreamlabel.core.ranges import meet
 from dreamlabel.formats import Reading, ReadOptions, Record, read
-from dreamlabel.project.history import Action
-from dreamlabel.project.items import Stored
-from dreamlabel.project.marks import EDITED, IMPORTED, OWNER, REVISITS
-from dreamlabel.project.store import Store
 from dreamlabel.project.team import Team
+from dreamlabel.store.history import Action
+from dreamlabel.store.items import Stored
+from dreamlabel.store.origins import EDITED, IMPORTED, OWNER, REVISITS
+from dreamlabel.store.store import Store
 
 _REPORT_EVERY = 500
 _QUESTION_COLUMNS = {"suggestion", "why"}
@@ -150,9 +150,13 @@ def _meaning(
 
 
 def _was_last_said(store: Store, action: Action) -> bool:
-    own = f"item = ? AND annotator = ? AND kind = 'answer' AND chosen_by NOT IN {REVISITS} ORDER BY seq DESC"
-    deeds = store.history.deeds(own, action.stored.row, action.annotator)
-    last = next((deed for deed in deeds if meet(deed.ranges, action.ranges)), None)
+    rows = (
+        row
+        for row in reversed(list(store.history.answers_on(action.stored.original)))
+        if (row.item, row.annotator) == (action.stored.row, action.annotator)
+        and row.chosen_by not in REVISITS
+    )
+    last = next((row for row in rows if meet(row.ranges, action.ranges)), None)
     return last is not None and store.history.says(last, Answer(action.value, action.ranges))
 
 

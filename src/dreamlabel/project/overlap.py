@@ -8,17 +8,14 @@ from typing import Any, NamedTuple
 
 from dreamlabel.core.metrics import Tally
 from dreamlabel.core.ranges import meet
-from dreamlabel.project.history import Deed
-from dreamlabel.project.marks import IMPORTED, REVISITS
-from dreamlabel.project.store import Store
-
-# Steps of the golden ratio pick an even share of any stretch of the history.
-_IS_PICKED = "seq * 40503 % 65536 < ? * 65536"
+from dreamlabel.store.history import HistoryRow
+from dreamlabel.store.origins import REVISITS
+from dreamlabel.store.store import Store
 
 
 class Pair(NamedTuple):
-    first: Deed
-    second: Deed
+    first: HistoryRow
+    second: HistoryRow
     values: tuple[Any, Any]  # in today's labels, and about the words that both judged
 
 
@@ -31,23 +28,16 @@ class Agreement:
     kappa: float | None  # Cohen's, where each text has one label
 
 
-def due(store: Store, annotator: str, only: int | None = None, *, after: int = 0) -> Iterator[Deed]:
+def due(store: Store, annotator: str, only: int | None = None, *, after: int = 0) -> Iterator[HistoryRow]:
     """Colleagues' answers on which this person's opinion is wanted, earliest first; or `only` that seq."""
-    if not (overlap := store.settings["overlap"]):
+    if not (overlap := store.settings.overlap):
         return
     first, last = max(after, overlap["after"]) + 1, store.history.last_seq
     if only is not None:
         first = last = only
-    for deed in store.history.deeds(
-        f"""seq BETWEEN ? AND ? AND {_IS_PICKED} AND kind = 'answer' AND checks IS NULL AND annotator != ?
-        AND chosen_by NOT IN {(IMPORTED, *REVISITS)}
-        AND NOT EXISTS (SELECT 1 FROM live AS other
-            WHERE other.checks = live.seq AND (other.kind = 'answer' OR other.annotator = ?))
-        ORDER BY seq""",
-        *(first, last, overlap["share"], annotator, annotator),
-    ):
-        if _is_last_word(store, deed) and store.label_changes.since_action(deed.value, deed.seq) is not None:
-            yield deed
+    for row in store.history.unchecked(first, last, overlap["share"], annotator):
+        if _is_last_word(store, row) and store.label_changes.since_action(row.value, row.seq) is not None:
+            yield row
 
 
 class Inbox:
@@ -58,22 +48,21 @@ class Inbox:
         self._clear_to = 0  # nothing up to this seq is due
         self._premises: object = None  # only a change in these makes an earlier answer due again
 
-    def __iter__(self) -> Iterator[Deed]:
+    def __iter__(self) -> Iterator[HistoryRow]:
         store, last = self._store, self._store.history.last_seq
-        undos = store.database.value("SELECT count(*) FROM history WHERE undoes IS NOT NULL")
-        if (premises := (undos, store.settings["overlap"], store.label_changes.version)) != self._premises:
+        undos = store.reports.undos()
+        if (premises := (undos, store.settings.overlap, store.label_changes.version)) != self._premises:
             self._premises, self._clear_to = premises, 0
-        deeds = due(store, self._annotator, after=self._clear_to)
-        first = next(deeds, None)
+        rows = due(store, self._annotator, after=self._clear_to)
+        first = next(rows, None)
         self._clear_to = last if first is None else first.seq - 1
-        return deeds if first is None else chain([first], deeds)
+        return rows if first is None else chain([first], rows)
 
 
 def pairs(store: Store) -> Iterator[Pair]:
-    for second in store.history.deeds("checks IS NOT NULL AND kind = 'answer' ORDER BY checks"):
-        for first in store.history.deeds("seq = ?", second.checks):
-            if pair := _pair(store, first, second):
-                yield pair
+    for second in store.history.second_opinions():
+        if (first := store.history.at(second.checks)) and (pair := _pair(store, first, second)):
+            yield pair
 
 
 def disputes(store: Store, every: Iterable[Pair]) -> list[Pair]:
@@ -85,8 +74,8 @@ def disputes(store: Store, every: Iterable[Pair]) -> list[Pair]:
     return list(found.values())
 
 
-def _pair(store: Store, first: Deed, second: Deed) -> Pair | None:
-    values = [store.label_changes.since_action(deed.value, deed.seq) for deed in (first, second)]
+def _pair(store: Store, first: HistoryRow, second: HistoryRow) -> Pair | None:
+    values = [store.label_changes.since_action(row.value, row.seq) for row in (first, second)]
     if None in values:
         return None
     for ranges in filter(None, (first.ranges, second.ranges)):
@@ -100,13 +89,12 @@ def _differ(store: Store, pair: Pair) -> bool:
 
 def _as_it_stands(store: Store, pair: Pair) -> Pair | None:
     """With each one's latest answer. None once someone has gone back to have the last word."""
-    sides = {deed.annotator: deed for deed in (pair.first, pair.second)}
-    later = "original = ? AND seq > ? AND kind = 'answer' ORDER BY seq"
-    for deed in store.history.deeds(later, pair.second.original, pair.second.seq):
-        if meet(deed.ranges, pair.second.ranges):
-            if deed.chosen_by in REVISITS:
+    sides = {row.annotator: row for row in (pair.first, pair.second)}
+    for row in store.history.answers_on(pair.second.original):
+        if row.seq > pair.second.seq and meet(row.ranges, pair.second.ranges):
+            if row.chosen_by in REVISITS:
                 return None
-            sides[deed.annotator] = deed
+            sides[row.annotator] = row
     return _pair(store, sides[pair.first.annotator], sides[pair.second.annotator])
 
 
@@ -137,5 +125,5 @@ def _agreement(store: Store, names: tuple[str, str], values: list[tuple[Any, Any
     return Agreement(names, len(values), metric, score, kappa)
 
 
-def _is_last_word(store: Store, deed: Deed) -> bool:
-    return store.history.latest(deed.original, deed.ranges) == deed
+def _is_last_word(store: Store, row: HistoryRow) -> bool:
+    return store.history.latest(row.original, row.ranges) == row

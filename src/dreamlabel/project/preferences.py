@@ -5,8 +5,8 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.core.settings import share
-from dreamlabel.loop.stopping import StopRules
-from dreamlabel.project.store import Store
+from dreamlabel.loop.quality.stopping import StopRules
+from dreamlabel.store.store import Store
 
 DOUBTED_WORDS = ":threshold=0.99"  # what `doubted_words` adds to the strategy
 
@@ -22,14 +22,14 @@ class Preferences:
 
 
 def stop_rules(store: Store) -> StopRules:
-    return StopRules(**store.settings["stop"] or {})
+    return StopRules(**store.settings.stop or {})
 
 
 def read_preferences(store: Store) -> Preferences:
     settings = store.settings
-    overlap = (settings["overlap"] or {}).get("share", 0.0)
-    doubted_words = bool(settings["doubted_words"]) if _may_ask_words(store) else None
-    return Preferences(settings["audit"], overlap, doubted_words, **asdict(stop_rules(store)))
+    overlap = kept["share"] if (kept := settings.overlap) else 0.0
+    doubted_words = bool(settings.doubted_words) if _may_ask_words(store) else None
+    return Preferences(settings.audit, overlap, doubted_words, **asdict(stop_rules(store)))
 
 
 def configure(store: Store, changes: dict[str, Any]) -> None:
@@ -41,23 +41,25 @@ def configure(store: Store, changes: dict[str, Any]) -> None:
             if name not in now:
                 raise unknown("setting", name, now)
             if name == "audit":
-                settings[name] = share(name, value)
+                settings.audit = share(name, value)
             elif name == "overlap":
                 # Answers from before overlap was first asked for are left alone.
-                after = (settings[name] or {}).get("after", store.history.last_seq)
-                settings[name] = {"share": share(name, value), "after": after} if share(name, value) else None
+                after = earlier["after"] if (earlier := settings.overlap) else store.history.last_seq
+                settings.overlap = (
+                    {"share": share(name, value), "after": after} if share(name, value) else None
+                )
             elif name != "doubted_words":
-                settings["stop"] = asdict(replace(stop_rules(store), **{name: value}))
+                settings.stop = asdict(replace(stop_rules(store), **{name: value}))
             elif value is not now[name]:
                 _check_doubted_words(store, value)
-                settings[name] = value
+                settings.doubted_words = value
 
 
 def _check_doubted_words(store: Store, value: Any) -> None:
     if not store.task.by_word:
         raise DreamlabelError(f"a {store.task.name} question is about a whole text, not about words.")
     if not _may_ask_words(store):
-        raise DreamlabelError(f"the strategy {store.settings['strategy']} settles which words are asked.")
+        raise DreamlabelError(f"the strategy {store.settings.strategy} settles which words are asked.")
     if not isinstance(value, bool):
         raise DreamlabelError(f"doubted_words must be True or False, not {shorten(value)}.")
 
@@ -65,4 +67,4 @@ def _check_doubted_words(store: Store, value: Any) -> None:
 def _may_ask_words(store: Store) -> bool:
     from dreamlabel.loop.choice import settles_words  # loads the learning code
 
-    return store.task.by_word and not settles_words(store.settings["strategy"])
+    return store.task.by_word and not settles_words(store.settings.strategy)

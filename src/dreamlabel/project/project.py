@@ -10,31 +10,33 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
-from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer, Question, Range
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.settings import whole_number
-from dreamlabel.formats import Reading, ReadOptions, Row, Written, read, read_objects, write
+from dreamlabel.formats import ReadOptions, Row, Written, write
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT
-from dreamlabel.project import actions, entries, relabelling, search
-from dreamlabel.project.asking import Asked, hand_out, why_none
-from dreamlabel.project.backup import back_up
-from dreamlabel.project.database import refuse_as_output
-from dreamlabel.project.entries import Entry
+from dreamlabel.project import actions, listings, questions, relabelling, search
 from dreamlabel.project.events import Event, read_events
-from dreamlabel.project.exporting import answer_rows, with_predictions
+from dreamlabel.project.exporting import answer_rows, as_question, question_row, with_predictions
 from dreamlabel.project.importing import Imported, import_answers, import_items, refuse_untaken_answers
-from dreamlabel.project.kept_assessment import KeptAssessment
-from dreamlabel.project.marks import OWNER, REVIEWED
+from dreamlabel.project.listings import ListedPassage
 from dreamlabel.project.preferences import Preferences, configure, read_preferences, stop_rules
-from dreamlabel.project.store import Store
+from dreamlabel.project.sources import read_source
+from dreamlabel.project.status import Status, Summary, TeamStatus, read_status, read_summary, read_team
 from dreamlabel.project.team import Team
+from dreamlabel.store.backup import back_up
+from dreamlabel.store.folder import is_project, refuse_as_output
+from dreamlabel.store.kept_assessment import KeptAssessment
+from dreamlabel.store.origins import OWNER, REVIEWED
+from dreamlabel.store.store import Store
 
 if TYPE_CHECKING:
-    from dreamlabel.project.kept_policy import KeptPolicy
-    from dreamlabel.project.status import Status
-    from dreamlabel.project.working_set import WorkingSet
-    from dreamlabel.students.model import Model
+    from dreamlabel.models.evaluation import Evaluation
+    from dreamlabel.models.model import Model
+    from dreamlabel.models.warm import Earlier
+    from dreamlabel.project.learning.working_set import WorkingSet
+    from dreamlabel.store.kept_policy import KeptPolicy
 
 FilePath = str | PathLike[str]
 
@@ -70,18 +72,21 @@ class Project:
         """
         from dreamlabel.project.creation import drafted  # loads the learning code, which `open` does not need
 
+        parts: dict[str, Any] = {
+            "encoder": encoder,
+            "student": student,
+            "strategy": strategy,
+            "preset": preset,
+        }
         with drafted(
             Path(folder),
             task,
             labels,
-            encoder=encoder,
-            student=student,
-            strategy=strategy,
-            model=model,
+            model=earlier_model(model),
             policy=policy,
-            preset=preset,
             audit=audit,
             seed=seed,
+            **parts,
         ):
             pass
         return cls.open(folder)
@@ -96,8 +101,8 @@ class Project:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        self._store.__exit__(kind, error, traceback)
+    def __exit__(self, *exception: object) -> None:
+        self.close()
 
     @property
     def folder(self) -> Path:
@@ -109,7 +114,7 @@ class Project:
 
     @property
     def labels(self) -> list[str]:
-        return self._store.settings["labels"]
+        return self._store.settings.labels
 
     def add(self, *sources: Any, **options: Any) -> Imported:
         """Add items: each source is a Path, a DataFrame, or a list of strings or of dicts as in the JSONL.
@@ -117,16 +122,23 @@ class Project:
         Labels among them become answers. `options` are text, label, id, format, encoding, separator, header
         and sheet.
         """
-        readings = (self._read(source, options, needs_text=True) for source in sources)
+        readings = (read_source(self._store, source, options) for source in sources)
         return import_items(self._store, readings, self.progress)
 
     def add_answers(self, file: FilePath, *, annotator: str | None = None, **options: Any) -> Imported:
         """Take the answers in a file, matched by id."""
-        name, reading = self._named(annotator), self._read(Path(file), options, needs_text=False)
+        name, reading = (
+            self._named(annotator),
+            read_source(self._store, Path(file), options, needs_text=False),
+        )
         return import_answers(self._store, reading, name, self.progress)
 
     def add_label(self, name: Any, description: str | None = None) -> None:
         relabelling.add_label(self._store, name, description)
+
+    def add_labels(self, names: Iterable[Any], descriptions: Iterable[tuple[Any, str]] = ()) -> None:
+        """All of them, or none. The descriptions may be of these labels or of earlier ones."""
+        relabelling.add_labels(self._store, names, descriptions)
 
     def describe_label(self, name: Any, description: str | None) -> None:
         """Say what a label means, or with None take that back. The answers stand."""
@@ -137,7 +149,8 @@ class Project:
         relabelling.rename_label(self._store, OWNER, name, to)
 
     def merge_label(self, name: Any, into: Any) -> None:
-        relabelling.merge_labels(self._store, OWNER, [name], into)
+        """`name` may be a list of names."""
+        relabelling.merge_labels(self._store, OWNER, name if isinstance(name, list) else [name], into)
 
     def remove_label(self, name: Any, *, confirmed: bool = False) -> None:
         """A label that is in use goes only if `confirmed`. The history keeps the answers as they were."""
@@ -147,6 +160,13 @@ class Project:
         """Returns the secret of their link, which is the page's address followed by for/SECRET/."""
         [secret] = self._team.add(name).values()
         return secret
+
+    def add_annotators(self, names: Iterable[str]) -> dict[str, str]:
+        """All of them, or none. Returns their secrets."""
+        return self._team.add(*names)
+
+    def team(self) -> TeamStatus:
+        return read_team(self._store)
 
     def remove_annotator(self, name: str) -> None:
         """Their link stops working. Their answers stand."""
@@ -174,7 +194,7 @@ class Project:
 
     def use_encoder(self, name: str) -> None:
         """Read the texts with another encoder from now on. The answers stand."""
-        from dreamlabel.project.encoder_choice import change_encoder
+        from dreamlabel.project.learning.encoder_choice import change_encoder
 
         change_encoder(self._store, name)
 
@@ -184,7 +204,7 @@ class Project:
         With `audit` they are all drawn at random, which tightens the quality figure. With `annotator` they
         are set aside for that person.
         """
-        return [asked.question(self._store.task) for asked in self._ask(count, audit, annotator)]
+        return [as_question(self._store, found) for found in self._ask(count, audit, annotator)]
 
     def write_questions(
         self,
@@ -201,10 +221,14 @@ class Project:
         def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any work
             if file is not None:
                 refuse_untaken_answers(self._store, Path(file), format)
-            yield from (asked.row for asked in self._ask(count, audit, annotator))
+            yield from (question_row(self._store, found) for found in self._ask(count, audit, annotator))
 
         written = self._write(file, rows(), format, escape_formulas)
-        return written if written.count or not count else replace(written, notes=[why_none(self._store)])
+        return (
+            written
+            if written.count or not count
+            else replace(written, notes=[questions.why_none(self._store)])
+        )
 
     def answer(
         self, id: str, value: Any, ranges: Iterable[Range] | None = None, *, annotator: str | None = None
@@ -218,28 +242,28 @@ class Project:
 
     def undo(self, *, annotator: str | None = None) -> str | None:
         """Take back the last answer or skip. Returns its item's id, or None if there was none."""
-        deed = actions.undo(self._store, self._team.member(annotator))
-        return None if deed is None else self._store.items.at(deed.item).id
+        row = actions.undo(self._store, self._team.member(annotator))
+        return None if row is None else self._store.items.at(row.item).id
 
     def correct(self, id: str, value: Any, ranges: Iterable[Range] | None = None) -> None:
         """Give the last word on an answer, changed or not. It leaves `likely_mistakes` and `disputes`."""
         actions.answer(self._store, OWNER, id, value, ranges, chosen_by=REVIEWED)
 
-    def likely_mistakes(self, count: int = 20) -> list[Entry]:
+    def likely_mistakes(self, count: int = 20) -> list[ListedPassage]:
         """The answers that a model which has not seen them disbelieves most."""
         count = whole_number("count", count)
         self._assess()
-        return list(islice(entries.likely_mistakes(self._store), count))
+        return list(islice(listings.likely_mistakes(self._store), count))
 
-    def disputes(self) -> list[Entry]:
+    def disputes(self) -> list[ListedPassage]:
         """Where two annotators differ, and nobody has had the last word."""
-        return list(entries.disputes(self._store))
+        return list(listings.disputes(self._store))
 
     def history(self, id: str | None = None) -> list[Event]:
         """All that was done to one item's text, or to the whole project, oldest first."""
         return read_events(self._store, id)
 
-    def search(self, query: str, count: int = 20, *, by_meaning: bool = False) -> list[Entry]:
+    def search(self, query: str, count: int = 20, *, by_meaning: bool = False) -> list[ListedPassage]:
         """Open passages that hold every word of the query, or that are closest to its meaning."""
         query, count = search.check_query(query), whole_number("count", count)
         if by_meaning:
@@ -259,13 +283,13 @@ class Project:
             if row.answer
         }
 
-    def status(self, *, assess: bool = True) -> "Status":
-        """Without `assess` no model is loaded, and the quality figure is the last that was worked out."""
-        from dreamlabel.project.status import read_status
+    def summary(self) -> Summary:
+        """The counts of `status`, at once."""
+        return read_summary(self._store)
 
-        if assess and (
-            any(self._store.history.deeds("chosen_by = ?", AUDIT)) or stop_rules(self._store).stable
-        ):
+    def status(self, *, assess: bool = True) -> Status:
+        """Without `assess` no model is loaded, and the quality figure is the last that was worked out."""
+        if assess and (self._store.reports.has_chosen_by(AUDIT) or stop_rules(self._store).stable):
             try:
                 self._assess()
             except DreamlabelError as error:
@@ -296,7 +320,7 @@ class Project:
     def encode(self, *, cluster: str | None = None) -> int:
         """Encode every text now, here or on the Dask cluster at that address. Returns how many passages."""
         from dreamlabel.cluster import connected
-        from dreamlabel.project.encoding import encode_all
+        from dreamlabel.project.learning.encoding import encode_all
 
         with self._learning:
             self._working_set.renew_if_outdated()
@@ -309,19 +333,26 @@ class Project:
         if reason and not (self._store.history.counts.totals().answers and self.labels):
             raise DreamlabelError(f"there is no model yet: {reason}.")
         with self._learning:
-            if (learner := self._working_set.prepare(self.progress, questions=0)) is None:
+            if (engine := self._working_set.prepare(self.progress, questions=0)) is None:
                 raise DreamlabelError("there is no model yet: the project has no answered or open item.")
-            return learner.model()
+            return engine.model()
+
+    def evaluate(self, file: FilePath, **options: Any) -> "Evaluation":
+        """Score the model on a labelled file."""
+        from dreamlabel.models.evaluation import evaluate_file
+
+        taught = {stored.item.text for stored in self._store.items.answered()}
+        return evaluate_file(self.model(), Path(file), ReadOptions(**options), self.progress, taught)
 
     @cached_property
     def _working_set(self) -> "WorkingSet":
-        from dreamlabel.project.working_set import WorkingSet
+        from dreamlabel.project.learning.working_set import WorkingSet
 
         return WorkingSet(self._store)
 
     @property
     def _policy(self) -> "KeptPolicy":
-        from dreamlabel.project.kept_policy import KeptPolicy
+        from dreamlabel.store.kept_policy import KeptPolicy
 
         return KeptPolicy(self._store)
 
@@ -340,32 +371,31 @@ class Project:
                 for step, _ in enumerate(self._working_set.assess(), 1):
                     self.progress("Assessing", step, None)
 
-    def _ask(self, count: int, audit: bool, annotator: str | None) -> list[Asked]:
+    def _ask(self, count: int, audit: bool, annotator: str | None) -> list[questions.Candidate]:
         if not whole_number("the number of questions", count):
             return []
         if self._store.history.counts.totals().closed == self._store.items.distinct():
             return []
         with self._learning:
-            return hand_out(
+            return questions.hand_out(
                 self._store, self._working_set, count, audit, self._named(annotator), self.progress
             )
-
-    def _read(self, source: Any, options: dict[str, Any], *, needs_text: bool) -> Reading:
-        if isinstance(source, PathLike):
-            return read(
-                Path(source),
-                self.task,
-                ReadOptions(**options),
-                known_labels=self.labels + [change.old for change in self._store.label_changes.every()],
-                needs_text=needs_text,
-            )
-        if isinstance(source, str | bytes | dict) or not isinstance(source, Iterable):
-            raise DreamlabelError(
-                f"add takes a list of texts, or a pathlib.Path for a file, not {shorten(source)}."
-            )
-        return read_objects(source, self.task, ReadOptions(**options))
 
     def _write(self, file: FilePath | None, rows: Iterator[Row], format: str | None, escape: bool) -> Written:
         if (path := None if file is None else Path(file)) is not None:
             refuse_as_output(path)
         return write(path, rows, self.task, format, labels=self.labels, escape_formulas=escape)
+
+
+def earlier_model(model: "Earlier | Project | None") -> "tuple[Earlier, str] | None":
+    """A model to start from, and its name. A project, or its folder, stands for the model of its answers."""
+    if isinstance(model, Project):
+        if reason := model.summary().no_model:
+            raise DreamlabelError(f"{model.folder} has no model to start from yet: {reason}.")
+        return model.model(), model.folder.resolve().name
+    if not isinstance(model, str | PathLike):
+        return None if model is None else (model, "an earlier model")
+    if not is_project(Path(model)):
+        return model, Path(model).resolve().name
+    with Project.open(model) as project:
+        return earlier_model(project)

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from dreamlabel.core.errors import DreamlabelError, unknown
+from dreamlabel.core.errors import DreamlabelError, Unconfirmed, unknown
 from dreamlabel.core.labels import LabelSet, label_name
-from dreamlabel.project.kept_assessment import KeptAssessment
-from dreamlabel.project.store import Store
+from dreamlabel.store.kept_assessment import KeptAssessment
+from dreamlabel.store.store import Store
 
 
 def add_labels(store: Store, names: Iterable[Any], descriptions: Iterable[tuple[Any, str | None]]) -> None:
@@ -63,12 +63,12 @@ def remove_label(
         if store.label_changes.has_request(request):
             return
         old = existing(store.settings.label_set(), name)
-        if not confirmed and (warning := removal_warning(store, old)):
-            raise DreamlabelError(f"{warning} Confirm the removal, or merge the label into another.")
+        if not confirmed and (warning := _removal_warning(store, old)):
+            raise Unconfirmed(warning, "Confirm the removal, or merge the label into another.")
         _change(store, "remove", old, None, annotator, request)
 
 
-def removal_warning(store: Store, label: str) -> str | None:
+def _removal_warning(store: Store, label: str) -> str | None:
     """What would be lost; None for a label that is not in use."""
     if not (uses := store.history.counts.label_uses().get(label)):
         return None

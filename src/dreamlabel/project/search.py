@@ -7,11 +7,12 @@ import numpy as np
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Item
-from dreamlabel.project.entries import Entry, excerpt, folded, has_words
-from dreamlabel.project.store import Store
+from dreamlabel.project.listings import ListedPassage, excerpt, folded, has_words
+from dreamlabel.store.items import Place
+from dreamlabel.store.store import Store
 
 if TYPE_CHECKING:
-    from dreamlabel.project.working_set import Place, WorkingSet
+    from dreamlabel.project.learning.working_set import WorkingSet
 
 LONGEST_QUERY = 1000  # characters
 _QUERY_WORDS = 16
@@ -23,16 +24,16 @@ def check_query(query: object) -> str:
     return query.strip()
 
 
-def by_word(store: Store, query: str) -> Iterator["Place"]:
+def by_word(store: Store, query: str) -> Iterator[Place]:
     """Every text is looked at, in the order of the files."""
     first = folded(query).split()[0]
-    for row, text in store.database.rows("SELECT row, text FROM items WHERE original = row"):
+    for row, text in store.items.texts():
         if first in folded(text):
             passages = store.history.passages(store.items.at(row).item)
             yield from ((row, passage.start) for passage in passages if has_words(passage.text, query))
 
 
-def by_meaning(working: "WorkingSet", query: str, count: int) -> list["Place"]:
+def by_meaning(working: "WorkingSet", query: str, count: int) -> list[Place]:
     """The open passages of the working set that are most like the query.
 
     For sequences, each word of the query counts its most alike word in the passage.
@@ -41,18 +42,18 @@ def by_meaning(working: "WorkingSet", query: str, count: int) -> list["Place"]:
         Encoded,  # loads the learning code, which a search by word does not need
     )
 
-    if (learner := working.learner) is None:
+    if (engine := working.engine) is None:
         return []
-    pool = learner.pool
+    pool = engine.pool
     asked = pool.transformed(Encoded.of(pool.task.passages(Item(query))[:1], working.encoder))
     rows = pool.vectors.values
     lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows)) + 1e-9
     likeness = pool.vectors.like(rows @ asked.values[:_QUERY_WORDS].T / lengths[:, None]).max().mean(axis=1)
-    open_ = learner.open
+    open_ = engine.picker.open()
     return [working.places[index] for index in open_[np.argsort(-likeness[open_], kind="stable")[:count]]]
 
 
-def open_entries(store: Store, places: Iterable["Place"], query: str) -> Iterator[Entry]:
+def open_entries(store: Store, places: Iterable[Place], query: str) -> Iterator[ListedPassage]:
     for original, start in places:
         stored = store.items.at(original)
         passage = store.history.passage_at(stored.item, start)

@@ -3,22 +3,40 @@
 from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from statistics import median
+from typing import TYPE_CHECKING
 
-from dreamlabel.loop.assessment import Assessment, Forecast, Point, Quality
 from dreamlabel.loop.audit import AUDIT
 from dreamlabel.loop.costs import Pace
-from dreamlabel.loop.stopping import Advice, advise
-from dreamlabel.project.kept_assessment import KeptAssessment
-from dreamlabel.project.kept_policy import KeptPolicy, PolicyStatus
-from dreamlabel.project.marks import IMPORTED, REVISITS
+from dreamlabel.loop.quality.assessment import Assessment, Forecast, Point, Quality
+from dreamlabel.loop.quality.stopping import Advice, advise
+from dreamlabel.project.learning.pace import measured_pace
 from dreamlabel.project.overlap import Agreement, agreement, disputes, pairs
-from dreamlabel.project.pace import measured_pace
 from dreamlabel.project.preferences import Preferences, read_preferences, stop_rules
-from dreamlabel.project.store import Store
-from dreamlabel.project.summary import Summary, read_summary
 from dreamlabel.project.team import Team
+from dreamlabel.store.kept_assessment import KeptAssessment
+from dreamlabel.store.store import Store
+
+if TYPE_CHECKING:
+    from dreamlabel.store.kept_policy import PolicyStatus
 
 MOST_SKIPPED = 0.1  # of the random questions, before the figure comes with a warning
+
+
+@dataclass(frozen=True)
+class Summary:
+    task: str
+    items: int
+    repeats: int  # items whose text an earlier item has; they share its answer
+    answered: int  # items with an answer of their own, whole or in part
+    skipped: int
+    remaining: int  # texts with something left to ask
+    labels: dict[str, int]  # how often each label is used
+    descriptions: dict[str, str]  # of the labels that have one
+    no_model: str | None  # why the answers make no model yet
+    encoder: str | None
+    student: str
+    started_from: str | None  # the earlier model, if the student began as one
+    strategy: str
 
 
 @dataclass(frozen=True)
@@ -37,7 +55,7 @@ class TeamStatus:
 
 @dataclass(frozen=True)
 class Status(Summary):
-    policy: PolicyStatus | None  # None for a fixed rule
+    policy: "PolicyStatus | None"  # None for a fixed rule
     quality: Quality | None  # these five are the latest assessment's
     lacking: str | None
     curve: list[Point]
@@ -50,7 +68,31 @@ class Status(Summary):
     pace: Pace | None
 
 
+def read_summary(store: Store) -> Summary:
+    settings, totals = store.settings, store.history.counts.totals()
+    items, texts = len(store.items), store.items.distinct()
+    return Summary(
+        task=store.task.name,
+        items=items,
+        repeats=items - texts,
+        answered=totals.answered,
+        skipped=totals.skipped,
+        remaining=texts - totals.closed,
+        labels=store.label_uses(),
+        descriptions=settings.descriptions,
+        no_model=store.no_model(),
+        encoder=settings.encoder,
+        student=settings.student,
+        started_from=earlier["source"] if (earlier := settings.model) else None,
+        strategy=settings.strategy,
+    )
+
+
 def read_status(store: Store) -> Status:
+    from dreamlabel.store.kept_policy import (
+        KeptPolicy,  # loads the learning code, which a summary does not need
+    )
+
     summary, kept = read_summary(store), KeptAssessment(store)
     latest = (assessment := kept.read()) or Assessment(0, None, None, [], None, None)
     return Status(
@@ -74,7 +116,7 @@ def read_advice(store: Store, assessment: Assessment | None, remaining: int) -> 
     advice = advise(assessment, stop_rules(store), totals.answers - totals.imported, remaining)
     if assessment is None or assessment.quality is None:
         return advice
-    skipped = store.database.value("SELECT count(*) FROM live WHERE kind = 'skip' AND chosen_by = ?", AUDIT)
+    skipped = store.reports.skips_chosen_by(AUDIT)
     if skipped <= MOST_SKIPPED * assessment.quality.audited:
         return advice
     warning = (
@@ -86,10 +128,7 @@ def read_advice(store: Store, assessment: Assessment | None, remaining: int) -> 
 
 def read_team(store: Store) -> TeamStatus:
     answers, timed = Counter(dict.fromkeys(Team(store).names, 0)), defaultdict(list)
-    for name, seconds in store.database.rows(
-        f"""SELECT annotator, seconds FROM live
-        WHERE kind = 'answer' AND chosen_by NOT IN {(IMPORTED, *REVISITS)}"""
-    ):
+    for name, seconds in store.reports.answer_times():
         answers[name] += 1
         if seconds is not None:
             timed[name].append(seconds)

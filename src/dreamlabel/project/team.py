@@ -8,8 +8,8 @@ from pathlib import Path
 
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.core.files import staged
-from dreamlabel.project.marks import OWNER
-from dreamlabel.project.store import Store
+from dreamlabel.store.origins import OWNER
+from dreamlabel.store.store import Store
 
 LONGEST_NAME = 60
 LINKS_FILE = "links.json"  # apart from the answers, so that a shared copy of those lets nobody in
@@ -56,7 +56,7 @@ class Team:
     @property
     def names(self) -> list[str]:
         """The owner comes first."""
-        return [OWNER, *(self._store.settings["annotators"] or ())]
+        return [OWNER, *(self._store.settings.annotators or ())]
 
     def member(self, name: object) -> str:
         """The annotator of this name, in any letter case. None is the owner."""
@@ -71,7 +71,7 @@ class Team:
             for name in added:
                 if found := self._find(name):
                     raise DreamlabelError(f"the annotator {found!r} is there already.")
-                self._store.settings["annotators"] = [*self.names[1:], name]
+                self._store.settings.annotators = [*self.names[1:], name]
             links = self._update_links()
         return {name: links[name] for name in added}
 
@@ -80,7 +80,7 @@ class Team:
         with self._store.transaction():
             if (found := self.member(name)) == OWNER:
                 raise DreamlabelError("the owner cannot be removed.")
-            self._store.settings["annotators"] = [other for other in self.names[1:] if other != found]
+            self._store.settings.annotators = [other for other in self.names[1:] if other != found]
             self._store.history.handouts.release(found)
             self._update_links()
 

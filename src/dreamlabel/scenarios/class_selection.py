@@ -8,6 +8,7 @@ import numpy as np
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.settings import whole_number
+from dreamlabel.loop.learner import engine_of
 from dreamlabel.scenarios.checks import class_answers, number, one_each
 from dreamlabel.scenarios.scorer import Scorer
 
@@ -85,14 +86,14 @@ class ClassSelection:
         return self._scorer.targets().values.sum(axis=0)
 
     def _recalls(self, rng: np.random.Generator) -> np.ndarray:
-        vectors, targets = self._scorer.pool.vectors, self._scorer.targets()
+        vectors, targets = engine_of(self._scorer).pool.vectors, self._scorer.targets()
         classes = targets.values.argmax(axis=1)
         dealt = np.lexsort((rng.random(len(classes)), classes))  # so that every fold has every label
         is_right = np.zeros(len(classes))
         for fold in range(FOLDS):
             held = dealt[fold::FOLDS]
             rest = np.setdiff1d(dealt, held)
-            student = self._scorer.untrained.fit(vectors.take(rest), targets.take(rest))
+            student = engine_of(self._scorer).fitter.untrained.fit(vectors.take(rest), targets.take(rest))
             is_right[held] = student.believe(vectors.take(held)).best.values == classes[held]
         return np.bincount(classes, is_right) / np.bincount(classes)
 

@@ -13,7 +13,7 @@ from dreamlabel.core.tasks import Task, get_task
 from dreamlabel.loop.catalogue import STRATEGIES
 from dreamlabel.loop.choice import Choice, canonical, choose_strategy
 from dreamlabel.loop.inputs import recognise
-from dreamlabel.loop.stepped import SteppedLearner
+from dreamlabel.loop.learner import Learner, engine_of
 from dreamlabel.loop.word_questions import WordRule
 from dreamlabel.strategies.selection import ByScore, Score
 from dreamlabel.strategies.view import View
@@ -45,7 +45,7 @@ BY_ANSWERS = (
 )
 
 
-class Scorer(SteppedLearner):
+class Scorer(Learner):
     """Its pool is `sample`, which sets the transform and the encoder, and then the answered items."""
 
     def __init__(
@@ -69,37 +69,40 @@ class Scorer(SteppedLearner):
 
     def scores(self, data: Any) -> np.ndarray | None:
         """A score for each item; None while there is no model."""
-        items = self._encode(data)
-        vectors = self.pool.transformed(items)
+        engine = engine_of(self)
+        items, pool, fitter = engine.encode(data), engine.pool, engine.fitter
+        vectors = pool.transformed(items)
         if self.no_model:
             return None
         if not isinstance(strategy := self._choice.strategy, ByScore):
             return self._rng.random(len(vectors))
-        labelled, targets = self.lessons([] if self._choice.name in BY_STUDENT else self.answered)
+        labelled, targets = fitter.lessons([] if self._choice.name in BY_STUDENT else list(fitter.answers))
         view = View(
-            self._task,
-            [self.pool.passages[index] for index in labelled] + items.passages,
-            _joined(self.pool.vectors.take(labelled), vectors),
+            engine.task,
+            [pool.passages[index] for index in labelled] + items.passages,
+            _joined(pool.vectors.take(labelled), vectors),
             len(labelled) + np.arange(len(vectors)),
             np.arange(len(labelled)),
             targets,
-            self.student,
-            self.untrained,
+            fitter.student(),
+            fitter.untrained,
             # The same draws until the next answer, so that one committee judges all items in between.
-            np.random.default_rng([self._seed, len(self.answered)]),
+            np.random.default_rng([engine.seed, len(fitter.answers)]),
         )
         return np.asarray(strategy.score(view), float)[view.open]
 
     def targets(self) -> Ragged:
         """What the student is taught of the answered items, in their order."""
-        return self.lessons(self.answered)[1]
+        fitter = engine_of(self).fitter
+        return fitter.lessons(list(fitter.answers))[1]
 
     def take_in(self, item: Any, value: Any, ranges: Iterable[Range] | None = None) -> None:
         """Add an item with its answer. The answer is checked first, so that a slip leaves nothing behind."""
-        encoded = self._encode([item])
+        engine = engine_of(self)
+        encoded = engine.encode([item])
         passage = encoded.passages[0]
-        answer = self._task.check(value, ranges, Item(passage.text, tokens=passage.words), self._labels)
-        self.tell(self.add(encoded)[0], answer.value, ranges=answer.ranges)
+        answer = engine.task.check(value, ranges, Item(passage.text, tokens=passage.words), engine.labels)
+        self.tell(engine.add(encoded)[0], answer.value, ranges=answer.ranges)
 
 
 def _choose(wanted: str | Score, task: Task, student: StudentKind) -> Choice:

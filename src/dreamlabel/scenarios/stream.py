@@ -5,10 +5,10 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Range
+from dreamlabel.models.model import Model
 from dreamlabel.scenarios.scorer import Scorer
 from dreamlabel.scenarios.spending import Rate, Threshold
 from dreamlabel.strategies.selection import Score
-from dreamlabel.students.model import Model
 
 
 class StreamLearner:

@@ -1,1 +1,1 @@
-"""The models being taught, and the saved Model."""
+"""The models being taught."""

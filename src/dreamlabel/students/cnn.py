@@ -15,9 +15,9 @@ from scipy.special import expit, softmax
 from dreamlabel.core.chunks import chunks
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.encoders.static import WORDS
+from dreamlabel.numerics.optimise import descend
 from dreamlabel.students.base import Syllabus
 from dreamlabel.students.beliefs import Beliefs, ClassBeliefs, LabelBeliefs
-from dreamlabel.students.optimise import descend
 
 FILTERS, WINDOW = 50, 3
 MOST_WORDS = 1000

@@ -9,9 +9,9 @@ from scipy.sparse import csr_array, issparse
 
 from dreamlabel.chain.lattice import Lattice
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.numerics.optimise import Objective, descend
 from dreamlabel.students.base import Syllabus
 from dreamlabel.students.beliefs import ChainBeliefs
-from dreamlabel.students.optimise import Objective, descend
 
 PENALTY = 0.1
 DOUBT = 0.03  # about p (1 - p) for one word and state, once a CRF is fitted

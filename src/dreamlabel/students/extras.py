@@ -9,9 +9,9 @@ from dreamlabel.core.items import Passage
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.encoders.offline import static_word_vectors
 from dreamlabel.encoders.static import WORDS, look_up
+from dreamlabel.numerics.symbols import word_symbols
 from dreamlabel.students.base import FEATURES, STRINGS, SYMBOLS
 from dreamlabel.students.catalogue import Extra, Form, StudentKind
-from dreamlabel.students.symbols import word_symbols
 from dreamlabel.students.word_features import word_features
 
 

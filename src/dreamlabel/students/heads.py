@@ -9,11 +9,11 @@ import numpy as np
 from scipy.special import expit
 
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.numerics.optimise import Objective, descend, one_thread
+from dreamlabel.numerics.products import RowSpace, affine
 from dreamlabel.students.base import Syllabus
 from dreamlabel.students.beliefs import Beliefs, ClassBeliefs, LabelBeliefs
 from dreamlabel.students.evidence import PENALTY, TRUST_SPREAD, Curvature, chance_of_use, likeliest_penalty
-from dreamlabel.students.optimise import Objective, descend, one_thread
-from dreamlabel.students.products import RowSpace, affine
 
 SETTLED, MOST_REFITS = 0.1, 6  # a change of less than this share is not worth a refit
 

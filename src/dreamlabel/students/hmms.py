@@ -16,9 +16,9 @@ from dreamlabel.chain.lattice import NoPathError
 from dreamlabel.chain.markov import MarkovChain
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.numerics.symbols import places_in
 from dreamlabel.students.base import SYMBOLS, TIMES, Syllabus
 from dreamlabel.students.beliefs import ChainBeliefs
-from dreamlabel.students.symbols import places_in
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,11 +7,11 @@ from typing import Self
 import numpy as np
 
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.numerics.narrowing import narrowed
+from dreamlabel.numerics.symbols import places_in
 from dreamlabel.students.base import FEATURES, Syllabus
 from dreamlabel.students.beliefs import ChainBeliefs
 from dreamlabel.students.crf import CRF
-from dreamlabel.students.narrowing import narrowed
-from dreamlabel.students.symbols import places_in
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,10 +5,10 @@ from typing import TypeGuard
 import numpy as np
 from scipy.special import expit
 
+from dreamlabel.numerics.products import affine
 from dreamlabel.students.base import Student
 from dreamlabel.students.evidence import TRUST_SPREAD
 from dreamlabel.students.heads import Head, Softmax
-from dreamlabel.students.products import affine
 
 MOMENTUM = 0.5
 MOST_ROWS = 300  # the work grows as their cube

@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 
 from dreamlabel.core.items import Passage
 from dreamlabel.encoders.base import word_texts
-from dreamlabel.students.symbols import WORD_SYMBOLS, name_hash
+from dreamlabel.numerics.symbols import WORD_SYMBOLS, name_hash
 
 _ABSENT = -1
 _LOWER, _LAST_2, _LAST_3, _IS_UPPER, _IS_TITLE, _IS_DIGIT, _IS_EDGE = range(7)

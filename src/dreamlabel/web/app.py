@@ -9,8 +9,8 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
 from dreamlabel.core.errors import DreamlabelError, StorageError
-from dreamlabel.project.office import Office
 from dreamlabel.project.team import Links
+from dreamlabel.serving.service import Service
 from dreamlabel.web import actions, label_studio, lists
 from dreamlabel.web.bodies import as_json, complaint
 from dreamlabel.web.guard import Guard
@@ -18,13 +18,13 @@ from dreamlabel.web.guard import Guard
 STATIC = Path(__file__).parent / "static"
 
 
-def create_app(office: Office, port: int, *, needs_link: bool = False) -> FastAPI:
+def create_app(service: Service, port: int, *, needs_link: bool = False) -> FastAPI:
     """Unless it `needs_link`, the server must listen on loopback alone."""
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.add_middleware(Guard, port=port, links=Links(office.folder), needs_link=needs_link)
-    app.include_router(actions.routes(office), prefix="/api")
-    app.include_router(lists.routes(office), prefix="/api")
-    app.include_router(label_studio.routes(office), prefix="/label-studio")
+    app.add_middleware(Guard, port=port, links=Links(service.folder), needs_link=needs_link)
+    app.include_router(actions.routes(service), prefix="/api")
+    app.include_router(lists.routes(service), prefix="/api")
+    app.include_router(label_studio.routes(service), prefix="/label-studio")
 
     @app.exception_handler(DreamlabelError)
     async def bad_input(_: Request, error: DreamlabelError) -> Response:

@@ -7,8 +7,8 @@ from starlette.responses import JSONResponse, RedirectResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.project.marks import OWNER
 from dreamlabel.project.team import Links
+from dreamlabel.store.origins import OWNER
 
 _LINK = re.compile(r"/for/([^/]*)(/.*)?", re.DOTALL)
 _RESPONSE_HEADERS = {

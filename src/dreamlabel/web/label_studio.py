@@ -12,9 +12,9 @@ from dreamlabel.core.items import Answer, Item, Prediction
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.formats import Record
 from dreamlabel.formats.exchange.label_studio import Config, from_result, read_config, to_result
-from dreamlabel.formats.values import plain
-from dreamlabel.project.office import Office
-from dreamlabel.project.outside import Outside
+from dreamlabel.formats.tables.values import plain
+from dreamlabel.serving.annotations import Annotations
+from dreamlabel.serving.service import Service
 from dreamlabel.web.bodies import Body, as_json
 
 MOST_TASKS = 10_000
@@ -73,13 +73,13 @@ class Deleted(Sent):
 S = TypeVar("S", bound=Sent)
 
 
-def routes(office: Office) -> APIRouter:
+def routes(service: Service) -> APIRouter:
     router = APIRouter()
 
-    def post(name: str, shape: type[S], act: Callable[[Outside, S], dict[str, Any]]) -> None:
+    def post(name: str, shape: type[S], act: Callable[[Annotations, S], dict[str, Any]]) -> None:
         def with_store(annotator: str, body: S) -> dict[str, Any]:
-            with office.connection() as store:
-                return act(Outside(store, annotator), body)
+            with service.connection() as store:
+                return act(Annotations(store, annotator), body)
 
         @router.post(f"/{name}")
         async def route(request: Request) -> Response:
@@ -92,15 +92,15 @@ def routes(office: Office) -> APIRouter:
     def health() -> Response:
         return as_json({"status": "UP"})
 
-    def setup(outside: Outside, body: Setup) -> dict[str, Any]:
-        read_config(body.config, outside.task.name)
-        return {"model_version": outside.model_version}
+    def setup(annotations: Annotations, body: Setup) -> dict[str, Any]:
+        read_config(body.config, annotations.task.name)
+        return {"model_version": annotations.model_version}
 
-    def predict(outside: Outside, body: Predict) -> dict[str, Any]:
-        config, version = read_config(body.label_config, outside.task.name), outside.model_version
+    def predict(annotations: Annotations, body: Predict) -> dict[str, Any]:
+        config, version = read_config(body.label_config, annotations.task.name), annotations.model_version
         items = [_item(task, config) for task in body.tasks]
-        guesses = outside.predict(items, office.trainer)
-        results = (_result(*pair, config, outside) for pair in zip(items, guesses, strict=True))
+        guesses = annotations.predict(items, service.trainer)
+        results = (_result(*pair, config, annotations) for pair in zip(items, guesses, strict=True))
         return {"results": [result | {"model_version": version} for result in results]}
 
     post("setup", Setup, setup)
@@ -109,20 +109,20 @@ def routes(office: Office) -> APIRouter:
     return router
 
 
-def _learn(outside: Outside, event: Event) -> dict[str, Any]:
+def _learn(annotations: Annotations, event: Event) -> dict[str, Any]:
     """The model follows every answer, so a request to train needs no action."""
     if event.action == "ANNOTATIONS_DELETED":
         deleted = Deleted.of(event.model_dump())
         for annotation in deleted.annotations:
-            outside.withdraw(_key(deleted.project, annotation))
+            annotations.withdraw(_key(deleted.project, annotation))
     elif event.action in ("ANNOTATION_CREATED", "ANNOTATION_UPDATED"):
-        _take(outside, Annotated.of(event.model_dump()))
+        _take(annotations, Annotated.of(event.model_dump()))
     elif event.action == "ANNOTATIONS_CREATED" and isinstance(event.task, list):
         tasks = {str(task.get("id")): task for task in event.task if isinstance(task, dict)}
         for annotation in event.annotation if isinstance(event.annotation, list) else ():
             task = tasks.get(str(annotation.get("task"))) if isinstance(annotation, dict) else None
             _take(
-                outside,
+                annotations,
                 Annotated.of(
                     event.model_dump(include={"project"}) | {"task": task, "annotation": annotation}
                 ),
@@ -130,16 +130,16 @@ def _learn(outside: Outside, event: Event) -> dict[str, Any]:
     return {"status": "ok"}
 
 
-def _take(outside: Outside, body: Annotated) -> None:
-    config, annotation = read_config(body.project.label_config, outside.task.name), body.annotation
+def _take(annotations: Annotations, body: Annotated) -> None:
+    config, annotation = read_config(body.project.label_config, annotations.task.name), body.annotation
     with located(place := f"annotation {annotation.id}"):
         item, value = _item(body.task, config), None
         if not annotation.was_cancelled:
-            value = from_result(annotation.result or [], outside.task.name, item.text, config.from_name)
+            value = from_result(annotation.result or [], annotations.task.name, item.text, config.from_name)
     if value is None:
-        outside.withdraw(_key(body.project, annotation))
+        annotations.withdraw(_key(body.project, annotation))
     else:
-        outside.take(Record(item, value, None, place), _key(body.project, annotation))
+        annotations.take(Record(item, value, None, place), _key(body.project, annotation))
 
 
 def _key(project: Project, annotation: Annotation) -> str:
@@ -152,9 +152,9 @@ def _item(task: Task, config: Config) -> Item:
     return Item(plain(text), None if (own := task.data.get("item_id")) is None else str(own))
 
 
-def _result(item: Item, guess: Prediction | None, config: Config, outside: Outside) -> dict[str, Any]:
+def _result(item: Item, guess: Prediction | None, config: Config, annotations: Annotations) -> dict[str, Any]:
     """In the config's spelling, and without the labels that it lacks. The score is the confidence."""
-    task, theirs = outside.task, LabelSet(dict.fromkeys(config.labels))
+    task, theirs = annotations.task, LabelSet(dict.fromkeys(config.labels))
     if guess is None:
         return {"result": []}
     answer = Answer(guess.value)

@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
-from dreamlabel.project import entries
+from dreamlabel.project import listings
 from dreamlabel.project.events import read_events
-from dreamlabel.project.kept_assessment import KeptAssessment
-from dreamlabel.project.office import Office
-from dreamlabel.project.screen import detour_card
 from dreamlabel.project.search import LONGEST_QUERY
 from dreamlabel.project.status import read_status
+from dreamlabel.serving.screen import detour_card
+from dreamlabel.serving.service import Service
+from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.web.bodies import Offset, as_json
 
 PAGE = 30  # entries
@@ -20,21 +20,21 @@ Filter = Annotated[str, Query(max_length=LONGEST_QUERY)]
 Cursor = Annotated[str, Query(pattern=r"^([0-9]{1,15}:[0-9]{1,15})?$")]
 
 
-def routes(office: Office) -> APIRouter:
+def routes(service: Service) -> APIRouter:
     router = APIRouter()
 
     @router.get("/screen")
     def screen(request: Request) -> Response:
-        with office.desk(request.state.annotator) as desk:
-            return as_json(desk.screen())
+        with service.session(request.state.annotator) as session:
+            return as_json(session.screen())
 
     @router.get("/answers")
     def answers(
         label: Filter = "", annotator: Filter = "", text: Filter = "", after: Cursor = ""
     ) -> Response:
         seq, _, start = after.partition(":")
-        with office.connection() as store:
-            found = entries.past_answers(
+        with service.connection() as store:
+            found = listings.past_answers(
                 store, label, annotator, text, (int(seq), int(start)) if after else None
             )
             page = list(islice(found, PAGE))
@@ -43,32 +43,32 @@ def routes(office: Office) -> APIRouter:
 
     @router.get("/review")
     def review() -> Response:
-        with office.connection() as store:
-            found = list(islice(entries.likely_mistakes(store), PAGE))
+        with service.connection() as store:
+            found = list(islice(listings.likely_mistakes(store), PAGE))
             return as_json({"entries": found, "is_current": KeptAssessment(store).is_current})
 
     @router.get("/disputes")
     def disputes() -> Response:
-        with office.connection() as store:
-            return as_json({"entries": list(islice(entries.disputes(store), PAGE))})
+        with service.connection() as store:
+            return as_json({"entries": list(islice(listings.disputes(store), PAGE))})
 
     @router.get("/search")
     def search(request: Request, query: str, by: Literal["word", "meaning"] = "word") -> Response:
-        return as_json({"entries": office.search(request.state.annotator, query, by == "meaning", PAGE)})
+        return as_json({"entries": service.search(request.state.annotator, query, by == "meaning", PAGE)})
 
     @router.get("/card")
     def card(id: str, start: Offset = 0, purpose: str = "edit") -> Response:
-        with office.connection() as store:
+        with service.connection() as store:
             return as_json(detour_card(store, id, start, purpose))
 
     @router.get("/history")
     def history(id: str) -> Response:
-        with office.connection() as store:
+        with service.connection() as store:
             return as_json({"events": read_events(store, id)})
 
     @router.get("/status")
     def status() -> Response:
-        with office.connection() as store:
+        with service.connection() as store:
             return as_json(read_status(store))
 
     return router

@@ -17,9 +17,9 @@ from filelock import FileLock, Timeout
 
 from dreamlabel import Project
 from dreamlabel.core.errors import DreamlabelError, shorten
-from dreamlabel.project.marks import OWNER
-from dreamlabel.project.office import Office
 from dreamlabel.project.team import Team
+from dreamlabel.serving.service import Service
+from dreamlabel.store.origins import OWNER
 from dreamlabel.web.app import create_app
 from dreamlabel.web.guard import link
 
@@ -44,9 +44,14 @@ def serve(
     """
     if address is not None and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", address):
         raise DreamlabelError(f"an address is like https://labels.example.org, not {shorten(address)}.")
-    with _until_stopped(), _alone(project.folder), listen(port, host) as listener, Office(project) as office:
+    with (
+        _until_stopped(),
+        _alone(project.folder),
+        listen(port, host) as listener,
+        Service(project) as service,
+    ):
         bound, port = ip_address(listener.getsockname()[0]), listener.getsockname()[1]
-        needs_link, team = address is not None or not bound.is_loopback, Team(office.store)
+        needs_link, team = address is not None or not bound.is_loopback, Team(service.store)
         name = socket.gethostname() if bound.is_unspecified else str(bound) if bound.is_loopback else host
         own = f"http://{f'[{name}]' if ':' in name else name}:{port}/"
         secrets = team.secrets() if needs_link or team.names[1:] else {}
@@ -54,7 +59,7 @@ def serve(
         if not needs_link:
             links[OWNER] = own
         config = uvicorn.Config(
-            create_app(office, port, needs_link=needs_link),
+            create_app(service, port, needs_link=needs_link),
             log_level="warning",
             lifespan="off",
             ws="none",
@@ -112,7 +117,7 @@ def _alone(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def _until_stopped() -> Iterator[None]:
-    """Uvicorn raises a signal again after it has shut down. As an exception, it lets the desk close."""
+    """Uvicorn raises a signal again after it has shut down. As an exception, it lets the session close."""
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with suppress(KeyboardInterrupt):

@@ -7,7 +7,7 @@ import pytest
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.loop.choice import choose_strategy
-from dreamlabel.loop.stepped import SteppedLearner
+from dreamlabel.loop.learner import Learner, engine_of
 from dreamlabel.policies.paper import askers, candidates
 from dreamlabel.policies.paper.dreams import Dream
 from dreamlabel.policies.paper.weights import STREAMS
@@ -28,7 +28,7 @@ def labelled_pool(task, rng):
 
 def run(strategy, data, truth, answers, **options):
     task = "tags" if truth.ndim > 1 else "classify"
-    learner, asked = SteppedLearner(data, [0, 1], task=task, strategy=strategy, audit=0, **options), []
+    learner, asked = Learner(data, [0, 1], task=task, strategy=strategy, audit=0, **options), []
     while len(asked) < answers:
         asked += learner.ask(1)
         learner.tell(asked[-1], truth[asked[-1]].tolist())
@@ -41,13 +41,13 @@ def test_scrambling_the_hidden_labels_leaves_the_dreamt_policy_as_it_is(task, rn
 
     def dreamt(hidden):
         # The hidden labels pass through the learner and are taken back, so a leak would have them to show.
-        learner = SteppedLearner(data, [0, 1], task=task, strategy=QUICK + ":dream=mixed")
+        learner = Learner(data, [0, 1], task=task, strategy=QUICK + ":dream=mixed")
         for index, label in enumerate(hidden):
             learner.tell(index, label.tolist())
         for index in range(8, 40):
             learner.forget(index)
-        assert list(learner.dream())
-        return learner.dreamer.stored().to_bytes()
+        assert list(engine_of(learner).dream())
+        return engine_of(learner).dreamer.stored().to_bytes()
 
     assert dreamt(np.concatenate([truth[:8], 1 - truth[8:]])) == dreamt(truth)
     assert dreamt(np.concatenate([1 - truth[:1], truth[1:]])) != dreamt(truth)
@@ -58,13 +58,17 @@ def test_a_dream_changes_the_policy_and_nothing_else(rng):
     learner, _ = run(QUICK, data, truth, 8)
 
     def state():
-        return learner.predict_proba(data).tolist(), learner.remaining, learner.pool.vectors.values.tolist()
+        return (
+            learner.predict_proba(data).tolist(),
+            learner.remaining,
+            engine_of(learner).pool.vectors.values.tolist(),
+        )
 
-    before, policy = state(), learner.dreamer.stored().to_bytes()
-    for _ in learner.dream():
-        assert learner.dreamer.stored().to_bytes() == policy
-    assert learner.dreamer.stored().to_bytes() != policy
-    assert (state(), learner.is_dream_due()) == (before, False)
+    before, policy = state(), engine_of(learner).dreamer.stored().to_bytes()
+    for _ in engine_of(learner).dream():
+        assert engine_of(learner).dreamer.stored().to_bytes() == policy
+    assert engine_of(learner).dreamer.stored().to_bytes() != policy
+    assert (state(), engine_of(learner).is_dream_due()) == (before, False)
 
 
 @pytest.mark.parametrize("wake", ["random", "uncertainty", "diverse", "all"])
@@ -92,12 +96,12 @@ def test_dreams_come_after_each_wake_phase_until_the_cycles_are_done(make_world)
 @pytest.mark.parametrize(("keep", "lessons"), [("false", 4), ("true", 8)])
 def test_the_memory_grows_within_a_dream_and_is_kept_on_request(keep, lessons, rng):
     learner, _ = run(f"{QUICK}:keep_memory={keep}", *labelled_pool("classify", rng), 9)
-    assert (learner.dreamer.record.dreams, len(learner.dreamer.memory)) == (2, lessons)
+    assert (engine_of(learner).dreamer.record.dreams, len(engine_of(learner).dreamer.memory)) == (2, lessons)
     learner.add_label(2)
     for index in learner.ask(3):
         learner.tell(index, 2)
     learner.ask(1)
-    assert (learner.dreamer.weights.sizes.labels, len(learner.dreamer.memory)) == (3, 4)
+    assert (engine_of(learner).dreamer.weights.sizes.labels, len(engine_of(learner).dreamer.memory)) == (3, 4)
 
 
 @pytest.mark.parametrize(("task", "taught"), [("classify", 5), ("tags", 7)])
@@ -183,9 +187,9 @@ def test_a_saved_policy_goes_on_under_any_path(rng, tmp_path):
         (f"alil:policy={path}:wake=all", None, askers.Ranker),
         (f"dream:policy={path}", None, askers.WakeDreamer),
         ("dream-frozen", path, askers.Ranker),
-        ("dream", dreamt.dreamer.stored(), askers.WakeDreamer),
+        ("dream", engine_of(dreamt).dreamer.stored(), askers.WakeDreamer),
     ]:
-        dreamer = run(strategy, data, truth, 4, policy=policy)[0].dreamer
+        dreamer = engine_of(run(strategy, data, truth, 4, policy=policy)[0]).dreamer
         assert (type(dreamer), dreamer.stored().to_bytes()) == (kind, path.read_bytes())
 
 

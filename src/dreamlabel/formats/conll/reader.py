@@ -10,9 +10,9 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Item, Prediction
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import join_tokens
-from dreamlabel.formats.answers import entities
 from dreamlabel.formats.base import PREDICTED, Found, Record, Request
-from dreamlabel.formats.source import Excerpt, Source
+from dreamlabel.formats.streams.source import Excerpt, Source
+from dreamlabel.formats.tables.answers import entities
 from dreamlabel.formats.tokens import Spelling
 
 NO_TAG = "_"

@@ -11,15 +11,15 @@ from dreamlabel.core.errors import DreamlabelError, located, shorten, unknown
 from dreamlabel.core.items import Item, Range
 from dreamlabel.core.tasks import get_task
 from dreamlabel.formats import json_text
-from dreamlabel.formats.answers import entities
 from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
 from dreamlabel.formats.conll.reader import NO_TAG, predicted_line
-from dreamlabel.formats.judged import whole_rows
-from dreamlabel.formats.native import MARKS, other_fields
-from dreamlabel.formats.objects import as_fields
-from dreamlabel.formats.source import Excerpt, Source
+from dreamlabel.formats.streams.source import Excerpt, Source
+from dreamlabel.formats.tables.answers import entities
+from dreamlabel.formats.tables.native import MARKS, other_fields
+from dreamlabel.formats.tables.objects import as_fields
+from dreamlabel.formats.tables.values import as_text
 from dreamlabel.formats.tokens import Spelling, align, split_at_edges, tags_for
-from dreamlabel.formats.values import as_text
+from dreamlabel.formats.whole_rows import whole_rows
 
 UPOS = {
     *("ADJ", "ADP", "ADV", "AUX", "CCONJ", "DET", "INTJ", "NOUN", "NUM"),

@@ -5,8 +5,8 @@ from typing import TextIO
 
 from dreamlabel.formats.base import Output, Row
 from dreamlabel.formats.conll.reader import NO_TAG, SPELLING, predicted_line
-from dreamlabel.formats.judged import whole_rows
 from dreamlabel.formats.tokens import split_at_edges, tags_for
+from dreamlabel.formats.whole_rows import whole_rows
 
 
 def write(stream: TextIO, rows: Iterable[Row], output: Output) -> int:

@@ -15,13 +15,13 @@ from dreamlabel.core.tasks import get_task
 from dreamlabel.formats import json_text
 from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
 from dreamlabel.formats.exchange import records
-from dreamlabel.formats.fields import Fields
 from dreamlabel.formats.folder import files_in
-from dreamlabel.formats.judged import whole_rows
-from dreamlabel.formats.native import marks
-from dreamlabel.formats.source import Excerpt, Source, load_text
+from dreamlabel.formats.streams.source import Excerpt, Source, load_text
+from dreamlabel.formats.tables.fields import Fields
+from dreamlabel.formats.tables.native import marks
+from dreamlabel.formats.tables.values import as_text, plain
 from dreamlabel.formats.tokens import Spelling
-from dreamlabel.formats.values import as_text, plain
+from dreamlabel.formats.whole_rows import whole_rows
 
 LIST_NAME = "items.jsonl"
 _SPELLING = Spelling("brat")

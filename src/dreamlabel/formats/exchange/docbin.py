@@ -10,13 +10,13 @@ from dreamlabel.core.items import Item, Range, Span
 from dreamlabel.core.ranges import touched
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import words_of
-from dreamlabel.formats import source
 from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
 from dreamlabel.formats.conll.universal import UPOS
 from dreamlabel.formats.exchange import records
-from dreamlabel.formats.native import marks, other_fields
+from dreamlabel.formats.streams import source
+from dreamlabel.formats.tables.native import marks, other_fields
+from dreamlabel.formats.tables.values import as_text, is_empty, plain
 from dreamlabel.formats.tokens import by_word, split_at_edges, with_spaces
-from dreamlabel.formats.values import as_text, is_empty, plain
 
 _TOKEN_FIELDS = ("tag", "pos", "dep")
 

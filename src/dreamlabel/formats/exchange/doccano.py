@@ -10,10 +10,10 @@ from dreamlabel.formats import json_text
 from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
 from dreamlabel.formats.exchange import records
 from dreamlabel.formats.exchange.offsets import Utf16, span_of
-from dreamlabel.formats.fields import Entry, Fields
-from dreamlabel.formats.judged import whole_rows
-from dreamlabel.formats.native import marks, other_fields
-from dreamlabel.formats.source import Source
+from dreamlabel.formats.streams.source import Source
+from dreamlabel.formats.tables.fields import Fields, PlacedFields
+from dreamlabel.formats.tables.native import marks, other_fields
+from dreamlabel.formats.whole_rows import whole_rows
 
 _LABEL_KEYS = ("label", "labels", "entities", "cats", "annotations")
 _ANSWERED = "answered"  # tells "nothing applies" from "not seen yet", which doccano writes alike
@@ -80,7 +80,7 @@ def _rest(fields: Fields, key: str | None) -> Fields:
 
 
 def _records(
-    entries: Sequence[Entry], items: records.Items, task: str, key: str | None, request: Request
+    entries: Sequence[PlacedFields], items: records.Items, task: str, key: str | None, request: Request
 ) -> Iterator[Record]:
     for place, fields in entries:
         with located(place):

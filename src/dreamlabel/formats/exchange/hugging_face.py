@@ -11,12 +11,12 @@ from typing import Any
 from dreamlabel.core.tasks import get_task
 from dreamlabel.formats import json_text
 from dreamlabel.formats.base import Output, Row
-from dreamlabel.formats.columns import ANSWER_KEY
-from dreamlabel.formats.fields import Fields
-from dreamlabel.formats.judged import whole_rows
-from dreamlabel.formats.native import Spool, marks, spooled
-from dreamlabel.formats.parquet import write_spool
+from dreamlabel.formats.tables.columns import ANSWER_KEY
+from dreamlabel.formats.tables.fields import Fields
+from dreamlabel.formats.tables.native import Spool, marks, spooled
+from dreamlabel.formats.tables.parquet import write_spool
 from dreamlabel.formats.tokens import split_at_edges, tags_for
+from dreamlabel.formats.whole_rows import whole_rows
 
 
 def write(path: Path, rows: Iterable[Row], output: Output) -> int:

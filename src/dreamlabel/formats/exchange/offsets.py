@@ -7,7 +7,7 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Range, Span
-from dreamlabel.formats.values import as_text
+from dreamlabel.formats.tables.values import as_text
 
 
 class MisplacedSpan(DreamlabelError):

@@ -11,13 +11,13 @@ from dreamlabel.formats import json_text
 from dreamlabel.formats.base import Found, Output, Record, Request, Row
 from dreamlabel.formats.exchange import records
 from dreamlabel.formats.exchange.offsets import MisplacedSpan, Utf16, placed, span_of, without_overlaps
-from dreamlabel.formats.exchange.signs import VERDICTS
-from dreamlabel.formats.fields import Entry, Fields
-from dreamlabel.formats.judged import whole_rows
-from dreamlabel.formats.native import marks, other_fields
-from dreamlabel.formats.source import Source
+from dreamlabel.formats.exchange.recognition import VERDICTS
+from dreamlabel.formats.streams.source import Source
+from dreamlabel.formats.tables.fields import Fields, PlacedFields
+from dreamlabel.formats.tables.native import marks, other_fields
+from dreamlabel.formats.tables.values import as_text
 from dreamlabel.formats.tokens import align, by_word, split_at_edges, with_spaces
-from dreamlabel.formats.values import as_text
+from dreamlabel.formats.whole_rows import whole_rows
 
 _OWN_KEYS = {"answer", "label", "accept", "options", "spans", "tokens", "config", "predicted", "confidence"}
 _NOT_TAKEN = {
@@ -49,7 +49,7 @@ def read(source: Source, request: Request) -> Found:
     if has_spans != has_labels and on_words != has_spans:
         records.note_unsuited(task, request)
     items = records.Items(source.name, list(map(_rest, tasks)), request)
-    texts: dict[tuple[str | None, str], tuple[Item, list[Entry]]] = {}
+    texts: dict[tuple[str | None, str], tuple[Item, list[PlacedFields]]] = {}
     for place, fields in entries:
         with located(place):
             item = items.item(_rest(fields))
@@ -117,7 +117,11 @@ def _rest(fields: Fields) -> Fields:
 
 
 def _records(
-    texts: Iterable[tuple[Item, list[Entry]]], task: str, asked: set[str], is_suited: bool, request: Request
+    texts: Iterable[tuple[Item, list[PlacedFields]]],
+    task: str,
+    asked: set[str],
+    is_suited: bool,
+    request: Request,
 ) -> Iterator[Record]:
     for item, entries in texts:
         place, value, ranges = entries[0][0], None, None
@@ -138,7 +142,7 @@ def _records(
         yield from records.records(item, value, place, task, request, ranges)
 
 
-def _chosen(entries: Sequence[Entry], task: str, asked: set[str], request: Request) -> Any:
+def _chosen(entries: Sequence[PlacedFields], task: str, asked: set[str], request: Request) -> Any:
     """A yes/no task judges one label. Several labels are known only when each has been judged."""
     place, values = entries[0][0], []
     said: dict[str, set[str]] = {"accept": set(), "reject": set()}
@@ -160,7 +164,7 @@ def _chosen(entries: Sequence[Entry], task: str, asked: set[str], request: Reque
     return records.agreed(values, place, request)
 
 
-def _marked(entries: Sequence[Entry], text: str, request: Request) -> tuple[Any, list[Range] | None]:
+def _marked(entries: Sequence[PlacedFields], text: str, request: Request) -> tuple[Any, list[Range] | None]:
     """A yes/no task judges one span, and says nothing of the rest of the text."""
     place, whole = entries[0][0], []
     single: set[Span] = set()

@@ -10,10 +10,10 @@ from dreamlabel.core.ranges import outside
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import split_words
 from dreamlabel.formats.base import HEAD_ROWS, NO_TEXT, Record, Request
-from dreamlabel.formats.columns import check_width, given_column, sample_of, text_column
 from dreamlabel.formats.exchange.offsets import without_overlaps
-from dreamlabel.formats.fields import Fields
-from dreamlabel.formats.values import as_text, is_empty
+from dreamlabel.formats.tables.columns import check_width, given_column, sample_of, text_column
+from dreamlabel.formats.tables.fields import Fields
+from dreamlabel.formats.tables.values import as_text, is_empty
 
 OUR_ID = "item_id"  # since tools number their rows under "id"
 DISPUTED = "Texts whose annotations disagree, left unlabelled"

@@ -9,12 +9,12 @@ import numpy as np
 
 from dreamlabel.core.metrics import state_score
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.numerics.optimise import one_thread
 from dreamlabel.policies.world import World
 from dreamlabel.strategies.view import View
 from dreamlabel.students.base import Student
 from dreamlabel.students.beliefs import Beliefs
 from dreamlabel.students.heads import Sigmoid
-from dreamlabel.students.optimise import one_thread
 from dreamlabel.students.trials import can_try, tried
 
 _LEAST_PROBABILITY = 1e-9  # a student may rule out a label that it has not seen

@@ -7,7 +7,7 @@ from dreamlabel.core.items import Span
 from dreamlabel.core.tasks import get_task
 from dreamlabel.formats.exchange.offsets import Utf16, placed, span_of
 from dreamlabel.formats.exchange.records import chosen
-from dreamlabel.formats.values import as_text
+from dreamlabel.formats.tables.values import as_text
 
 
 def to_result(value: Any, task: str, text: str, from_name: str, to_name: str) -> list[dict[str, Any]]:

@@ -11,11 +11,11 @@ from dreamlabel.formats.exchange import records
 from dreamlabel.formats.exchange.label_studio.config import CONTROL, TEXT, write_config
 from dreamlabel.formats.exchange.label_studio.results import from_result, parts_of, result_type, to_result
 from dreamlabel.formats.exchange.offsets import MisplacedSpan
-from dreamlabel.formats.fields import Entry, Fields
-from dreamlabel.formats.judged import whole_rows
-from dreamlabel.formats.native import other_fields
-from dreamlabel.formats.source import Source
-from dreamlabel.formats.values import as_text
+from dreamlabel.formats.streams.source import Source
+from dreamlabel.formats.tables.fields import Fields, PlacedFields
+from dreamlabel.formats.tables.native import other_fields
+from dreamlabel.formats.tables.values import as_text
+from dreamlabel.formats.whole_rows import whole_rows
 
 CONFIG_ENDING = ".config.xml"
 
@@ -115,7 +115,7 @@ def _control(parts: Sequence[Fields], task: str, request: Request) -> tuple[str 
 
 
 def _records(
-    entries: Sequence[Entry], items: records.Items, task: str, control: str | None, request: Request
+    entries: Sequence[PlacedFields], items: records.Items, task: str, control: str | None, request: Request
 ) -> Iterator[Record]:
     for place, fields in entries:
         with located(place):

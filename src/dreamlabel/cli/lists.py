@@ -1,0 +1,113 @@
+"""Looking through a project: search, review and history."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+import dreamlabel
+from dreamlabel.cli import options
+from dreamlabel.cli.console import command, note, progress_bar, say, say_json, say_table
+from dreamlabel.core.errors import DreamlabelError
+
+if TYPE_CHECKING:
+    from dreamlabel.project.listings import ListedPassage
+
+Count = Annotated[int, Option("--count", "-n", min=1, metavar="N", help="How many to show.")]
+
+
+def search(
+    folder: options.Folder,
+    query: Annotated[str, Argument(metavar="QUERY", help="Words that must all occur, in any letter case.")],
+    meaning: Annotated[bool, Option("--meaning", help="Find texts that mean the like instead.")] = False,
+    count: Count = 20,
+    as_json: options.Json = False,
+) -> None:
+    """Find unanswered texts, as when a label has too few examples.
+
+    \b
+    Example:
+      dreamlabel search tickets "wants to close the account" --meaning
+    """
+    with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
+        found = project.search(query, count, by_meaning=meaning)
+    if as_json:
+        say_json(list(map(asdict, found)))
+    elif found:
+        say_table(((entry.id, _line(entry.text)) for entry in found), left=2)
+    else:
+        note("No unanswered text matches.")
+
+
+def review(folder: options.Folder, count: Count = 20, as_json: options.Json = False) -> None:
+    """List the answers that are most likely mistakes.
+
+    \b
+    Example:
+      dreamlabel review tickets -n 10
+    """
+    with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
+        if reason := project.summary().no_model:
+            raise DreamlabelError(f"there is no model to review the answers with: {reason}.")
+        found = project.likely_mistakes(count)
+    if as_json:
+        say_json(list(map(asdict, found)))
+    elif found:
+        rows = [(entry.id, *_at_odds(entry), _line(entry.text)) for entry in found]
+        say_table([("Id", "Answer", "The model", "Text"), *rows], left=4)
+        note(f"Confirm or correct them in the page: {command('label', folder)}")
+    else:
+        note("No answer looks mistaken.")
+
+
+def history(
+    folder: options.Folder,
+    item: Annotated[str | None, Argument(metavar="[ID]", help="Only what was done to this item.")] = None,
+    as_json: options.Json = False,
+) -> None:
+    """List every answer, skip, undo and change of labels, in the labels of its time.
+
+    \b
+    Example:
+      dreamlabel history tickets item-12
+    """
+    with dreamlabel.Project.open(folder) as project:
+        events = project.history(item)
+    if as_json:
+        say_json(list(map(asdict, events)))
+        return
+    for event in events:
+        what = " to ".join(filter(None, event.value)) if event.id is None else _said(event.value)
+        when = f"{datetime.fromtimestamp(event.time):%Y-%m-%d %H:%M:%S}"
+        parts = when, event.annotator, event.kind, event.id, what, "(undone)" if event.is_undone else None
+        say("  ".join(filter(None, parts)))
+
+
+def _at_odds(entry: "ListedPassage") -> list[str]:
+    """The answer and the model's, without the spans on which they agree."""
+    sides = entry.value, entry.suggestion
+    if any(isinstance(part, str) for side in sides for part in side):
+        return list(map(_said, sides))
+    ours, theirs = (set(map(tuple, side)) for side in sides)
+    return [_said(sorted(ours - theirs), entry), _said(sorted(theirs - ours), entry)]
+
+
+def _said(value: Any, entry: "ListedPassage | None" = None) -> str:
+    """An answer on one line. Spans are quoted, if their text is at hand."""
+    if value is None or isinstance(value, str):
+        return value or ""
+
+    def part(said: Any) -> str:
+        if isinstance(said, str):
+            return said
+        start, end, label = said
+        quoted = entry and entry.text[start - entry.offset : end - entry.offset]
+        return f"{_line(quoted) if quoted else f'{start}-{end}'} = {label}"
+
+    return "; ".join(map(part, value)) or "(none)"
+
+
+def _line(text: str, width: int = 100) -> str:
+    line = " ".join(text.split())
+    return line if len(line) <= width else line[: width - 1] + "…"

@@ -1,0 +1,1 @@
+"""Rows of named values, in whatever file, to records and back."""

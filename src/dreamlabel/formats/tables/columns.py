@@ -1,0 +1,267 @@
+"""Which column holds the text, the id and the answer, in a table or among the keys of objects."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from dreamlabel.core.bio import is_bare_io, is_entity_tag
+from dreamlabel.core.errors import DreamlabelError, shorten, unknown
+from dreamlabel.formats.base import Request
+from dreamlabel.formats.tables.values import is_empty, is_list, read_list, read_words, to_cell
+
+Sample = dict[str, list[Any]]  # each column's filled cells in the first rows
+
+MOST_COLUMNS = 2000
+ANSWER_KEY = {"classify": "label", "multilabel": "labels", "spans": "spans", "tags": "tags"}
+TAG_NAMES = ("tags", "ner_tags", "ner", "pos_tags", "upos", "labels")
+_TEXT_NAMES = (
+    *("text", "content", "body", "review", "sentence", "message", "tweet", "comment", "description"),
+    *("utterance", "document", "abstract", "feedback", "question", "query", "texto", "texte", "tekst"),
+)
+_LABEL_NAMES = ("label", "labels", "category", "categories", "class", "intent", "sentiment", "topic")
+_ANSWER_NAMES = {
+    "classify": _LABEL_NAMES,
+    "multilabel": ("labels", *_LABEL_NAMES, "tags", "topics"),
+    "spans": ("spans", "entities"),
+    "tags": TAG_NAMES,
+}
+_OWN_NAMES = ("id", "tokens", "ranges", "predicted", "confidence", "suggestion", "asked", "why", "annotator")
+_NAMES = {*_TEXT_NAMES, *_LABEL_NAMES, *TAG_NAMES, "spans", "entities", "id", "tokens"}
+_NOT_A_PERSON = re.compile("pred|suggest|guess|model|^original_")
+_COMMON_VALUE = re.compile(r"[\d.+-]+|yes|no|true|false|y|n")
+
+
+@dataclass
+class Columns:
+    task: str
+    text: tuple[str, ...]
+    id: str | None
+    answer: str | None
+    tokens: str | None
+
+
+def check_width(columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise DreamlabelError(f"{columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
+
+
+def simplified(name: str) -> str:
+    """A column name without its letter case, spacing and punctuation: "Review Text" is "review_text"."""
+    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()))
+
+
+def is_known_name(name: str) -> bool:
+    return len(name) < 40 and (simplified(name) in _NAMES or is_text_name(name))
+
+
+def sample_of(rows: Iterable[Mapping[str, Any]]) -> Sample:
+    sample: Sample = {}
+    for row in rows:
+        for name, value in row.items():
+            cells = sample.setdefault(name, [])
+            if not is_empty(value):
+                cells.append(value)
+        check_width(len(sample))
+    return sample
+
+
+def named(names: Iterable[str], *wanted: str) -> str | None:
+    """The column that goes by the earliest of the wanted names."""
+    found: dict[str, str] = {}
+    for name in names:
+        if name in wanted or simplified(name) not in found:
+            found[simplified(name)] = name
+    return next((found[name] for name in wanted if name in found), None)
+
+
+def choose(sample: Sample, request: Request, *, has_header: bool) -> Columns:
+    """The columns that the user gave, and for the rest those that their names or contents point to."""
+    options, notes = request.options, request.notes
+    text = tuple(given_column(sample, column, "--text") for column in options.text)
+    answer = None
+    if options.label is not None and not options.skips_labels:
+        answer = given_column(sample, options.label, "--label")
+    if answer in text:
+        raise DreamlabelError(f"{shorten(answer)} cannot be both --text and --label.")
+    free = {name: cells for name, cells in sample.items() if name not in (*text, answer)}
+    id_column = None
+    if not options.skips_ids:
+        id_column = named(free, "id") if options.id is None else given_column(sample, options.id, "--id")
+    tokens = named(sample, "tokens")
+    if lists := [name for name in text if sample[name] and all(map(_listed, sample[name]))]:
+        if len(text) > 1:
+            raise DreamlabelError(
+                f"{shorten(lists[0])} holds tokens, so it cannot be joined to other --text."
+            )
+        text, tokens = (), lists[0]
+    elif not text:
+        text = text_column(
+            {name: cells for name, cells in free.items() if name != id_column}, tokens, request
+        )
+    for name in text or filter(None, [tokens]):
+        notes.add(f"Text: {shorten(name)}{', as given' if options.text else _why_text(name)}.")
+    if id_column is not None:
+        notes.add(f"Ids: {shorten(id_column)}.")
+    free = {name: cells for name, cells in free.items() if name not in (*text, id_column, tokens)}
+    task = request.task or _infer_task(free if answer is None else {answer: sample[answer]}, answer, tokens)
+    if answer is not None:
+        notes.add(f"Labels: {shorten(answer)}, as given.")
+    elif options.label is None:
+        is_pair = not has_header and len(sample) == 2
+        answer = _answer_column(free, task, request, has_tokens=bool(tokens), is_pair=is_pair)
+    if not request.needs_text and id_column is None:
+        raise DreamlabelError("there is no id column, by which answers are matched. Name it with --id.")
+    return Columns(task, text, id_column, answer, tokens)
+
+
+def named_answer(names: Iterable[str], task: str, *, has_tokens: bool) -> str | None:
+    return named(names, *_ANSWER_NAMES[task], *(TAG_NAMES if task == "spans" and has_tokens else ()))
+
+
+def wordiness(cells: Iterable[Any]) -> float:
+    """How much running text the cells hold. Codes and addresses, which have no spaces, count for little."""
+    texts = [cell[:500].strip() for cell in cells if isinstance(cell, str) and not is_list(cell)]
+    return sum(
+        sum(map(str.isalpha, text)) * (1 if " " in text or not text.isascii() else 0.1) for text in set(texts)
+    )
+
+
+def is_categorical(cells: Sequence[Any]) -> bool:
+    """Whether the cells are a few short values, repeated."""
+    values = {to_cell(cell).strip() for cell in cells}
+    return 0 < len(values) <= 0.7 * len(cells) and all(len(value) <= 80 for value in values)
+
+
+def given_column(sample: Sample, column: str, flag: str) -> str:
+    names = list(sample)
+    if column in sample:
+        return column
+    if simplified(column) and (found := named(names, simplified(column))):
+        return found
+    if re.fullmatch("[0-9]{1,6}", column) and 1 <= int(column) <= len(names):
+        return names[int(column) - 1]
+    raise unknown(f"{flag} column", column, names)
+
+
+def is_text_name(name: str) -> bool:
+    words = simplified(name).split("_")
+    return words[-1] in _TEXT_NAMES and len(words) <= 2 and words[0] not in _LABEL_NAMES
+
+
+def _why_text(name: str) -> str:
+    if is_text_name(name) or simplified(name) == "tokens":
+        return ", by its name"
+    return ", which has the most words (--text picks another)"
+
+
+def text_column(free: Sample, tokens: str | None, request: Request) -> tuple[str, ...]:
+    if found := named(free, "text"):
+        return (found,)
+    if not request.needs_text:  # a "comment" beside an answer is the annotator's, not the item's text
+        return ()
+    usable = [name for name in free if simplified(name) not in (*_OWN_NAMES, *ANSWER_KEY.values())]
+    scores = {name: wordiness(free[name]) for name in usable}
+    most = max(scores.values(), default=0)
+    # A column called "review" may hold the stars, and another the words.
+    by_name = [name for name in usable if is_text_name(name) and scores[name] >= most / 10]
+    if by_name:
+        return (max(by_name, key=scores.__getitem__),)
+    if tokens and free.get(tokens) and not to_cell(free[tokens][0]).isdigit():
+        return ()
+    if not most and len(usable) != 1:
+        choices = f": {shorten(list(free), 200)}" if free else ""
+        raise DreamlabelError(f"no column holds text. Name one with --text{choices}.")
+    return (max(usable, key=scores.__getitem__),)
+
+
+def _answer_column(
+    free: Sample, task: str, request: Request, *, has_tokens: bool, is_pair: bool
+) -> str | None:
+    known = {label.casefold() for label in request.known_labels}
+    by_name = named_answer(free, task, has_tokens=has_tokens)
+    others = {name: cells for name, cells in free.items() if not _NOT_A_PERSON.search(simplified(name))}
+    found, why = by_name, "by its name"
+    if task in ("spans", "tags"):
+        others = {name: cells for name, cells in others.items() if any(map(_holds_spans, cells))}
+        if found is None and task == "spans":
+            found, why = named(others, "label", "labels"), "which holds spans"
+    elif by_name is None or simplified(by_name) not in ("label", "labels"):
+        shares = {name: _share_known(cells, known) for name, cells in others.items()}
+        holders = [name for name, share in shares.items() if share >= 0.9]
+        if by_name and known and free[by_name] and not shares[by_name]:
+            found = None
+        # Any column of flags holds 0 and 1, or yes and no.
+        if found is None and len(holders) == 1 and not all(map(_COMMON_VALUE.fullmatch, known)):
+            found, why = holders[0], "which holds the known labels"
+        elif is_pair and len(others) == 1 and _could_be_labels(*others.values()):
+            found, why = next(iter(others)), "the other of two columns"
+        others = {
+            name: cells
+            for name, cells in others.items()
+            if name == by_name or shares[name] or is_categorical(cells)
+        }
+    if found is not None:
+        request.notes.add(f"Labels: {shorten(found)}, {why} (--label picks another, or none).")
+    elif others:
+        listed = " or ".join(map(shorten, list(others)[:5]))
+        request.notes.add(f"Labels: none imported. If {listed} holds them, name it with --label.")
+    elif (other := named(free, *ANSWER_KEY.values())) and free[other]:
+        request.notes.add(f"Labels: none imported, since {shorten(other)} does not suit the task {task}.")
+    return found
+
+
+def _share_known(cells: Sequence[Any], known: set[str]) -> float:
+    def holds(cell: Any) -> bool:
+        text = to_cell(cell).casefold().strip()
+        return text in known or all(part.strip(" []\"'") in known for part in re.split("[;|,]", text))
+
+    return sum(map(holds, cells)) / len(cells) if known and cells else 0.0
+
+
+def _could_be_labels(cells: Sequence[Any]) -> bool:
+    """In a few rows labels need not repeat; there, digits tell an id."""
+    is_name = [cell in ("0", "1") or bool(re.fullmatch(r"\D{1,30}", to_cell(cell))) for cell in cells]
+    return is_categorical(cells) or (0 < len(cells) < 20 and all(is_name))
+
+
+def _listed(cell: Any) -> list[Any]:
+    try:
+        return cell if isinstance(cell, list) else read_list(cell) if is_list(cell) else []
+    except DreamlabelError:  # reported, with its line, if the column is read
+        return []
+
+
+def tags_in(cell: Any) -> list[str]:
+    return [str(tag).strip() for tag in (_listed(cell) if is_list(cell) else read_words(str(cell)))]
+
+
+def _holds_spans(cell: Any) -> bool:
+    return any(
+        (isinstance(part, list) and len(part) == 3) or (isinstance(part, dict) and "start" in part)
+        for part in _listed(cell)
+    )
+
+
+def _infer_task(free: Sample, given: str | None, tokens: str | None) -> str:
+    labels = given or named(free, "label", "labels")
+    if named(free, *_ANSWER_NAMES["spans"]) or (labels and any(map(_holds_spans, free[labels]))):
+        return "spans"
+    if tokens and (column := given or (None if named(free, "label") else named(free, *TAG_NAMES))):
+        cells = free[column]
+        tags = [tag for cell in cells for tag in tags_in(cell)]
+        if (
+            simplified(column).startswith("ner")
+            or (tags and all(map(is_entity_tag, tags)))
+            or is_bare_io(tags)
+        ):
+            return "spans"
+        if simplified(column) != "labels" and (simplified(column) in TAG_NAMES or len(tags) > len(cells)):
+            return "tags"
+    if column := given or named(free, "label", *_ANSWER_NAMES["multilabel"]):
+        is_plural = simplified(column) in ("labels", "tags", "topics", "categories")
+        cells = free[column]
+        if any(map(is_list, cells)) or (is_plural and not all(to_cell(cell).isdigit() for cell in cells)):
+            return "multilabel"
+    return "classify"

@@ -1,0 +1,143 @@
+"""The parts of the loop and its steps. Callers run the steps at their own pace, with checked input."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.items import Answer, Prediction, Range
+from dreamlabel.core.labels import LabelSet
+from dreamlabel.core.settings import share, whole_number
+from dreamlabel.core.tasks import get_task_with_scheme
+from dreamlabel.loop.choice import PolicySource, choose_strategy
+from dreamlabel.loop.costs import Cost, Prices
+from dreamlabel.loop.fitter import Fitter
+from dreamlabel.loop.inputs import Encoded, encode, recognise
+from dreamlabel.loop.picker import DREAM_STREAM, Picker
+from dreamlabel.loop.pool import Pool
+from dreamlabel.loop.quality.snapshot import Snapshot
+from dreamlabel.loop.quality.steps import Assessing, assess, unassessed
+from dreamlabel.loop.recipe import Recipe
+from dreamlabel.loop.word_questions import ranges_of
+from dreamlabel.models.model import Model
+from dreamlabel.models.warm import Earlier
+from dreamlabel.policies.base import Learned
+from dreamlabel.strategies.selection import Score
+from dreamlabel.students.base import Student
+
+
+class Engine:
+    """A pool, a fitter that keeps the student up to date, and a picker. `Learner` is its public face."""
+
+    def __init__(
+        self,
+        data: Any,
+        labels: Iterable[Any],
+        *,
+        task: str,
+        strategy: str | Score,
+        student: Any,
+        audit: float,
+        seed: int,
+        encoder: str | None = None,
+        model: Earlier | None = None,
+        policy: PolicySource | None = None,
+        cost: Cost | None = None,
+    ) -> None:
+        self.task, self.labels = get_task_with_scheme(task), LabelSet(labels)
+        self.audit, self.seed = share("audit", audit), whole_number("seed", seed)
+        data, form = recognise(data, self.task)
+        recipe = Recipe.of(self.task, form, student, encoder, model)
+        if recipe.warm is not None:
+            recipe.warm.check_labels(self.labels.names)
+        choice = choose_strategy(strategy, self.task, recipe.kind, policy)
+        cost = choice.cost if cost is None else cost
+        prices = None if cost is None else Prices(cost)
+
+        encoded = data if isinstance(data, Encoded) else encode(data, self.task, recipe.reader())
+        self.pool = Pool(encoded, self.task, recipe.kind, self.seed, recipe.warm)
+        self.fitter = Fitter(self.pool, self.labels, recipe.kind, choice.word_rule, self.seed)
+        self.picker = Picker(self.pool, self.fitter, choice, prices, self.seed)
+        self.dreamer = choice.strategy if isinstance(choice.strategy, Learned) else None
+
+    @property
+    def remaining(self) -> int:
+        return len(self.pool) - len(self.fitter.answers) - len(self.picker.skipped)
+
+    def encode(self, data: Any) -> Encoded:
+        return encode(data, self.task, self.pool.encoder, vectors_only=self.pool.encoder is None)
+
+    def add(self, more: Encoded) -> range:
+        before = len(self.pool)
+        self.picker.memory.clear()
+        if self.pool.add(more):
+            self.fitter.start_over()
+        return range(before, len(self.pool))
+
+    def set_state(self, index: int, answer: Answer | None, *, is_skipped: bool = False) -> None:
+        """All that is known of an item. With neither an answer nor a skip it is open."""
+        self.picker.skipped.discard(index)
+        if answer is not None:
+            self.fitter.keep(index, answer)
+        else:
+            self.fitter.drop(index)
+            self.picker.skipped.update([index] if is_skipped else [])
+
+    def follow_labels(self) -> None:
+        """Call this after changing `labels`."""
+        self.picker.memory.clear()
+        self.fitter.start_over()
+
+    def ranges(self, index: int) -> list[Range]:
+        passage, asked = self.pool.passages[index], self.picker.asked_words.get(index)
+        return [(0, len(passage.text))] if asked is None else ranges_of(passage, asked)
+
+    def suggest(self, indices: Sequence[int]) -> list[Prediction | None]:
+        """For each whole item. None while there is no model."""
+        if self.fitter.no_model or not indices:
+            return [None] * len(indices)
+        beliefs = self.fitter.student().believe(self.pool.vectors.take(np.array(indices)))
+        guesses: list[Prediction | None] = []
+        for place, index in enumerate(indices):
+            value = self.task.value(beliefs.best[place], self.pool.passages[index], self.labels.names)
+            confidence = float(np.exp(beliefs.log_confidence[place]))
+            guesses.append(Prediction(value, confidence) if np.isfinite(confidence) else None)
+        return guesses
+
+    def ready_student(self) -> Student:
+        if (not self.fitter.answers and self.fitter.no_model) or not self.labels.names:
+            raise DreamlabelError(f"there is no model yet: {self.fitter.no_model}.")
+        return self.fitter.student()
+
+    def model(self) -> Model:
+        return self.pool.model(self.labels.names, self.ready_student())
+
+    def is_dream_due(self) -> bool:
+        answers, dreamer = len(self.fitter.answers), self.dreamer
+        return bool(dreamer and not self.fitter.no_model and dreamer.is_due(answers, len(self.pool)))
+
+    def dream(self) -> Iterator[None]:
+        """The steps of a dream, if one is due."""
+        if self.dreamer is None or not self.is_dream_due():
+            return iter(())
+        return self.dreamer.dream(self.picker.view(DREAM_STREAM))
+
+    def assessing(
+        self,
+        order: Sequence[int],
+        audited: Collection[int],
+        *,
+        imported: Collection[int] = (),
+        unloaded: int = 0,
+    ) -> Assessing:
+        """The steps of an assessment of the answers in `order`, earliest first, as they stand now.
+
+        The `audited` items were drawn at random. The `imported` ones came with their answers, so they need
+        not be like the other texts. `unloaded` counts open passages of which the pool is only a sample.
+        """
+        order = [index for index in dict.fromkeys(order) if index in self.fitter.answers]
+        if self.fitter.no_model or not order:
+            return unassessed(len(order), self.fitter.no_model)
+        pool, fitter, open_items = self.pool, self.fitter, self.picker.open()
+        return assess(Snapshot.of(pool, fitter, open_items, order, audited, imported, unloaded, self.seed))

@@ -1,0 +1,160 @@
+"""The answers so far, and the student that follows them."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from dreamlabel.core.items import Answer
+from dreamlabel.core.labels import LabelSet
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.loop.pool import Pool
+from dreamlabel.loop.word_questions import EVERYTHING, WordRule, safe_threshold, spot_checks
+from dreamlabel.students.base import Student
+from dreamlabel.students.beliefs import ChainBeliefs
+from dreamlabel.students.catalogue import StudentKind
+
+_FIRST_REVIEW = 5  # answers
+
+
+class Fitter:
+    """It refits only when the student is wanted, so a batch of answers costs one fit."""
+
+    untrained: Student
+
+    def __init__(self, pool: Pool, labels: LabelSet, kind: StudentKind, rule: WordRule, seed: int) -> None:
+        self._pool, self.labels, self._kind, self._rule, self._seed = pool, labels, kind, rule, seed
+        self.answers: dict[int, Answer] = {}
+        self.order: dict[int, None] = {}  # by first answer: a correction keeps its place
+        self._label_uses: Counter[str] = Counter()
+        self._targets: dict[int, np.ndarray] = {}
+        self._filled: dict[int, np.ndarray] = {}  # targets with the model's tags for the unasked words
+        self._checks: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # confidences, and whether each was right
+        self._reviewed: set[int] = set()
+        self._student: Student | None = None
+        self._is_stale = True
+
+    @property
+    def no_model(self) -> str | None:
+        warm = self._pool.warm
+        return self._pool.task.lacking(
+            {*+self._label_uses, *(warm.shared(self.labels.names) if warm else ())}
+        )
+
+    def keep(self, index: int, answer: Answer) -> None:
+        self._unlearn(index)
+        self.answers[index], self.order[index] = answer, None
+        self._label_uses.update(self._pool.task.labels_in(answer.value))
+        self._is_stale = True
+
+    def drop(self, index: int) -> None:
+        self._unlearn(index)
+        self.order.pop(index, None)
+
+    def start_over(self) -> None:
+        """Drop the weights, after the labels or the pool's transform changed."""
+        self._student, self._is_stale = None, True
+        for derived in self._targets, self._filled, self._checks, self._reviewed:
+            derived.clear()
+
+    def blank(self) -> Student:
+        """A student that has learnt no answer."""
+        syllabus = self._pool.syllabus(self.labels.names, self.labels.descriptions)
+        return (self._pool.warm or self._kind).untrained(syllabus)
+
+    def student(self) -> Student:
+        if self._student is None:
+            self._student = self.untrained = self.blank()
+        if self._is_stale:
+            if self._rule.threshold == "auto" or self._rule.unasked == "model":
+                self._review_new_answers()
+            self._student, self._is_stale = self._fitted(list(self.answers)), False
+        return self._student
+
+    def lessons(self, indices: Sequence[int]) -> tuple[np.ndarray, Ragged]:
+        """These answered items in order, and what the student is taught of them."""
+        labelled = np.array(sorted(indices), int)
+        if not len(labelled):
+            states = len(self._pool.task.states(self.labels.names))
+            return labelled, Ragged.from_rows(np.empty((0, states), bool))
+        return labelled, Ragged.stack(
+            [self._filled.get(index, self._target(index)) for index in labelled.tolist()]
+        )
+
+    def threshold(self) -> float:
+        """The confidence below which a word is asked at present."""
+        rule = self._rule
+        if rule.threshold == EVERYTHING or self.no_model:
+            return EVERYTHING
+        if rule.delay and sum(self._is_known(index).sum() for index in self.answers) < rule.delay:
+            return EVERYTHING
+        if rule.threshold != "auto":
+            return EVERYTHING if rule.threshold > 1 else rule.threshold
+        self.student()
+        if not self._checks:
+            return EVERYTHING
+        return safe_threshold(*map(np.concatenate, zip(*self._checks.values(), strict=True)))
+
+    def least_sure_word(self, index: int) -> int | None:
+        """An item's least confident unjudged word, given its judged ones, if it is below the threshold."""
+        beliefs = self.student().believe(self._pool.vectors.take(np.array([index])))
+        assert isinstance(beliefs, ChainBeliefs)
+        confidence = 1 - beliefs.doubts
+        if index in self.answers:
+            given = ChainBeliefs(beliefs.lattice.constrain(self._target(index)))
+            confidence = np.where(self._is_known(index), np.inf, 1 - given.doubts)
+        return int(confidence.argmin()) if confidence.min() < self.threshold() else None
+
+    def _unlearn(self, index: int) -> None:
+        if (answer := self.answers.pop(index, None)) is not None:
+            self._label_uses.subtract(self._pool.task.labels_in(answer.value))
+            for derived in self._targets, self._filled, self._checks:
+                derived.pop(index, None)
+            self._reviewed.discard(index)
+            self._is_stale = True
+
+    def _fitted(self, indices: list[int]) -> Student:
+        labelled, targets = self.lessons(indices)
+        assert self._student is not None
+        return self._student.fit(self._pool.vectors.take(labelled), targets) if indices else self.untrained
+
+    def _target(self, index: int) -> np.ndarray:
+        if index not in self._targets:
+            passage = self._pool.passages[index]
+            self._targets[index] = self._pool.task.target(self.answers[index], passage, self.labels.names)
+        return self._targets[index]
+
+    def _is_known(self, index: int) -> np.ndarray:
+        return np.logical_not(self._target(index).all(axis=1))
+
+    def _review_new_answers(self) -> None:
+        """Show each new answer to a student that has not learnt it.
+
+        That is the student that asked. When many answers come at once, as on opening a project, they are
+        replayed in order, with a refit each time their number doubles.
+        """
+        new = [index for index in self.answers if index not in self._reviewed]
+        while new:
+            size = max(_FIRST_REVIEW, len(self._reviewed))
+            batch, new = new[:size], new[size:]
+            if self._student is not self.untrained:
+                self._review(batch)
+            self._reviewed.update(batch)
+            if new:
+                self._student = self._fitted(list(self._reviewed))
+
+    def _review(self, batch: list[int]) -> None:
+        assert self._student is not None
+        beliefs = self._student.believe(self._pool.vectors.take(np.array(batch)))
+        assert isinstance(beliefs, ChainBeliefs)
+        targets = Ragged.stack([self._target(index) for index in batch])
+        agreeing = targets.like(beliefs.lattice.constrain(targets.values).viterbi()[0])
+        confidences = targets.like(1 - beliefs.doubts)
+        for place, index in enumerate(batch):
+            target, is_known = targets[place], self._is_known(index)
+            if self._rule.unasked == "model":
+                self._filled[index] = agreeing[place][:, None] == np.arange(target.shape[1])
+            # Words asked for their doubt are no fair sample; whole answers and spot checks are.
+            fair = is_known & (is_known.all() | spot_checks(self._pool, index, self._seed))
+            were_right = target[np.arange(len(target)), beliefs.best[place]]
+            self._checks[index] = confidences[place][fair], were_right[fair]

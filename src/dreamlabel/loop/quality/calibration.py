@@ -1,0 +1,46 @@
+"""How far a model's probabilities can be believed: Platt scaling on held-out answers, with its doubt."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from scipy.special import expit, logit
+
+from dreamlabel.numerics.optimise import descend
+
+SUREST = 1e-4  # no probability is taken to be nearer than this to 0 or 1
+PRIOR_MEAN, PRIOR_SPREAD = np.array([0.0, 1.0]), np.array([1.0, 0.5])  # of the offset and the slope
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """P(event) = expit(offset + slope * logit(the model's probability))."""
+
+    weights: np.ndarray
+    covariance: np.ndarray
+
+    @classmethod
+    def fit(cls, probabilities: np.ndarray, happened: np.ndarray) -> Self:
+        inputs, precision = _inputs(probabilities), PRIOR_SPREAD**-2
+
+        def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
+            logits, moved = inputs @ weights, weights - PRIOR_MEAN
+            loss = np.logaddexp(0, logits).sum() - logits @ happened + precision @ moved**2 / 2
+            return float(loss), (expit(logits) - happened) @ inputs + precision * moved
+
+        weights = descend(loss_and_gradient, PRIOR_MEAN, None)
+        fitted = expit(inputs @ weights)
+        return cls(weights, np.linalg.inv((inputs.T * fitted * (1 - fitted)) @ inputs + np.diag(precision)))
+
+    def __call__(self, probabilities: np.ndarray) -> np.ndarray:
+        return np.asarray(expit(_inputs(probabilities) @ self.weights))
+
+    def total(self, probabilities: np.ndarray, counts: np.ndarray) -> tuple[float, float]:
+        """How many events to expect if each stands for `counts`, and the variance of that expectation."""
+        chances = self(probabilities)
+        gradient = (counts * chances * (1 - chances)) @ _inputs(probabilities)
+        return float(counts @ chances), float(gradient @ self.covariance @ gradient)
+
+
+def _inputs(probabilities: np.ndarray) -> np.ndarray:
+    return np.column_stack([np.ones(len(probabilities)), logit(probabilities.clip(SUREST, 1 - SUREST))])

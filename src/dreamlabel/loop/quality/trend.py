@@ -1,0 +1,91 @@
+"""How the model has come along, and what more answers would add.
+
+A few random answers cannot tell two close models apart. But the models can differ in score only where they
+disagree, and that can be counted on thousands of open passages.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from math import hypot, log2, sqrt
+
+import numpy as np
+
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.loop.quality.assessment import STABILITY_WINDOW, Forecast, Point
+from dreamlabel.loop.quality.claims import Guesses
+from dreamlabel.loop.quality.estimate import Interval, Z
+from dreamlabel.loop.quality.evidence import Evidence
+from dreamlabel.loop.quality.fits import Stage
+from dreamlabel.loop.quality.snapshot import Snapshot
+
+# As shares of the predictions that changed, for a model with no errors left.
+PAST_GAIN, PAST_SPREAD = 0.55, 0.25
+NEXT_GAIN, NEXT_BELOW, NEXT_ABOVE = 0.4, 0.25, 0.35  # for the next doubling, from the last
+LEAST_CHANGE = 0.02
+AHEAD = 100  # answers
+# Past these numbers of answers, the forecast was not seen to beat "no change".
+FORECAST_FROM, FORECAST_UNTIL = 50, {"classify": 400, "multilabel": 250, "spans": 200, "tags": 200}
+
+
+@dataclass(frozen=True)
+class Trend:
+    shot: Snapshot
+    stages: Mapping[int, Stage]
+
+    def stability(self) -> float | None:
+        """Agreement beyond chance, so that a model which ignores a rare label does not look settled."""
+        if len(self.shot) < 2 * STABILITY_WINDOW:
+            return None
+        return self._beyond_chance(1 - self._changed_since(len(self.shot) - STABILITY_WINDOW))
+
+    def curve(self, now: Interval) -> list[Point]:
+        return [self._point(size, now) for size in self.stages]
+
+    def forecast(self, now: Interval) -> Forecast | None:
+        if not FORECAST_FROM <= (answers := len(self.shot)) < FORECAST_UNTIL[self.shot.task.name]:
+            return None
+        changed, doublings = self._changed_since(round(answers / 2)), log2(1 + AHEAD / answers)
+        gain = NEXT_GAIN * self._beyond_chance(now.estimate) * changed * doublings
+        spread = (changed + LEAST_CHANGE) * sqrt(doublings)
+        figures = gain, gain - NEXT_BELOW * spread, gain + NEXT_ABOVE * spread
+        return Forecast(AHEAD, *(min(figure, 1 - now.low) for figure in figures))
+
+    def _point(self, size: int, now: Interval) -> Point:
+        """The gain since then, from the changed predictions and the later answers, by their precision."""
+        on_later, on_sample = self.stages[size]
+        if on_later is None:
+            return Point(size, *now)
+        changed = self._changed_since(size)
+        then = Evidence(self.shot, np.arange(size, len(self.shot)), on_later, on_sample).score()
+        usual = PAST_GAIN * self._beyond_chance(now.estimate) * changed
+        seen = float(np.clip(now.estimate - then.estimate, -changed, changed))
+        spread = PAST_SPREAD * changed
+        trust = spread**2 / (spread**2 + ((then.high - then.low) / (2 * Z)) ** 2)
+        gain = usual + trust * (seen - usual)
+        below, above = hypot(now.estimate - now.low, Z * spread), hypot(now.high - now.estimate, Z * spread)
+        return Point(size, *Interval.around(now.estimate - gain, below, above))
+
+    @property
+    def _latest(self) -> Guesses:
+        return self.stages[len(self.shot)].on_sample
+
+    def _changed_since(self, size: int) -> float:
+        """One minus the earlier model's score, if the latest one's predictions were the truth."""
+        states = np.arange(self._latest.marginals.shape[1])
+        allowed = self._latest.best.values[:, None] == states
+        hits, misses = self.stages[size].on_sample.outcomes(self.shot.task, allowed)
+        right, claimed = hits.probabilities.sum(), len(hits.probabilities)
+        true = claimed if misses is None else right + misses.probabilities.sum()
+        return float(1 - 2 * right / max(1, claimed + true))
+
+    def _beyond_chance(self, score: float) -> float:
+        """0 for what the latest predictions would score if shuffled, and 1 for a perfect score."""
+        shares = self._shares(self._latest.best)
+        chance = shares @ shares / shares.sum() if shares.any() else 0
+        return float(max(0, score - chance) / (1 - chance)) if chance < 1 else 0.0
+
+    def _shares(self, best: Ragged) -> np.ndarray:
+        """How often each label is given. An entity is all but never right by chance."""
+        if self.shot.task.name == "multilabel":
+            return np.asarray(best.values.reshape(len(best), -1).mean(axis=0))
+        return np.zeros(1) if self.shot.task.has_background else np.bincount(best.values) / len(best.values)

@@ -1,0 +1,1 @@
+"""Trained models: predicting, saving, scoring, and starting from one."""

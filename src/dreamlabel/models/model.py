@@ -1,0 +1,133 @@
+"""A trained model: it turns texts into predictions, and needs no project."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+from itertools import chain
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from dreamlabel.cluster import connected, in_order
+from dreamlabel.core.chunks import chunks
+from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.core.items import Item, Prediction
+from dreamlabel.core.tasks import get_task_with_scheme
+from dreamlabel.core.words import join_tokens
+from dreamlabel.encoders import load_encoder
+from dreamlabel.models.folder import ModelParts, read_model
+from dreamlabel.models.predictor import Predictor, StudentPredictor
+
+_CHUNK_CHARACTERS = 50_000  # enough to fill the encoder's batches; little enough to stream
+
+
+@dataclass(frozen=True)
+class _Verdict:
+    prediction: Prediction
+    probabilities: np.ndarray  # (rows, labels)
+
+
+class Model:
+    """Get one from `Project.model()`, `Learner.model()` or `Model.load(folder)`.
+
+    `cluster` is the address of a Dask scheduler, whose workers then do the predicting.
+    """
+
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor, self._task = predictor, predictor.task
+
+    @property
+    def task(self) -> str:
+        return self._task.name
+
+    @property
+    def labels(self) -> list[str]:
+        return list(self._predictor.labels)
+
+    @classmethod
+    def load(cls, folder: str | PathLike[str]) -> Self:
+        parts = read_model(Path(folder))
+        by_word = get_task_with_scheme(parts.task).by_word
+        return cls(
+            StudentPredictor(parts, load_encoder(parts.encoder, by_word=by_word, revision=parts.revision))
+        )
+
+    def save(self, folder: str | PathLike[str]) -> None:
+        """Write the model to a new folder, or over an earlier model."""
+        self._predictor.save(Path(folder))
+
+    def predict(self, texts: Iterable[Any], *, cluster: str | None = None) -> list[Any]:
+        """For each text: a label, a list of labels, a list of spans, or a tag for each word."""
+        verdicts = self._judge(as_items(texts), cluster)
+        return [self._task.public(verdict.prediction.value, item) for item, verdict in verdicts]
+
+    def predict_proba(self, texts: Iterable[Any], *, cluster: str | None = None) -> Any:
+        """(texts, labels), in the order of `labels`. For spans and tags, a (words, labels) array a text."""
+        each = [verdict.probabilities for _, verdict in self._judge(as_items(texts), cluster)]
+        return each if self._task.by_word else np.concatenate([np.empty((0, len(self.labels))), *each])
+
+    def _judge(self, items: Iterable[Item], address: str | None) -> Iterator[tuple[Item, _Verdict]]:
+        shards = chunks(items, _CHUNK_CHARACTERS, lambda item: len(item.text) + 20)
+        with connected(address) as cluster:
+            if cluster is None:
+                judged: Iterator = ((shard, self._judge_shard(shard)) for shard in shards)
+            else:
+                judge = Model(self._predictor.for_workers())._judge_shard
+
+                def submit(shard: list[Item]) -> Future[list[_Verdict]]:
+                    # The ids and the other columns stay here.
+                    return cluster.submit(judge, [Item(item.text, tokens=item.tokens) for item in shard])
+
+                judged = in_order(submit, shards, cluster.room)
+            for shard, verdicts in judged:
+                yield from zip(shard, verdicts, strict=True)
+
+    def _judge_shard(self, items: list[Item]) -> list[_Verdict]:
+        task, labels, verdicts = self._task, self.labels, []
+        split = [task.passages(item) for item in items]
+        batches = chunks(chain.from_iterable(split), _CHUNK_CHARACTERS, lambda passage: len(passage.text))
+        judged = chain.from_iterable(map(self._predictor.judge, batches))
+        for passages in split:
+            parts = [next(judged) for _ in passages]
+            value = task.gather([value for value, _, _ in parts], passages)
+            confidence = float(np.exp(sum(log_confidence for _, log_confidence, _ in parts)))
+            probabilities = np.concatenate([np.empty((0, len(labels))), *(part[2] for part in parts)])
+            verdicts.append(_Verdict(Prediction(value, confidence), probabilities))
+        return verdicts
+
+
+def parts_of(model: Model) -> ModelParts:
+    if not isinstance(predictor := model._predictor, StudentPredictor):
+        raise DreamlabelError("a student can start only from a model that has one.")
+    return predictor.parts
+
+
+def stream(
+    model: Model, items: Iterable[Item], *, cluster: str | None = None
+) -> Iterator[tuple[Item, Prediction]]:
+    """Each item with its prediction and confidence, in order and in bounded memory."""
+    return ((item, verdict.prediction) for item, verdict in model._judge(items, cluster))
+
+
+def as_items(texts: Iterable[Any]) -> Iterator[Item]:
+    """Strings, or lists of tokens, as items."""
+    # A string, a dict and a DataFrame can all be looped over, but not to give texts.
+    if isinstance(texts, str | Mapping) or hasattr(texts, "columns") or not isinstance(texts, Iterable):
+        raise DreamlabelError(f"expected a list of texts, not {shorten(texts)}.")
+    for number, text in enumerate(texts, 1):
+        if isinstance(text, str):
+            item = Item(text)
+        elif isinstance(text, list | tuple) and all(isinstance(token, str) and token for token in text):
+            joined, tokens = join_tokens(text)
+            item = Item(joined, tokens=tokens)
+        else:
+            raise DreamlabelError(f"text {number} is {shorten(text)}, not a string or a list of tokens.")
+        try:
+            item.text.encode()
+        except UnicodeEncodeError as error:
+            raise DreamlabelError(
+                f"text {number} holds half a character at position {error.start}."
+            ) from None
+        yield item

@@ -1,0 +1,1 @@
+"""The optimiser and the linear algebra that the students share."""

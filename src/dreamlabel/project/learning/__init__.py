@@ -1,0 +1,1 @@
+"""The Learner that follows a project's store."""

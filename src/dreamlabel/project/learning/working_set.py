@@ -1,0 +1,299 @@
+"""The part of a project that is encoded and in memory, as an engine that follows the store."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import count, islice
+
+import numpy as np
+
+from dreamlabel.core.items import Passage
+from dreamlabel.core.progress import Progress, silent
+from dreamlabel.core.ranges import meet
+from dreamlabel.encoders import Encoder, load_encoder
+from dreamlabel.loop.audit import AUDIT
+from dreamlabel.loop.engine import Engine
+from dreamlabel.loop.inputs import Encoded
+from dreamlabel.project.learning.encoder_choice import settle_encoder
+from dreamlabel.project.learning.pace import measured_pace
+from dreamlabel.project.preferences import DOUBTED_WORDS
+from dreamlabel.store.items import SHUFFLE_BITS, Place
+from dreamlabel.store.kept_assessment import KeptAssessment
+from dreamlabel.store.kept_model import kept_model
+from dreamlabel.store.kept_policy import KeptPolicy
+from dreamlabel.store.origins import IMPORTED
+from dreamlabel.store.state import TextState
+from dreamlabel.store.store import Store
+
+ANSWERS_PER_TURN = 500  # a full working set moves on to other texts this often
+_GOLDEN = (5**0.5 - 1) / 2  # steps of this share of a circle never land close together
+
+
+@dataclass(frozen=True)
+class Sizes:
+    """In documents, or in words."""
+
+    first: int  # encoded before the first `ask`
+    more: int  # added for each question that has been asked and answered
+    most: int
+
+
+# With the default encoders, a full set keeps server and trainer under 2 GiB until answers pile up.
+DOCUMENT_SIZES, WORD_SIZES = Sizes(2000, 25, 50_000), Sizes(40_000, 250, 100_000)
+
+
+class WorkingSet:
+    """Every answered passage, and open ones in random order up to a size."""
+
+    engine: Engine | None
+    size: int  # of what came from the supply
+    is_exhausted: bool
+    backlog: list[int]  # changed texts that the engine has yet to hear of, the latest news first
+    _supply: Iterator[tuple[int, Passage]]
+    _seq: int  # the last change that the engine knows of
+    _labels: dict[str, str | None]  # with their descriptions, as the engine has them
+    label_changes: int  # how many there had been when it started
+    _policy_version: int
+    _may_have_missed: bool
+
+    def __init__(self, store: Store) -> None:
+        self._store, self._task, self._policy = store, store.task, KeptPolicy(store)
+        self.sizes = WORD_SIZES if self._task.by_word else DOCUMENT_SIZES
+        self._encoder: Encoder | None = None
+        self._encoder_name: str | None = None  # as the store had it
+        self._start_over()
+
+    @property
+    def encoder(self) -> Encoder:
+        if self._encoder is None:
+            settings = self._store.settings
+            name, revision = settle_encoder(self._store), settings.revision
+            encoder = load_encoder(name, by_word=self._task.by_word, revision=revision)
+            if revision is None and settings.encoder == name:
+                settings.revision = encoder.revision
+            self._encoder, self._encoder_name = encoder, name
+        return self._encoder
+
+    def prepare(self, progress: Progress, questions: int) -> Engine | None:
+        """The engine, up to date and with enough open passages; None for an empty project.
+
+        How much is loaded follows from the store alone, never from timing or the cache, so that a seed
+        fixes the questions.
+        """
+        self.renew_if_outdated()
+        history, sizes = self._store.history, self.sizes
+        size = (
+            sizes.most
+            if self._store.settings.encoded
+            else sizes.first + sizes.more * history.handouts.count_done()
+        )
+        fresh = self._draw(min(size, sizes.most))
+        if self.engine is None:
+            # In the order that a project which stayed open has them, so that both ask the same.
+            fresh += self._answered([original for _, original in history.changes(0)])
+            fresh.sort(key=lambda found: self._store.items.shuffle_key(found[0]))
+        self._load(fresh, progress)
+        self.catch_up(progress)
+        self.grow_until_open(questions, progress)
+        return self.engine
+
+    def renew_if_outdated(self) -> None:
+        """Start afresh for new items, labels or settings, or to turn a full set over. Vectors are cached."""
+        if self._encoder and self._encoder_name != self._store.settings.encoder:
+            self._encoder = None
+            self._start_over()
+        has_turned = self.size >= self.sizes.most and self._turn != self._current_turn()
+        has_new_policy = self._policy_version != self._policy.version
+        if has_turned or has_new_policy or self._premises != self._current_premises():
+            self._start_over()
+
+    def grow(self, size: int, progress: Progress = silent) -> bool:
+        """Load open passages until there are `size` of them. False if there were none to load."""
+        self._load(fresh := self._draw(size), progress)
+        return bool(fresh)
+
+    def grow_until_open(self, wanted: int, progress: Progress = silent) -> None:
+        """Load passages until `wanted` can be asked, if the project has so many."""
+        while (missing := wanted - (0 if self.engine is None else self.engine.remaining)) > 0:
+            if not self.grow(self.size + missing * (20 if self._task.by_word else 1), progress):
+                return
+
+    def catch_up(self, progress: Progress = silent, limit: int | None = None) -> bool:
+        """Tell the engine what changed in the store, for at most `limit` texts. False if nothing did."""
+        if changes := self._store.history.changes(self._seq):
+            self._seq, changed = changes[-1][0], [original for _, original in changes]
+            if limit is not None and len(changed) > limit:
+                # A file may be sorted by label, and what is learnt so far should be a fair sample of it.
+                changed = np.random.default_rng(self._seq).permutation(changed).tolist()
+            self.backlog[:0] = changed
+        texts, self.backlog = self.backlog[:limit], self.backlog[limit:] if limit else []
+        self._load(self._answered(texts), progress)
+        standings = [self._store.history.standing(original) for original in texts]
+        has_new_labels = self._follow_labels()
+        for original, standing in zip(texts, standings, strict=True):
+            for passage in self._passages(original):
+                self._apply(standing, original, passage)
+                # An undo may reopen a text that the supply passed over while it was closed.
+                is_absent = (original, passage.start) not in self._indices
+                self._may_have_missed |= is_absent and standing.leaves_open(passage)
+        if self.is_exhausted and self._may_have_missed:
+            self._supply, self.is_exhausted, self._may_have_missed = self._open_passages(0), False, False
+        if texts and self.engine is not None and (pace := measured_pace(self._store)):
+            self.engine.picker.use_pace(pace)
+        return bool(texts) or has_new_labels
+
+    def indices_of(self, places: list[Place]) -> list[int]:
+        """The engine's indices for passages, which are loaded if need be."""
+        absent = (place for place in places if place not in self._indices)
+        self._load(
+            [(row, part) for row, at in absent for part in self._passages(row) if part.start == at], silent
+        )
+        return [self._indices[place] for place in places]
+
+    def assess(self) -> Iterator[None]:
+        """The steps of judging the model and the answers. The store keeps the result."""
+        store, engine, places = self._store, self.engine, self.places
+        assert engine is not None
+        stamp = KeptAssessment(store).stamp() | {"changes": self.label_changes}
+        self.catch_up()
+        order = self._order_of_answers(engine)
+        audited, imported = ([at for at in order if order[at] == mark] for mark in (AUDIT, IMPORTED))
+        open_texts = store.items.distinct() - store.history.counts.totals().closed
+        unloaded = max(0, open_texts - len({places[at][0] for at in engine.picker.open()}))
+        assessment, suspects = yield from engine.assessing(
+            list(order), audited, imported=imported, unloaded=unloaded
+        )
+        found = [
+            (*places[each.index], self._task.gather([each.value], [engine.pool.passages[each.index]]))
+            for each in suspects
+        ]
+        KeptAssessment(store).keep(stamp, assessment, found)
+
+    def keep_dreams(self) -> None:
+        if self.engine and self.engine.dreamer:
+            self._policy_version = self._policy.keep(self.engine.dreamer, self._policy_version)
+
+    def _order_of_answers(self, engine: Engine) -> dict[int, str]:
+        """The answered passages, earliest first, and how each was chosen."""
+        passages, answered = engine.pool.passages, defaultdict(list)
+        for index in engine.fitter.answers:
+            answered[self.places[index][0]].append(index)
+        order: dict[int, str] = {}
+        for row in self._store.history.answers_in_order():
+            for index in answered[row.original]:
+                if meet(row.ranges, [(passages[index].start, passages[index].end)]):
+                    order.setdefault(index, row.chosen_by)
+        return order
+
+    def _start_over(self) -> None:
+        self.engine = None
+        self.size = 0
+        self.backlog = []
+        self.is_exhausted = self._may_have_missed = False
+        self.places: list[Place] = []  # by the engine's index
+        self._indices: dict[Place, int] = {}
+        self._seq, self._policy_version = 0, self._policy.version
+        self._premises, self._turn = self._current_premises(), self._current_turn()
+        self.label_changes = self._premises[0]
+        self._supply = self._open_passages(int(self._turn * _GOLDEN % 1 * 2**SHUFFLE_BITS))
+
+    def _draw(self, size: int) -> list[tuple[int, Passage]]:
+        """The supply's next passages, until the set would hold `size`."""
+        fresh = []
+        while self.size < size and not self.is_exhausted:
+            if (found := next(self._supply, None)) is None:
+                self.is_exhausted = True
+            elif (found[0], found[1].start) not in self._indices:
+                self.size += len(found[1].words) or 1
+                fresh.append(found)
+        return fresh
+
+    def _answered(self, texts: list[int]) -> list[tuple[int, Passage]]:
+        """The answered passages of these texts."""
+        standings = ((original, self._store.history.standing(original)) for original in texts)
+        return [
+            (original, passage)
+            for original, standing in standings
+            for passage in self._passages(original)
+            if standing.has_answered(passage)
+        ]
+
+    def _current_premises(self) -> tuple[int, int, float, bool | None]:
+        store, settings = self._store, self._store.settings
+        return store.label_changes.version, len(store.items), settings.audit, settings.doubted_words
+
+    def _current_turn(self) -> int:
+        return self._store.history.counts.totals().answers // ANSWERS_PER_TURN
+
+    def _open_passages(self, start: int) -> Iterator[tuple[int, Passage]]:
+        """A few passages of every text, then more of each, so that long texts do not crowd out the rest."""
+        seed = self._store.settings.seed
+        for depth in count(1):
+            first, stop, has_more = 4 ** (depth - 1) - 1, 4**depth - 1, False
+            for stored in self._store.items.shuffled(start):
+                passages = self._store.history.passages(stored.item)
+                has_more |= len(passages) > stop
+                order = (
+                    np.random.default_rng([seed, stored.row]).permutation(len(passages))
+                    if passages[1:]
+                    else [0]
+                )
+                yield from (
+                    (stored.row, passages[at]) for at in islice(order, first, min(stop, len(passages)))
+                )
+            if not has_more:
+                return
+
+    def _passages(self, original: int) -> list[Passage]:
+        return self._store.history.passages(self._store.items.at(original).item)
+
+    def _load(self, wanted: list[tuple[int, Passage]], progress: Progress) -> None:
+        fresh = [found for found in dict.fromkeys(wanted) if (found[0], found[1].start) not in self._indices]
+        if not fresh:
+            return
+        passages = [passage for _, passage in fresh]
+        try:
+            if self.engine is None:
+                self.engine = self._new_engine(passages, progress)
+            else:
+                self.engine.pool.rows_to_come = max(0, self.sizes.most - self.size)
+                self.engine.add(Encoded.of(passages, self.encoder, progress))
+        except BaseException:
+            self._start_over()  # the supply has moved past these, and they must not be lost
+            raise
+        for row, passage in fresh:
+            self._indices[row, passage.start] = len(self.places)
+            self.places.append((row, passage.start))
+        standings = {row: self._store.history.standing(row) for row in {row for row, _ in fresh}}
+        self._follow_labels()
+        for row, passage in fresh:
+            self._apply(standings[row], row, passage)
+
+    def _follow_labels(self) -> bool:
+        """Call this after reading answers, and the engine has every label that they use."""
+        if self.engine is None or (labels := self._store.settings.described_labels()) == self._labels:
+            return False
+        for name, description in labels.items():
+            if name not in self._labels:
+                self.engine.labels.add(name, description)
+            elif description != self._labels[name]:
+                self.engine.labels.describe(name, description)
+        self.engine.follow_labels()
+        self._labels = labels
+        return True
+
+    def _new_engine(self, passages: list[Passage], progress: Progress) -> Engine:
+        settings, (policy, record) = self._store.settings, self._policy.load()
+        options = {name: getattr(settings, name) for name in ("task", "strategy", "student", "audit", "seed")}
+        options["strategy"] += DOUBTED_WORDS if settings.doubted_words else ""
+        first, self._labels = Encoded.of(passages, self.encoder, progress), settings.described_labels()
+        engine = Engine(first, self._labels, model=kept_model(self._store), policy=policy, **options)
+        if engine.dreamer:
+            engine.dreamer.record = record
+        return engine
+
+    def _apply(self, standing: TextState, original: int, passage: Passage) -> None:
+        if self.engine is None or (index := self._indices.get((original, passage.start))) is None:
+            return
+        answer = standing.answer and self._task.within(standing.answer, passage)
+        self.engine.set_state(index, answer, is_skipped=standing.has_skipped(passage))

@@ -1,0 +1,22 @@
+"""What a user hands to a project, as records."""
+
+from collections.abc import Iterable
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.formats import Reading, ReadOptions, read, read_objects
+from dreamlabel.store.store import Store
+
+
+def read_source(store: Store, source: Any, options: dict[str, Any], *, needs_text: bool = True) -> Reading:
+    task, given = store.task.name, ReadOptions(**options)
+    if isinstance(source, PathLike):
+        known = store.settings.labels + [change.old for change in store.label_changes.every()]
+        return read(Path(source), task, given, known_labels=known, needs_text=needs_text)
+    if isinstance(source, str | bytes | dict) or not isinstance(source, Iterable):
+        raise DreamlabelError(
+            f"add takes a list of texts, or a pathlib.Path for a file, not {shorten(source)}."
+        )
+    return read_objects(source, task, given)

@@ -1,0 +1,160 @@
+"""One annotator's place at a project: a question at a time, from the background trainer's queue."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.core.items import Range
+from dreamlabel.core.ranges import meet
+from dreamlabel.loop.audit import AUDIT
+from dreamlabel.loop.catalogue import STRATEGIES
+from dreamlabel.project import actions, overlap
+from dreamlabel.project.questions import Candidate, as_shown, is_open, next_question, question_of
+from dreamlabel.project.status import read_advice
+from dreamlabel.serving.screen import Card, Screen, make_card
+from dreamlabel.serving.trainer_client import TrainerClient
+from dreamlabel.store.items import Place
+from dreamlabel.store.kept_assessment import KeptAssessment
+from dreamlabel.store.kept_policy import KeptPolicy
+from dreamlabel.store.origins import OVERLAP, REVISITS, SEARCHED, UNASKED
+from dreamlabel.store.store import Store
+
+_TAKEN_BACK = "You took back what you had said."
+_ORIGINS = {*STRATEGIES, *REVISITS, AUDIT, OVERLAP, SEARCHED, UNASKED}
+
+
+class Session:
+    """Each action is committed first, and then the next screen is returned."""
+
+    def __init__(
+        self, store: Store, trainer: TrainerClient, annotator: str, showing: dict[str, Candidate]
+    ) -> None:
+        """`showing` has the question on each person's screen."""
+        self.store, self._trainer, self.annotator, self._showing = store, trainer, annotator, showing
+        self.seen = 0.0
+        self._audit_run = 0
+        self._inbox = overlap.Inbox(self.store, annotator)
+
+    def answer(
+        self,
+        id: str,
+        value: Any,
+        *,
+        ranges: Sequence[Range] | None,
+        seconds: float | None,
+        request: str,
+        chosen_by: str | None = None,
+    ) -> Screen:
+        _check_origin(chosen_by)
+        store = self.store
+        earlier = store.history.standing(store.items.named(id).original).answer
+        is_new = actions.answer(
+            store, self.annotator, id, value, ranges, chosen_by=chosen_by, seconds=seconds, request=request
+        )
+        if is_new and chosen_by == AUDIT:
+            self._audit_run = max(0, self._audit_run - 1)
+        if is_new and earlier and meet(earlier.ranges, ranges) and chosen_by not in (OVERLAP, *REVISITS):
+            return self.screen(
+                "That question had been answered elsewhere. Yours replaces it; undo brings it back."
+            )
+        return self.screen()
+
+    def skip(
+        self, id: str, *, ranges: Sequence[Range] | None, request: str, chosen_by: str | None = None
+    ) -> Screen:
+        _check_origin(chosen_by)
+        if chosen_by not in REVISITS:
+            actions.skip(self.store, self.annotator, id, ranges, chosen_by=chosen_by, request=request)
+        return self.screen()
+
+    def undo(self, *, request: str) -> Screen:
+        if (row := actions.undo(self.store, self.annotator, request)) is None:
+            return self.screen()
+        found = question_of(self.store, row, row.chosen_by, _TAKEN_BACK, row.checks)
+        value = self.store.label_changes.since_action(row.value, row.seq)
+        showing = replace(found, suggestion=value and self.store.task.clip(value, found.ranges))
+        if not self._is_due(showing) or showing.place in self._held():
+            return self.screen("Your last change was taken back.")
+        self._show(showing)
+        return self.screen()
+
+    def ask_skipped(self) -> Screen:
+        with self.store.transaction():
+            self.store.history.undo_skips(self.annotator)
+        return self.screen()
+
+    def run_audit(self, count: int) -> Screen:
+        """Draw the next questions at random. One that was drawn so already stays."""
+        self._audit_run = count
+        if count and (showing := self._showing.get(self.annotator)) and showing.chosen_by != AUDIT:
+            self._show(None)
+        return self.screen()
+
+    def screen(self, notice: str | None = None) -> Screen:
+        store, history, trainer = self.store, self.store.history, self._trainer
+        answers, _, _, closed, skipped = history.counts.totals()
+        if (showing := self._showing.get(self.annotator)) is None or not self._is_due(showing):
+            taken, audit = {*self._held(), *history.handouts.reserved()}, self._audit_run > 0
+            self._show(
+                showing := next_question(
+                    store, trainer.ranking, taken, self._inbox, audit=audit, at_random=True
+                )
+            )
+        uses, texts = store.label_uses(), store.items.distinct()
+        no_model, assessment = store.no_model(), KeptAssessment(store).read()
+        quality = assessment.quality if assessment else None
+        return Screen(
+            project=store.database.path.parent.name,
+            project_key=store.settings.project_key(),
+            task=store.task.name,
+            annotator=self.annotator,
+            is_team=bool(store.settings.annotators),
+            labels=list(uses),
+            descriptions=store.settings.descriptions,
+            question=self._card(showing, has_model=no_model is None) if showing else None,
+            is_waiting=showing is None and closed < texts,
+            audit_run=self._audit_run,
+            texts=texts,
+            answers=answers,
+            skipped=skipped,
+            finished=max(0, closed - skipped),
+            uses=uses,
+            can_undo=history.last_undoable(self.annotator) is not None,
+            no_model=no_model,
+            quality=quality and replace(quality, labels={}),
+            advice=read_advice(store, assessment, texts - closed),
+            policy=KeptPolicy(store).status(answers),
+            trainer=trainer.activity.state,
+            trainer_error=trainer.activity.error,
+            notice=notice,
+        )
+
+    def _show(self, showing: Candidate | None) -> None:
+        self._showing.pop(self.annotator, None)
+        self._showing |= {self.annotator: showing} if showing else {}
+        self._trainer.nudge([each.place for each in self._showing.values()])
+
+    def _held(self) -> list[Place]:
+        return [each.place for name, each in self._showing.items() if name != self.annotator]
+
+    def _is_due(self, showing: Candidate) -> bool:
+        if showing.checks is not None:
+            return any(overlap.due(self.store, self.annotator, only=showing.checks))
+        return is_open(self.store, showing.place)
+
+    def _card(self, showing: Candidate, has_model: bool) -> Card:
+        """The question, with the trainer's suggestion if that came late."""
+        stored = self.store.items.at(showing.place[0])
+        if showing.why == _TAKEN_BACK:
+            return make_card(self.store, stored, showing, is_taken_back=True)
+        for late in self._trainer.ranking.showing if has_model and showing.suggestion is None else ():
+            if late.place == showing.place:
+                showing = replace(late, ranges=showing.ranges, chosen_by=showing.chosen_by, why=showing.why)
+        return make_card(self.store, stored, *as_shown(self.store, showing))
+
+
+def _check_origin(chosen_by: str | None) -> None:
+    """The page says how its question was chosen, since that may outlive the server that asked it."""
+    if chosen_by is not None and chosen_by not in _ORIGINS:
+        raise DreamlabelError(f"no question is chosen by {shorten(chosen_by)}.")

@@ -1,0 +1,1 @@
+"""A project's file. All the SQL is here."""

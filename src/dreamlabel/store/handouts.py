@@ -1,0 +1,48 @@
+"""The questions that `ask` has handed out: how each was chosen, and for whom it is set aside."""
+
+import time
+from collections.abc import Sequence
+
+from dreamlabel.core.items import Passage
+from dreamlabel.loop.audit import AUDIT
+from dreamlabel.store.database import Database
+
+RESERVED_DAYS = 7
+
+
+class Handouts:
+    """A question is known by its text's first row and its passage's start."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def note(self, original: int, start: int, chosen_by: str, annotator: str | None) -> None:
+        """Once a strategy has picked it, it is no random draw: that batch may be the one that is answered."""
+        self._database.run(
+            f"""INSERT INTO handouts VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+            chosen_by = CASE chosen_by WHEN '{AUDIT}' THEN excluded.chosen_by ELSE chosen_by END,
+            annotator = ifnull(excluded.annotator, annotator), time = excluded.time""",
+            *(original, start, chosen_by, annotator, time.time()),
+        )
+
+    def take_back(self, original: int, passages: Sequence[Passage]) -> str | None:
+        """These have been dealt with. Returns how the first that was handed out had been chosen."""
+        if not passages:
+            return None
+        these, values = (
+            "original = ? AND start BETWEEN ? AND ?",
+            (original, passages[0].start, passages[-1].start),
+        )
+        self._database.run(f"UPDATE handouts SET annotator = NULL WHERE {these}", *values)
+        return self._database.value(f"SELECT chosen_by FROM handouts WHERE {these}", *values)
+
+    def reserved(self, but: str | None = None) -> list[tuple[int, int]]:
+        query = "SELECT original, start FROM handouts WHERE annotator != ? AND time > ? ORDER BY 1, 2"
+        since = time.time() - RESERVED_DAYS * 24 * 3600
+        return [(original, start) for original, start in self._database.rows(query, but or "", since)]
+
+    def release(self, annotator: str) -> None:
+        self._database.run("UPDATE handouts SET annotator = NULL WHERE annotator = ?", annotator)
+
+    def count_done(self) -> int:
+        return self._database.value("SELECT count(*) FROM handouts JOIN standing USING (original)")

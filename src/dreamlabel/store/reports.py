@@ -1,0 +1,56 @@
+"""Queries that sum up or list the history, for people to read."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from dreamlabel.store.database import Database
+from dreamlabel.store.items import to_json
+from dreamlabel.store.origins import IMPORTED, REVISITS
+
+Rows = Iterator[Sequence[Any]]
+
+
+class Reports:
+    def __init__(self, database: Database) -> None:
+        self._rows, self._value = database.rows, database.value
+
+    def last_time(self) -> float | None:
+        return self._value("SELECT time FROM history ORDER BY seq DESC LIMIT 1")
+
+    def undos(self) -> int:
+        return self._value("SELECT count(*) FROM history WHERE undoes IS NOT NULL")
+
+    def has_chosen_by(self, origin: str) -> bool:
+        return self._value("SELECT 1 FROM live WHERE chosen_by = ?", origin) is not None
+
+    def skips_chosen_by(self, origin: str) -> int:
+        return self._value("SELECT count(*) FROM live WHERE kind = 'skip' AND chosen_by = ?", origin)
+
+    def answer_times(self) -> Rows:
+        """(annotator, seconds) for each answer to a question."""
+        is_asked = f"kind = 'answer' AND chosen_by NOT IN {(IMPORTED, *REVISITS)}"
+        return self._rows(f"SELECT annotator, seconds FROM live WHERE {is_asked}")
+
+    def latest_timed(self, count: int) -> Rows:
+        query = "SELECT annotator, words, seconds FROM live WHERE words IS NOT NULL AND seconds > 0"
+        return self._rows(f"{query} ORDER BY seq DESC LIMIT ?", count)
+
+    def answered_texts(self, up_to: int, label: str, annotator: str) -> Rows:
+        """(seq, original, text), latest first, of those that may pass. An empty filter passes all."""
+        return self._rows(
+            """SELECT seq, standing.original, text FROM standing JOIN items ON row = standing.original
+            WHERE seq <= ?1 AND instr(value, ?2) AND (?3 = '' OR EXISTS (
+                SELECT 1 FROM history WHERE history.original = standing.original AND +annotator = ?3))
+            ORDER BY seq DESC""",
+            *(up_to, to_json(label) if label else "", annotator),
+        )
+
+    def events(self, original: int | None) -> Rows:
+        """Of one text or of all, undone or not."""
+        return self._rows(
+            f"""SELECT seq, time, annotator, kind, id, value, chosen_by,
+            EXISTS (SELECT 1 FROM history WHERE undoes = done.seq)
+            FROM history AS done JOIN items ON row = item
+            WHERE {"? IS NULL" if original is None else "done.original = ?"}""",
+            original,
+        )

@@ -1,0 +1,44 @@
+"""Where a text stands after some answers and skips."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from dreamlabel.core.items import Answer, Item, Passage, Range
+from dreamlabel.core.ranges import outside, touched, union
+from dreamlabel.core.tasks import Task
+
+
+@dataclass(frozen=True)
+class TextState:
+    """What has been said of a text, by any of its repeats."""
+
+    answer: Answer | None = None
+    skipped: tuple[Range, ...] = ()
+
+    @property
+    def is_whole(self) -> bool:
+        return self.answer is not None and self.answer.ranges is None
+
+    def after(self, value: Any, ranges: tuple[Range, ...] | None, item: Item, task: Task) -> Self:
+        """With one more answer, or a skip if there is no value."""
+        parts = ranges or ((0, len(item.text)),)
+        if value is None:
+            return self if self.is_whole else replace(self, skipped=union(self.skipped + parts))
+        answer = Answer(value, ranges)
+        skipped = tuple(rest for start, end in self.skipped for rest in outside(parts, start, end, item.text))
+        return type(self)(task.merge(self.answer, answer, item) if self.answer else answer, skipped)
+
+    def relabelled(self, old: str, new: str | None, task: Task) -> Self:
+        return replace(self, answer=self.answer and task.relabel(self.answer, old, new))
+
+    def has_skipped(self, passage: Passage) -> bool:
+        return bool(touched(self.skipped, passage.start, passage.end))
+
+    def has_answered(self, passage: Passage) -> bool:
+        """One judged word is enough, since a question about words never asks for the rest."""
+        if self.answer is None or self.answer.ranges is None:
+            return self.answer is not None
+        return bool(touched(self.answer.ranges, passage.start, passage.end))
+
+    def leaves_open(self, passage: Passage) -> bool:
+        return not (self.has_answered(passage) or self.has_skipped(passage))
