@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 
 from dreamlabel import Learner, Model, Project
+from dreamlabel.models import folder
 from dreamlabel.policies import policy_file
 from dreamlabel.store import schema
 
