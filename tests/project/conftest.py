@@ -63,7 +63,7 @@ class Person:
     def say(self, value, card=None, request=None, seconds=1):
         card = card or self.card
         how = {"seconds": seconds, "request": request or uuid4().hex, "chosen_by": card.chosen_by}
-        return self.answer(card.id, value, ranges=card.ranges, **how)
+        return self.answer(card.id, value, ranges=card.ranges, seen=card.seen, **how)
 
 
 @pytest.fixture

@@ -35,7 +35,7 @@ def test_the_last_question_waits_for_its_holder_until_they_go_quiet(team, monkey
     _, ana, bo = team(TEXTS[:1])
     assert ana.card.id == "0"
     assert (bo.card, bo.screen().is_waiting) == (None, True)
-    monkeypatch.setattr("dreamlabel.serving.service.HOLD_SECONDS", -1)
+    monkeypatch.setattr("dreamlabel.serving.showing.HOLD_SECONDS", -1)
     assert bo.card.id == "0"
 
 
@@ -45,7 +45,7 @@ def test_undo_takes_back_only_ones_own_answer(team):
     ana.say("spam"), bo.say("ham")
     assert ana.undo(request="back").question.id == first
     assert list(project.answers()) == [second]
-    assert not ana.screen().can_undo
+    assert ana.screen().undoable is None
 
 
 def test_overlap_asks_a_colleague_about_that_share_and_measures_agreement(team, rng):

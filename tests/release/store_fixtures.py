@@ -54,6 +54,8 @@ def held_by_project(project):
     project.export(exported := Path(f"{project.folder}.jsonl"), all=True)
     rows = [json.loads(line) for line in exported.read_text("utf-8").split("\n") if line]
     exported.unlink()
+    for row in rows:
+        del row["dreamlabel_mark"]  # it names a point in the history, which a migration renumbers
     kept = (
         "task",
         "items",

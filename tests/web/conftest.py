@@ -6,6 +6,7 @@ import uvicorn
 from playwright.sync_api import expect, sync_playwright
 
 from dreamlabel import Project
+from dreamlabel.project.team import Team
 from dreamlabel.serving.service import Service
 from dreamlabel.web.app import create_app
 from dreamlabel.web.server import listen
@@ -25,12 +26,14 @@ class Site:
     def __init__(self, project):
         self.port, self._running = 0, ExitStack()
         self.start(project)
-        self.url = f"http://127.0.0.1:{self.port}/"
+        self.address = f"http://127.0.0.1:{self.port}/"
+        self.url = f"{self.address}for/{self.secret}/"
 
     def start(self, project):
         listener = self._running.enter_context(listen(self.port))
         self.port = listener.getsockname()[1]
-        app = create_app(self._running.enter_context(Service(project)), self.port)
+        service = self._running.enter_context(Service(project))
+        app, self.secret = create_app(service), Team(service.store).secrets()["owner"]
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()
@@ -49,7 +52,7 @@ class Tab:
         self.page = context.new_page()
         self.question = self.page.locator("#question")
         self.entries = self.page.locator(".view:visible .entry")
-        self.page.goto(f"{site.url}for/{secret}/" if secret else site.url)
+        self.page.goto(f"{site.address}for/{secret}/" if secret else site.url)
         self.page.locator("#card").wait_for()
 
     def another(self, secret=None):
@@ -150,7 +153,7 @@ def open_tab(browser, make_project):
             stack.enter_context(context)
             stack.callback(lambda: [page.unroute_all(behavior="ignoreErrors") for page in context.pages])
             context.on("weberror", lambda event: faults.append(event.error))
-            context.on("request", lambda sent: sent.url.startswith(site.url) or faults.append(sent.url))
+            context.on("request", lambda sent: sent.url.startswith(site.address) or faults.append(sent.url))
             context.on("console", lambda line: "Security Policy" in line.text and faults.append(line.text))
             return Tab(context, site, project)
 

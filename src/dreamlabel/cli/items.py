@@ -16,7 +16,7 @@ from dreamlabel.core.labels import parse_description
 from dreamlabel.loop.audit import DEFAULT_AUDIT
 
 if TYPE_CHECKING:
-    from dreamlabel.project.importing import Imported
+    from dreamlabel.project.file_answers import Imported
 
 Files = Annotated[
     list[Path],

@@ -6,7 +6,7 @@ from typer import Argument, Context, Option, Typer
 
 import dreamlabel
 from dreamlabel.cli import options
-from dreamlabel.cli.console import if_confirmed, say
+from dreamlabel.cli.console import command, if_confirmed, note, say
 from dreamlabel.core.labels import parse_description
 
 app = Typer()
@@ -90,6 +90,7 @@ def merge(
     with dreamlabel.Project.open(context.obj) as project:
         project.merge_label(names, into)
         say(f"Merged {', '.join(map(repr, names))} into {into!r}.", _listed(project.labels))
+    note(f"To take that back: {command('undo', context.obj)}")
 
 
 @app.command()
@@ -98,7 +99,7 @@ def remove(
     name: Annotated[str, Argument(metavar="NAME", help="The label.")],
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask, even if it is in use.")] = False,
 ) -> None:
-    """Remove a label. If it is in use you are asked first, and the history keeps those answers.
+    """Remove a label. If it is in use you are asked first.
 
     \b
     Example:
@@ -107,6 +108,7 @@ def remove(
     with dreamlabel.Project.open(context.obj) as project:
         if_confirmed(lambda is_sure: project.remove_label(name, confirmed=is_sure), yes)
         say(f"Removed {name!r}.", _listed(project.labels))
+    note(f"To take that back: {command('undo', context.obj)}")
 
 
 def _listed(labels: list[str]) -> str:

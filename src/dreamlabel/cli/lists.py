@@ -66,7 +66,7 @@ def history(
     item: Annotated[str | None, Argument(metavar="[ID]", help="Only what was done to this item.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """List every answer, skip, undo and change of labels, in the labels of its time.
+    """List every answer, skip, undo, removal and change of labels, in the labels of its time.
 
     \b
     Example:
@@ -78,9 +78,11 @@ def history(
         say_json(list(map(asdict, events)))
         return
     for event in events:
-        what = " to ".join(filter(None, event.value)) if event.id is None else _said(event.value)
+        is_relabelling = event.id is None and isinstance(event.value, list)
+        what = " to ".join(filter(None, event.value)) if is_relabelling else _said(event.value)
         when = f"{datetime.fromtimestamp(event.time):%Y-%m-%d %H:%M:%S}"
-        parts = when, event.annotator, event.kind, event.id, what, "(undone)" if event.is_undone else None
+        kind = "late answer" if event.is_late else event.kind
+        parts = when, event.annotator, kind, event.id, what, "(undone)" if event.is_undone else None
         say("  ".join(filter(None, parts)))
 
 

@@ -21,6 +21,7 @@ from dreamlabel.cli import (
     simulate,
     status,
     team,
+    undoing,
 )
 from dreamlabel.cli.console import note, say
 from dreamlabel.core.errors import DreamlabelError
@@ -46,9 +47,13 @@ for function in (
     lists.search,
     lists.review,
     lists.history,
+    undoing.undo,
+    undoing.imports,
+    undoing.remove,
     policy.policy,
     items.export,
     items.backup,
+    undoing.recover,
     models.train,
     models.predict,
     models.evaluate,

@@ -91,6 +91,7 @@ def predict(
     from dreamlabel.formats.streams.source import extension
     from dreamlabel.models.folder import SETTINGS_FILE, WEIGHTS_FILE
     from dreamlabel.models.model import stream
+    from dreamlabel.project.outputs import refuse_filled_in
 
     check_output(output, file, source / SETTINGS_FILE, source / WEIGHTS_FILE)
     # `write` would advise --format, which here is the input's.
@@ -100,6 +101,8 @@ def predict(
         )
     check_cluster(cluster)
     with writing(output) as progress, _opened(source, progress) as found:
+        if output is not None:
+            (found.check_output if isinstance(found, dreamlabel.Project) else refuse_filled_in)(output)
         records = read(file, found.task, ReadOptions(label="none", **reading))
 
         def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any training

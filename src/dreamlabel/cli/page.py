@@ -22,7 +22,7 @@ Port = Annotated[
     int | None,
     Option(min=0, max=65535, metavar="N", help="By default 8765 or, if that is taken, any free one."),
 ]
-NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the address.")]
+NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the link.")]
 
 
 def label(
@@ -32,16 +32,19 @@ def label(
     encoder: options.NewEncoder = None,
     host: Annotated[
         str,
-        Option(metavar="ADDRESS", help="Where to listen. With 0.0.0.0, colleagues come in by secret links."),
+        Option(
+            metavar="ADDRESS", help="Where to listen. With 0.0.0.0, colleagues can come in by their links."
+        ),
     ] = "127.0.0.1",
     address: Annotated[
         str | None,
-        Option(metavar="URL", help="Where colleagues reach the server, such as a proxy. Needs links too."),
+        Option(metavar="URL", help="Where colleagues reach the server, such as a proxy."),
     ] = None,
 ) -> None:
     """Label in the browser.
 
-    The page is served until Ctrl-C, by default to this machine alone. Every answer is saved as it is given.
+    It prints your secret link and serves the page until Ctrl-C, by default to this machine alone.
+    Every answer is saved as it is given.
 
     \b
     Example:
@@ -53,7 +56,9 @@ def label(
         (_, own), *others = links.items()
         say(own)
         say_table(others, left=2)
-        note(f"Labelling {folder} at that address. Every answer is saved at once; Ctrl-C stops.")
+        note(
+            f"Labelling {folder} at that link, which is yours alone. Every answer is saved at once; Ctrl-C stops."
+        )
 
     with with_encoder(folder, encoder) as project:
         serve(project, port=port, open_browser=not no_browser, announce=announce, host=host, address=address)

@@ -61,8 +61,7 @@ def ask(
         _HOW_TO_ANSWER[summary.task]
         + (f" The labels: {', '.join(summary.labels)}." if summary.labels else "")
     )
-    whose = ["--annotator", annotator] if annotator else []
-    note(f"Next: {command('answer', folder, output or 'FILE', *whose)}")
+    note(f"Next: {command('answer', folder, output or 'FILE')}")
 
 
 @options.reads_files()
@@ -70,31 +69,37 @@ def answer(
     folder: options.Folder,
     file: Annotated[Path, Argument(metavar="FILE", help="Questions from `dreamlabel ask`, filled in.")],
     annotator: Annotated[
-        str | None, Option(metavar="NAME", help="Who of the team gave these answers.")
+        str | None, Option(metavar="NAME", help="Who gave these answers. By default, whoever was asked.")
     ] = None,
+    overrule: Annotated[
+        bool, Option("--overrule", help="Let the file's changes replace decisions that were made after it.")
+    ] = False,
     **reading: Any,
 ) -> None:
     """Take the answers in a file, matched by id.
 
-    Blank rows stay open. If any row is refused, no answer is taken.
+    Blank and untouched rows change nothing, and a newer decision stands.
+    If any row is refused, no answer is taken.
 
     \b
     Example:
       dreamlabel answer tickets batch.xlsx
     """
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
-        done = project.add_answers(file, annotator=annotator, **reading)
+        done = project.add_answers(file, annotator=annotator, overrule=overrule, **reading)
         summary = project.summary()
-    if not done.answers and not done.unchanged:
+    if not (done.answers or done.unchanged or done.late or done.ambiguous):
         raise DreamlabelError(
             f"{file}: no row has an answer. {_HOW_TO_ANSWER[summary.task]} A suggestion counts only when "
-            "it is copied there, and a predicted row never does. If another column holds the answers, "
-            "name it with --label."
+            "it is copied there, and a predicted row only when it is changed. If another column holds the "
+            "answers, name it with --label."
         )
     replaced = f", {done.replaced:,} in place of an earlier one" if done.replaced else ""
     say(f"Took {counted(done.answers, 'answer')}{replaced}.")
     if done.unchanged:
         say(f"{counted(done.unchanged, 'answer')} had been given before.")
+    if done.late or done.ambiguous:
+        say(f"{counted(len(done.late + done.ambiguous), 'row')} not applied: the project has moved on.")
     if done.blank:
         say(f"{counted(done.blank, 'blank row')} passed over.")
     say(f"{summary.answered:,} of {counted(summary.items, 'item')} answered.")

@@ -70,7 +70,10 @@ def simulate(
     from dreamlabel.lab import summary
 
     if report is not None:
+        from dreamlabel.project.outputs import refuse_filled_in
+
         check_file_place(report, "report", [train, test])
+        refuse_filled_in(report)
     with progress_bar() as progress:
         result = lab.simulate(
             train,

@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -14,19 +15,23 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 @contextmanager
-def staged(target: Path) -> Iterator[Path]:
-    """A path beside `target` to write to. It replaces `target` if the block succeeds."""
+def staged(target: Path, *, is_private: bool = False) -> Iterator[Path]:
+    """A path beside `target` to write to. If the block succeeds it replaces `target`, and takes its mode."""
     new_folders: list[Path] = []
     try:
         final = target.resolve()
         new_folders = [folder for folder in final.parents if not folder.exists()]
-        final.parent.mkdir(parents=True, exist_ok=True)
+        final.parent.mkdir(0o700 if is_private else 0o777, parents=True, exist_ok=True)
         with TemporaryDirectory(dir=final.parent, prefix=_DRAFTS) as scratch:
             draft = Path(scratch) / final.name
             yield draft
             if draft.is_file():
                 with draft.open("r+b") as file:  # or a power cut could leave the name without the contents
                     os.fsync(file.fileno())
+            if is_private:
+                draft.chmod(0o600)
+            elif final.exists():
+                shutil.copymode(final, draft)
             draft.replace(final)
     except OSError as error:
         raise DreamlabelError(f"{target}: cannot be written: {explain(error)}") from error

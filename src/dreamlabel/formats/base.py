@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -12,6 +12,8 @@ from dreamlabel.core.items import Answer, Item, Prediction, Range
 LONGEST_TEXT = 10_000_000  # characters
 LONGEST_ROW = 50_000_000  # characters in a line, a cell or a CoNLL sentence, which are held whole
 HEAD_ROWS = 1000  # layouts are judged by this many rows
+
+MARK = "dreamlabel_mark"  # the column that says which state of a project a row was written from
 
 NO_TEXT = "Rows with no text, passed over"
 PREDICTED = "Predicted rows, whose labels are not answers and were ignored"
@@ -56,6 +58,9 @@ class Record:
     value: Any | None
     ranges: Any | None
     place: str
+    is_predicted: bool = False  # the value is then a model's, and `Reading` moves it to `guess`
+    guess: Any | None = None
+    mark: str | None = None
 
     def __post_init__(self) -> None:
         if len(self.item.text) > LONGEST_TEXT:
@@ -75,6 +80,7 @@ class Row:
     asked: tuple[Range, ...] | None = None
     annotator: str | None = None  # who gave the answer, where a project names its annotators
     why: str | None = None  # why the question is asked
+    mark: object = None  # written as its text, in the column MARK
 
     @property
     def guess(self) -> Prediction | None:
@@ -152,7 +158,15 @@ class Reading:
         self._notes = notes
 
     def __iter__(self) -> Iterator[Record]:
-        yield from self._records
+        for record in self._records:
+            if MARK in record.item.columns:
+                columns = dict(record.item.columns)
+                mark = str(columns.pop(MARK) or "").strip()
+                record = replace(record, item=replace(record.item, columns=columns), mark=mark or None)
+            if record.is_predicted:
+                self._notes.count(PREDICTED, record.place)
+                record = replace(record, value=None, ranges=None, guess=record.value)
+            yield record
         self._notes.close()
 
 

@@ -5,12 +5,13 @@ import io
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.files import staged
 from dreamlabel.core.tasks import get_task
-from dreamlabel.formats.base import Output, Row, Written
+from dreamlabel.formats.base import MARK, Output, Row, Written
 from dreamlabel.formats.registry import FORMATS, PathFormat, TextFormat, by_extension, by_name, extensions
 from dreamlabel.formats.streams.source import extension, is_gzipped
 
@@ -105,4 +106,6 @@ def _tallied(rows: Iterable[Row], name: str, kinds: Counter[str], output: Output
         kinds["asked"] += row.asked is not None
         kinds["answered"] += row.answer is not None
         kinds["predicted"] += row.guess is not None
+        if row.mark and entry.has_ids:
+            row = replace(row, item=replace(row.item, columns={**row.item.columns, MARK: str(row.mark)}))
         yield row

@@ -8,7 +8,6 @@ from secrets import token_hex
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, located
-from dreamlabel.core.files import staged
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.progress import Progress
 from dreamlabel.core.settings import share, whole_number
@@ -19,11 +18,12 @@ from dreamlabel.loop.choice import split_policy
 from dreamlabel.loop.presets import get_preset
 from dreamlabel.loop.recipe import Recipe
 from dreamlabel.models.warm import Earlier
-from dreamlabel.project.importing import Imported, import_items
+from dreamlabel.project.file_answers import Imported
+from dreamlabel.project.importing import import_items
 from dreamlabel.project.learning.encoder_choice import settle_encoder
 from dreamlabel.project.relabelling import add_labels
 from dreamlabel.project.sources import read_source
-from dreamlabel.store.folder import FILE_NAME, refuse_to_replace
+from dreamlabel.store.folder import new_file, refuse_to_replace
 from dreamlabel.store.kept_model import keep_model
 from dreamlabel.store.kept_policy import KeptPolicy, PolicySource
 from dreamlabel.store.store import Store
@@ -74,7 +74,7 @@ def drafted(
         "seed": whole_number("seed", seed),
         "nonce": token_hex(8),
     }
-    with staged(folder / FILE_NAME) as draft, closing(Store.create(draft, folder, settings)) as store:
+    with new_file(folder) as draft, closing(Store.create(draft, folder, settings)) as store:
         KeptPolicy(store).begin(policy)
         if warm is not None:
             keep_model(store, warm.parts, earlier_name)
@@ -103,4 +103,6 @@ def make_project(
                 f"the student {student} cannot be saved: `predict` will need the project itself.",
                 stacklevel=2,
             )
+    with Store.open(folder) as store:
+        store.back_up_if_due()
     return imported

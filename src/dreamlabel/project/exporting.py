@@ -2,54 +2,91 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from dreamlabel.core.chunks import chunks
-from dreamlabel.core.items import Prediction, Question
+from dreamlabel.core.items import Answer, Prediction, Question, Span
 from dreamlabel.core.progress import Progress
+from dreamlabel.core.tasks import Task
 from dreamlabel.formats import Row
-from dreamlabel.project.questions import Candidate
+from dreamlabel.project.file_marks import (
+    ANSWER,
+    PREDICTION,
+    QUESTION,
+    Mark,
+    fingerprint,
+    short_hash,
+    timeline,
+)
+from dreamlabel.project.parts import Part
+from dreamlabel.project.questions import Candidate, passage_at
 from dreamlabel.store.origins import IMPORTED
 from dreamlabel.store.store import Store
 
 if TYPE_CHECKING:
     from dreamlabel.models.model import Model
 
+LONGEST_IN_SHEET = 10_000  # characters
 _REPORT_EVERY = 500
 _PREDICTING_CHUNK = 200_000  # characters
 
 
 def answer_rows(store: Store, everything: bool, progress: Progress) -> Iterator[Row]:
-    is_team = store.settings.annotators is not None
+    is_team, seq = store.settings.annotators is not None, store.history.last_seq
+    mark = partial(Mark, ANSWER, seq, timeline(store, seq))
     for number, stored in enumerate(store.items.every() if everything else store.items.answered(), 1):
         if number % _REPORT_EVERY == 0:
             progress("Writing", number, None)
         answer = store.history.answer_for(stored)
         last = store.history.author(stored.original) if answer and is_team else None
         annotator = last.annotator if last and last.chosen_by != IMPORTED else None
-        yield Row(stored.item, answer, annotator=annotator)
+        yield Row(
+            stored.item, answer, annotator=annotator, mark=mark(fingerprint(stored.item, answer, store.task))
+        )
 
 
-def question_row(store: Store, found: Candidate) -> Row:
-    guess = None
-    if found.confidence is not None:
-        guess = Prediction(store.task.clip(found.suggestion, found.ranges), found.confidence)
-    return Row(store.items.at(found.place[0]).item, None, guess, tuple(found.ranges), why=found.why)
+def question_rows(store: Store, batch: list[Candidate], seen: int, annotator: str | None) -> Iterator[Row]:
+    """Of a long text, a row holds only the passage that it asks about."""
+    mark = Mark(QUESTION, seen, timeline(store, seen), short_hash(annotator))
+    for found in batch:
+        stored, guess, ranges = store.items.first(found.place[0]), _guess(store, found), found.ranges
+        item = stored.item
+        if store.task.by_word and len(item.text) > LONGEST_IN_SHEET:
+            passage = passage_at(store, found.place)
+            item, at = Part.cut(store, stored, passage.start, passage.end).item, passage.start
+            ranges = [(start - at, end - at) for start, end in ranges]
+            guess = guess and replace(
+                guess, value=[Span(start - at, end - at, name) for start, end, name in guess.value]
+            )
+        yield Row(item, None, guess, tuple(ranges), why=found.why, mark=mark)
 
 
 def as_question(store: Store, found: Candidate) -> Question:
-    item, guess = (row := question_row(store, found)).item, row.prediction
+    item, guess = store.items.first(found.place[0]).item, _guess(store, found)
     value = guess and store.task.public(guess.value, item)
     return Question(
         str(item.id), item.text, value, found.ranges, found.chosen_by, found.confidence, found.why
     )
 
 
-def with_predictions(rows: Iterator[Row], train: Callable[[], "Model"]) -> Iterator[Row]:
+def with_predictions(rows: Iterator[Row], task: Task, train: Callable[[], "Model"]) -> Iterator[Row]:
     """Training waits for the first row, so that a bad file name is refused before it."""
     from dreamlabel.models.model import stream  # a plain export loads no learning code
 
     model = train()
     for chunk in chunks(rows, _PREDICTING_CHUNK, lambda row: len(row.item.text)):
         guesses = stream(model, (row.item for row in chunk if row.answer is None))
-        yield from (row if row.answer else replace(row, prediction=next(guesses)[1]) for row in chunk)
+        yield from (row if row.answer else _predicted(row, next(guesses)[1], task) for row in chunk)
+
+
+def _predicted(row: Row, prediction: Prediction, task: Task) -> Row:
+    assert isinstance(row.mark, Mark)
+    content = fingerprint(row.item, Answer(prediction.value), task)
+    return replace(row, prediction=prediction, mark=replace(row.mark, kind=PREDICTION, content=content))
+
+
+def _guess(store: Store, found: Candidate) -> Prediction | None:
+    if found.confidence is None or found.suggestion is None:
+        return None
+    return Prediction(store.task.clip(found.suggestion, found.ranges), found.confidence)

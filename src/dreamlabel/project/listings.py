@@ -6,19 +6,14 @@ from typing import Any
 from unicodedata import normalize
 
 from dreamlabel.core.items import Passage, Range
-from dreamlabel.project import overlap
+from dreamlabel.project import opinions
+from dreamlabel.project.opinions import Opinion
 from dreamlabel.store.items import Stored
 from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.origins import REVIEWED, SETTLED
 from dreamlabel.store.store import Store
 
 EXCERPT = 600  # characters
-
-
-@dataclass(frozen=True)
-class Opinion:
-    annotator: str
-    value: Any
 
 
 @dataclass(frozen=True)
@@ -63,7 +58,7 @@ def past_answers(
     for seq, original, whole in store.reports.answered_texts(after[0], label, annotator):
         if not has_words(whole, text):
             continue
-        stored, standing = store.items.at(original), history.standing(original)
+        stored, standing = store.items.first(original), history.standing(original)
         for passage in filter(standing.has_answered, history.passages(stored.item)):
             is_due = (seq < after[0] or passage.start > after[1]) and has_words(passage.text, text)
             if is_due and (entry := _answered(store, stored, passage)):
@@ -77,7 +72,7 @@ def likely_mistakes(store: Store) -> Iterator[ListedPassage]:
     kept = KeptAssessment(store)
     ranked_at = kept.seq
     for original, start, suggestion in kept.suspects():
-        stored = store.items.at(original)
+        stored = store.items.first(original)
         passage = store.history.passage_at(stored.item, start)
         last = store.history.latest(original, [(passage.start, passage.end)])
         is_untouched = last and last.seq <= ranked_at and last.chosen_by not in (REVIEWED, SETTLED)
@@ -86,17 +81,9 @@ def likely_mistakes(store: Store) -> Iterator[ListedPassage]:
 
 
 def disputes(store: Store) -> Iterator[ListedPassage]:
-    for first, second, values in overlap.disputes(store, overlap.pairs(store)):
-        stored = store.items.at(second.original)
-        sides = [store.task.facts(value) for value in values]
-        start = min((where[0] for where, _ in sides[0] ^ sides[1] if isinstance(where, tuple)), default=0)
-        passage = store.history.passage_at(stored.item, start)
-        opinions = [
-            Opinion(deed.annotator, store.task.clip(value, [(passage.start, passage.end)]))
-            for deed, value in zip((first, second), values, strict=True)
-        ]
-        if entry := _answered(store, stored, passage):
-            yield replace(entry, opinions=opinions)
+    for original, passage, sides in opinions.disputes(store):
+        if entry := _answered(store, store.items.first(original), passage):
+            yield replace(entry, opinions=sides)
 
 
 def _answered(store: Store, stored: Stored, passage: Passage) -> ListedPassage | None:

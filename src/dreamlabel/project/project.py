@@ -3,6 +3,8 @@
 import threading
 import warnings
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -16,19 +18,23 @@ from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.settings import whole_number
 from dreamlabel.formats import ReadOptions, Row, Written, write
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT
-from dreamlabel.project import actions, listings, questions, relabelling, search
+from dreamlabel.project import actions, listings, questions, relabelling, search, undoing
 from dreamlabel.project.events import Event, read_events
-from dreamlabel.project.exporting import answer_rows, as_question, question_row, with_predictions
-from dreamlabel.project.importing import Imported, import_answers, import_items, refuse_untaken_answers
+from dreamlabel.project.exporting import answer_rows, as_question, question_rows, with_predictions
+from dreamlabel.project.file_answers import Imported
+from dreamlabel.project.importing import import_answers, import_items
 from dreamlabel.project.listings import ListedPassage
+from dreamlabel.project.outputs import refuse_to_overwrite
 from dreamlabel.project.preferences import Preferences, configure, read_preferences, stop_rules
 from dreamlabel.project.sources import read_source
 from dreamlabel.project.status import Status, Summary, TeamStatus, read_status, read_summary, read_team
 from dreamlabel.project.team import Team
 from dreamlabel.store.backup import back_up
-from dreamlabel.store.folder import is_project, refuse_as_output
+from dreamlabel.store.folder import is_project
+from dreamlabel.store.imports import Import
 from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.origins import OWNER, REVIEWED
+from dreamlabel.store.recovery import Recovered, recover
 from dreamlabel.store.store import Store
 
 if TYPE_CHECKING:
@@ -46,6 +52,7 @@ class Project:
 
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._opened_at: str | None = store.stamp()
         self.progress: Progress = silent  # told about long work
         self._learning = threading.Lock()  # the working set serves one thread at a time
 
@@ -95,8 +102,19 @@ class Project:
     def open(cls, folder: FilePath) -> Self:
         return cls(Store.open(Path(folder)))
 
+    @staticmethod
+    def recover(folder: FilePath, into: FilePath, progress: Progress = silent) -> Recovered:
+        """Make a new project of all that can be read in a damaged one and its backups."""
+        return recover(Path(folder), Path(into), progress)
+
     def close(self) -> None:
-        self._store.close()
+        try:
+            with suppress(DreamlabelError):
+                if self._opened_at not in (None, self._store.stamp()):
+                    self._store.back_up_if_due()
+        finally:
+            self._opened_at = None
+            self._store.close()
 
     def __enter__(self) -> Self:
         return self
@@ -106,7 +124,7 @@ class Project:
 
     @property
     def folder(self) -> Path:
-        return self._store.database.path.parent
+        return self._store.folder
 
     @property
     def task(self) -> str:
@@ -123,15 +141,33 @@ class Project:
         and sheet.
         """
         readings = (read_source(self._store, source, options) for source in sources)
-        return import_items(self._store, readings, self.progress)
+        done = import_items(self._store, readings, self.progress)
+        self._store.back_up_if_due()
+        return done
 
-    def add_answers(self, file: FilePath, *, annotator: str | None = None, **options: Any) -> Imported:
-        """Take the answers in a file, matched by id."""
-        name, reading = (
+    def add_answers(
+        self, file: FilePath, *, annotator: str | None = None, overrule: bool = False, **options: Any
+    ) -> Imported:
+        """Take the answers in a file, matched by id. Only with `overrule` do they replace newer decisions."""
+        name, (_, reading) = (
             self._named(annotator),
             read_source(self._store, Path(file), options, needs_text=False),
         )
-        return import_answers(self._store, reading, name, self.progress)
+        done = import_answers(self._store, Path(file), reading, name, overrule, self.progress)
+        self._store.back_up_if_due()
+        return done
+
+    def imports(self) -> list[Import]:
+        """The files and lists that brought items or answers, oldest first."""
+        return self._store.imports.every()
+
+    def undo_import(self, which: int | FilePath | None = None) -> undoing.Removed:
+        """Take back an import, named by its number or its file. By default the last."""
+        return undoing.undo_import(self._store, which)
+
+    def remove(self, *ids: str) -> undoing.Removed:
+        """Take items out, with their answers. `undo` brings them back."""
+        return undoing.remove_items(self._store, ids)
 
     def add_label(self, name: Any, description: str | None = None) -> None:
         relabelling.add_label(self._store, name, description)
@@ -185,11 +221,12 @@ class Project:
         """Write the policy as it has been dreamt so far. `create(policy=file)` starts from it."""
         from dreamlabel.policies.policy_file import write_policy
 
-        refuse_as_output(Path(file))
+        self.check_output(file)
         write_policy(Path(file), self._policy.read())
 
     def use_policy(self, policy: FilePath) -> None:
         """Start again from a policy's file, or from "shipped". The answers stand."""
+        self._store.refuse_if_read_only()
         self._policy.begin(policy)
 
     def use_encoder(self, name: str) -> None:
@@ -219,11 +256,12 @@ class Project:
         """Ask, into a file with an empty answer in each row. `add_answers` reads it back."""
 
         def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any work
-            if file is not None:
-                refuse_untaken_answers(self._store, Path(file), format)
-            yield from (question_row(self._store, found) for found in self._ask(count, audit, annotator))
+            seen = self._store.history.last_seq
+            yield from question_rows(
+                self._store, self._ask(count, audit, annotator), seen, self._named(annotator)
+            )
 
-        written = self._write(file, rows(), format, escape_formulas)
+        written = self._write(file, rows(), format, escape_formulas, is_sheet=True)
         return (
             written
             if written.count or not count
@@ -241,9 +279,17 @@ class Project:
         actions.skip(self._store, OWNER, id, ranges)
 
     def undo(self, *, annotator: str | None = None) -> str | None:
-        """Take back the last answer or skip. Returns its item's id, or None if there was none."""
-        row = actions.undo(self._store, self._team.member(annotator))
-        return None if row is None else self._store.items.at(row.item).id
+        """Take back the last answer, skip, change of labels or removal of items.
+
+        Returns the item's id, the label or what had been removed; None if there was nothing to take back.
+        """
+        undone = undoing.undo(self._store, self._team.member(annotator))
+        return None if undone is None else undone.name
+
+    def last_change(self, *, annotator: str | None = None) -> str | None:
+        """What `undo` would take back, in words."""
+        seq = self._store.history.last_undoable(self._team.member(annotator))
+        return None if seq is None else undoing.describe(self._store, seq).what
 
     def correct(self, id: str, value: Any, ranges: Iterable[Range] | None = None) -> None:
         """Give the last word on an answer, changed or not. It leaves `likely_mistakes` and `disputes`."""
@@ -278,7 +324,7 @@ class Project:
         """The answer of every item that has one, by id. Repeats of a text share its answer."""
         public = self._store.task.public
         return {
-            str(row.item.id): replace(row.answer, value=public(row.answer.value, row.item))
+            str(row.item.id): replace(row.answer, value=copy(public(row.answer.value, row.item)))
             for row in answer_rows(self._store, False, self.progress)
             if row.answer
         }
@@ -310,8 +356,12 @@ class Project:
         With `predict`, each item with no answer at all has the model's label, and is marked as predicted.
         """
         rows = answer_rows(self._store, all or predict, self.progress)
-        rows = with_predictions(rows, self.model) if predict else rows
-        return self._write(file, rows, format, escape_formulas)
+        rows = with_predictions(rows, self._store.task, self.model) if predict else rows
+        return self._write(file, rows, format, escape_formulas, keeps="all" if all or predict else "answered")
+
+    def check_output(self, file: FilePath) -> None:
+        """Refuse a file that holds unread answers, or that this project's texts came from."""
+        refuse_to_overwrite(self._store, Path(file))
 
     def backup(self, folder: FilePath) -> None:
         """Copy the project to a new folder, and check the copy. Others may go on answering meanwhile."""
@@ -376,14 +426,19 @@ class Project:
             return []
         if self._store.history.counts.totals().closed == self._store.items.distinct():
             return []
+        self._store.refuse_if_read_only()
+        if self._opened_at != self._store.stamp():
+            self._store.back_up_if_due()  # a program may never close its project
         with self._learning:
             return questions.hand_out(
                 self._store, self._working_set, count, audit, self._named(annotator), self.progress
             )
 
-    def _write(self, file: FilePath | None, rows: Iterator[Row], format: str | None, escape: bool) -> Written:
+    def _write(
+        self, file: FilePath | None, rows: Iterator[Row], format: str | None, escape: bool, **care: Any
+    ) -> Written:
         if (path := None if file is None else Path(file)) is not None:
-            refuse_as_output(path)
+            refuse_to_overwrite(self._store, path, format, **care)
         return write(path, rows, self.task, format, labels=self.labels, escape_formulas=escape)
 
 

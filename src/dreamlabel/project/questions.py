@@ -116,7 +116,7 @@ def as_shown(store: Store, found: Candidate) -> tuple[Candidate, list[Range]]:
     # A suggestion would sway a check. Marking a sentence without one is too much work, though.
     if found.chosen_by == OVERLAP or (found.chosen_by == AUDIT and not store.task.by_word):
         return replace(found, suggestion=None, confidence=None), []
-    value, names = store.label_changes.since_version(found.suggestion, found.label_changes), list[Span]()
+    value, names = store.label_changes.since(found.suggestion, found.label_changes), list[Span]()
     if store.history.names:
         value, names = store.history.names.added_to(value, passage_at(store, found.place))
     return replace(found, suggestion=value), [(name.start, name.end) for name in names]

@@ -1,4 +1,4 @@
-"""Changing a project's labels. Each change is one transaction, and the history keeps what was said."""
+"""Changing a project's labels. Each change is one transaction, and can be undone."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -12,7 +12,7 @@ from dreamlabel.store.store import Store
 def add_labels(store: Store, names: Iterable[Any], descriptions: Iterable[tuple[Any, str | None]]) -> None:
     """The descriptions may be of these labels or of earlier ones."""
     with store.transaction():
-        labels, described = store.settings.label_set(), set()
+        labels, described = store.label_set(), set()
         for name in names:
             labels.add(name)
         for name, text in descriptions:
@@ -32,40 +32,40 @@ def describe_label(store: Store, name: Any, description: str | None) -> None:
 
 def rename_label(store: Store, annotator: str, name: Any, to: Any, request: str | None = None) -> None:
     with store.transaction():
-        if store.label_changes.has_request(request):
+        if store.history.has_request(request):
             return
-        labels = store.settings.label_set()
+        labels = store.label_set()
         old, new = existing(labels, name), label_name(to)
         if (taken := labels.find(new)) not in (None, old):
             raise DreamlabelError(f"the label {taken!r} is there already. To join the two, merge them.")
         if new != old:
-            _change(store, "rename", old, new, annotator, request)
+            _change(store, "rename", [old], new, annotator, request)
 
 
 def merge_labels(
     store: Store, annotator: str, names: Iterable[Any], into: Any, request: str | None = None
 ) -> None:
     with store.transaction():
-        if store.label_changes.has_request(request):
+        if store.history.has_request(request):
             return
-        for name in names:
-            labels = store.settings.label_set()
-            if (old := existing(labels, name)) == (new := existing(labels, into)):
-                raise DreamlabelError(f"the label {old!r} cannot be merged into itself.")
+        labels = store.label_set()
+        old, new = list(dict.fromkeys(existing(labels, name) for name in names)), existing(labels, into)
+        if new in old:
+            raise DreamlabelError(f"the label {new!r} cannot be merged into itself.")
+        if old:
             _change(store, "merge", old, new, annotator, request)
-            request = None  # it is stored once
 
 
 def remove_label(
     store: Store, annotator: str, name: Any, confirmed: bool = False, request: str | None = None
 ) -> None:
     with store.transaction():
-        if store.label_changes.has_request(request):
+        if store.history.has_request(request):
             return
-        old = existing(store.settings.label_set(), name)
+        old = existing(store.label_set(), name)
         if not confirmed and (warning := _removal_warning(store, old)):
             raise Unconfirmed(warning, "Confirm the removal, or merge the label into another.")
-        _change(store, "remove", old, None, annotator, request)
+        _change(store, "remove", [old], None, annotator, request)
 
 
 def _removal_warning(store: Store, label: str) -> str | None:
@@ -85,14 +85,15 @@ def existing(labels: LabelSet, name: Any) -> str:
     return found
 
 
-def _change(store: Store, kind: str, old: str, new: str | None, annotator: str, request: str | None) -> None:
+def _change(
+    store: Store, kind: str, old: list[str], new: str | None, annotator: str, request: str | None
+) -> None:
     described = store.settings.described_labels()
     if kind == "rename":
-        labels = {new if name == old else name: text for name, text in described.items()}
+        labels = {new if name in old else name: text for name, text in described.items()}
     else:
-        labels = {name: text for name, text in described.items() if name != old}
-        if new is not None:
-            labels[new] = labels[new] or described[old]
+        labels = {name: text for name, text in described.items() if name not in old}
+    was = {name: (place, text) for place, (name, text) in enumerate(described.items()) if name in old}
     store.settings.keep_labels(LabelSet(labels))
-    store.history.relabel(kind, old, new, annotator, request)
+    store.recorder.relabel(kind, {"old": old, "new": new, "was": was}, annotator, request)
     KeptAssessment(store).discard()

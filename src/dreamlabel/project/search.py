@@ -55,7 +55,7 @@ def by_meaning(working: "WorkingSet", query: str, count: int) -> list[Place]:
 
 def open_entries(store: Store, places: Iterable[Place], query: str) -> Iterator[ListedPassage]:
     for original, start in places:
-        stored = store.items.at(original)
+        stored = store.items.first(original)
         passage = store.history.passage_at(stored.item, start)
         if store.history.standing(original).leaves_open(passage):
             yield excerpt(stored, passage, around=passage.text.lower().find(query.lower().split()[0]))

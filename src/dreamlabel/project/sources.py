@@ -10,13 +10,15 @@ from dreamlabel.formats import Reading, ReadOptions, read, read_objects
 from dreamlabel.store.store import Store
 
 
-def read_source(store: Store, source: Any, options: dict[str, Any], *, needs_text: bool = True) -> Reading:
+def read_source(
+    store: Store, source: Any, options: dict[str, Any], *, needs_text: bool = True
+) -> tuple[Path | None, Reading]:
     task, given = store.task.name, ReadOptions(**options)
     if isinstance(source, PathLike):
-        known = store.settings.labels + [change.old for change in store.label_changes.every()]
-        return read(Path(source), task, given, known_labels=known, needs_text=needs_text)
+        known = store.settings.labels + [old for old, _ in store.label_changes.former_names()]
+        return Path(source), read(Path(source), task, given, known_labels=known, needs_text=needs_text)
     if isinstance(source, str | bytes | dict) or not isinstance(source, Iterable):
         raise DreamlabelError(
             f"add takes a list of texts, or a pathlib.Path for a file, not {shorten(source)}."
         )
-    return read_objects(source, task, given)
+    return None, read_objects(source, task, given)

@@ -10,7 +10,7 @@ from dreamlabel.loop.costs import Pace
 from dreamlabel.loop.quality.assessment import Assessment, Forecast, Point, Quality
 from dreamlabel.loop.quality.stopping import Advice, advise
 from dreamlabel.project.learning.pace import measured_pace
-from dreamlabel.project.overlap import Agreement, agreement, disputes, pairs
+from dreamlabel.project.opinions import Agreement, agreement, disputes
 from dreamlabel.project.preferences import Preferences, read_preferences, stop_rules
 from dreamlabel.project.team import Team
 from dreamlabel.store.kept_assessment import KeptAssessment
@@ -135,5 +135,4 @@ def read_team(store: Store) -> TeamStatus:
     members = [
         Member(name, count, median(timed[name]) if timed[name] else None) for name, count in answers.items()
     ]
-    every = list(pairs(store))
-    return TeamStatus(members, agreement(store, every), len(disputes(store, every)))
+    return TeamStatus(members, agreement(store), sum(1 for _ in disputes(store)))

@@ -44,14 +44,13 @@ class Links:
             ) from None
 
     def write(self, links: dict[str, str]) -> None:
-        with staged(self._file) as draft:
-            draft.touch(mode=0o600)
+        with staged(self._file, is_private=True) as draft:
             draft.write_text(json.dumps(links, indent=2), "utf-8")
 
 
 class Team:
     def __init__(self, store: Store) -> None:
-        self._store, self._links = store, Links(store.database.path.parent)
+        self._store, self._links = store, Links(store.folder)
 
     @property
     def names(self) -> list[str]:

@@ -8,9 +8,12 @@ from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.core.items import Item, Prediction
 from dreamlabel.formats import Record
 from dreamlabel.project import actions
+from dreamlabel.project.file_marks import ANSWER, Mark, timeline
 from dreamlabel.serving.messages import Predict
 from dreamlabel.serving.trainer_client import TrainerClient
-from dreamlabel.store.history import Action
+from dreamlabel.store.action import Action, Outcome
+from dreamlabel.store.history import HistoryRow
+from dreamlabel.store.items import Stored
 from dreamlabel.store.origins import OUTSIDE
 from dreamlabel.store.store import Store
 
@@ -31,11 +34,11 @@ class Annotations:
             return [None] * len(items)
         (found, version), guesses = reply, dict[str, Prediction]()
         for text, guess in zip(texts, found, strict=True):
-            if (value := self._store.label_changes.since_version(guess.value, version)) is not None:
+            if (value := self._store.label_changes.since(guess.value, version)) is not None:
                 guesses[text] = replace(guess, value=value)
         return [guesses.get(item.text) for item in items]
 
-    def take(self, record: Record, key: str) -> None:
+    def take(self, record: Record, key: str) -> Outcome:
         """An annotation becomes an answer, in place of its earlier version. A new text becomes an item."""
         store, item = self._store, record.item
         with store.transaction(), located(record.place):
@@ -43,16 +46,46 @@ class Annotations:
                 raise DreamlabelError("its task has no text.")
             stored = None if item.id is None else store.items.find(item.id)
             if stored is None or stored.item.text != item.text:
-                stored = store.items.with_text(item) or store.items.insert(replace(item, id=None))
-            self._undo(key)
-            checked = actions.check(store, stored, record.value, None)
-            action = Action(stored, checked.value, checked.ranges, OUTSIDE, self._annotator)
-            store.history.record(action, request=f"{key}/{uuid4().hex}")
+                stored = store.items.with_text(item) or store.recorder.add_item(replace(item, id=None))
+            checked, earlier = (
+                actions.check(store, stored, record.value, None),
+                store.history.with_request_key(key),
+            )
+            mark = Mark.of(record)
+            if mark and mark.timeline != timeline(store, mark.seq):
+                mark = None
+            if (
+                earlier
+                and earlier[-1].original == stored.original
+                and store.history.says(earlier[-1], checked)
+            ):
+                return Outcome.KNOWN
+            if (
+                mark
+                and not earlier
+                and mark.kind == ANSWER
+                and mark.is_untouched(record, stored.item, store.task)
+            ):
+                return Outcome.KNOWN
+            seen = self._seen(stored, earlier, mark)
+            action = Action(stored, checked.value, checked.ranges, OUTSIDE, self._annotator, seen=seen)
+            outcome = store.recorder.record(action, request=f"{key}/{uuid4().hex}")
+            self._undo(earlier)
+            return outcome
 
     def withdraw(self, key: str) -> None:
         with self._store.transaction():
-            self._undo(key)
+            self._undo(self._store.history.with_request_key(key))
 
-    def _undo(self, key: str) -> None:
-        for row in self._store.history.with_request_key(key):
-            self._store.history.undo(row.seq, self._annotator)
+    def _seen(self, stored: Stored, earlier: list[HistoryRow], mark: Mark | None) -> int:
+        """The tool shows its own annotation and what we exported to it, and no answer given here since."""
+        if earlier:
+            return (earlier[-1].seen or 0) if any(row.is_late for row in earlier) else earlier[-1].seq
+        if mark:
+            return mark.seq
+        first = next(self._store.history.peoples_answers(stored.original), None)
+        return first.seq - 1 if first else self._store.history.last_seq
+
+    def _undo(self, rows: list[HistoryRow]) -> None:
+        for row in rows:
+            self._store.recorder.undo(row, self._annotator)

@@ -11,7 +11,7 @@ from dreamlabel.store.items import Place
 
 
 @dataclass(frozen=True)
-class Showing:
+class OnScreen:
     """These passages are on screen, and the store may have changed."""
 
     places: list[Place]

@@ -1,13 +1,14 @@
 """What the page shows. Offsets are code points into the whole item."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Range
 from dreamlabel.loop.quality.assessment import Quality
 from dreamlabel.loop.quality.stopping import Advice
+from dreamlabel.project.opinions import Opinion, disputes_on
 from dreamlabel.project.questions import Candidate, as_shown, passage_at
 from dreamlabel.store.items import Stored
 from dreamlabel.store.kept_policy import PolicyStatus
@@ -18,7 +19,7 @@ CONTEXT = 160  # characters shown on each side of a passage
 DETOURS = {
     EDITED: "You are changing an earlier answer.",
     REVIEWED: "A model that has not learnt this answer would say otherwise.",
-    SETTLED: "Two annotators differ on it.",
+    SETTLED: "There are differing answers.",
     SEARCHED: "You searched for it.",
 }
 
@@ -39,6 +40,8 @@ class Card:
     why: str
     known: list[Range]  # the suggested spans that someone has marked before
     is_taken_back: bool
+    seen: int  # the state that it shows, which its answer sends back
+    opinions: Sequence[Opinion] = ()  # where it is disputed
 
 
 @dataclass(frozen=True)
@@ -47,7 +50,7 @@ class Screen:
     project_key: str  # unlike the name, it is this project's alone
     task: str
     annotator: str
-    is_team: bool
+    is_team: bool  # or one person's answers differ, which is settled in the same view
     labels: list[str]
     descriptions: dict[str, str]  # of the labels that have one
     question: Card | None  # None when nothing is left
@@ -58,7 +61,7 @@ class Screen:
     skipped: int
     finished: int  # texts with nothing left to ask and nothing skipped
     uses: dict[str, int]  # of each label
-    can_undo: bool
+    undoable: int | None  # the seq that undo would take back
     no_model: str | None
     quality: Quality | None  # without its labels
     advice: Advice | None
@@ -71,6 +74,7 @@ class Screen:
 def make_card(
     store: Store,
     stored: Stored,
+    seen: int,
     candidate: Candidate,
     known: Sequence[Range] = (),
     is_taken_back: bool = False,
@@ -98,6 +102,7 @@ def make_card(
         why=candidate.why,
         known=list(known),
         is_taken_back=is_taken_back,
+        seen=seen,
     )
 
 
@@ -105,10 +110,12 @@ def detour_card(store: Store, item_id: str, start: int, purpose: str) -> Card:
     """A passage that someone has picked from a list, with the answer that stands."""
     if purpose not in DETOURS:
         raise DreamlabelError(f"the purpose is one of {', '.join(DETOURS)}, not {shorten(purpose)}.")
-    stored = store.items.named(item_id)
+    seen, stored = store.history.last_seq, store.items.named(item_id)
     passage = store.history.passage_at(stored.item, start)
-    if stored.row == stored.original:  # lists show a text's last answer, whichever repeat it came by
-        answer = store.history.standing(stored.row).answer
+    if stored == store.items.first(
+        stored.original
+    ):  # lists show a text's last answer, whichever repeat it came by
+        answer = store.history.standing(stored.original).answer
     else:
         answer = store.history.answer_for(stored)
     part = answer and store.task.within(answer, passage)
@@ -117,5 +124,10 @@ def detour_card(store: Store, item_id: str, start: int, purpose: str) -> Card:
     value = store.task.clip(answer.value, ranges) if answer and part else None
     candidate = Candidate((stored.original, passage.start), ranges, purpose, DETOURS[purpose], value)
     if purpose == SEARCHED and not part:
-        return make_card(store, stored, *as_shown(store, candidate))
-    return make_card(store, stored, candidate)
+        return make_card(store, stored, seen, *as_shown(store, candidate))
+    sides = [each.opinions for each in disputes_on(store, stored.original) if each.passage == passage]
+    if sides and purpose != SETTLED:
+        candidate = replace(
+            candidate, why=f"{candidate.why} It stays disputed until it is settled, under Team."
+        )
+    return replace(make_card(store, stored, seen, candidate), opinions=sides[0] if sides else ())

@@ -6,14 +6,15 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Range
-from dreamlabel.core.ranges import meet
 from dreamlabel.loop.audit import AUDIT
 from dreamlabel.loop.catalogue import STRATEGIES
-from dreamlabel.project import actions, overlap
+from dreamlabel.project import actions, overlap, undoing
 from dreamlabel.project.questions import Candidate, as_shown, is_open, next_question, question_of
 from dreamlabel.project.status import read_advice
 from dreamlabel.serving.screen import Card, Screen, make_card
+from dreamlabel.serving.showing import Showing
 from dreamlabel.serving.trainer_client import TrainerClient
+from dreamlabel.store.action import Outcome
 from dreamlabel.store.items import Place
 from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.kept_policy import KeptPolicy
@@ -21,18 +22,18 @@ from dreamlabel.store.origins import OVERLAP, REVISITS, SEARCHED, UNASKED
 from dreamlabel.store.store import Store
 
 _TAKEN_BACK = "You took back what you had said."
+_LATE = (
+    "ID {} was decided after you opened it, and that decision stands. "
+    "Your answer is kept as a differing opinion, to settle under Team."
+)
 _ORIGINS = {*STRATEGIES, *REVISITS, AUDIT, OVERLAP, SEARCHED, UNASKED}
 
 
 class Session:
     """Each action is committed first, and then the next screen is returned."""
 
-    def __init__(
-        self, store: Store, trainer: TrainerClient, annotator: str, showing: dict[str, Candidate]
-    ) -> None:
-        """`showing` has the question on each person's screen."""
+    def __init__(self, store: Store, trainer: TrainerClient, annotator: str, showing: Showing) -> None:
         self.store, self._trainer, self.annotator, self._showing = store, trainer, annotator, showing
-        self.seen = 0.0
         self._audit_run = 0
         self._inbox = overlap.Inbox(self.store, annotator)
 
@@ -45,56 +46,58 @@ class Session:
         seconds: float | None,
         request: str,
         chosen_by: str | None = None,
+        seen: int = 0,
     ) -> Screen:
+        """`seen` is its card's. An answer that does not say is taken to know of no other."""
         _check_origin(chosen_by)
-        store = self.store
-        earlier = store.history.standing(store.items.named(id).original).answer
-        is_new = actions.answer(
-            store, self.annotator, id, value, ranges, chosen_by=chosen_by, seconds=seconds, request=request
-        )
-        if is_new and chosen_by == AUDIT:
+        if self.store.items.was_removed(id):
+            return self.screen(f"ID {id} has been removed from the project, so your answer was not saved.")
+        how: dict[str, Any] = {"chosen_by": chosen_by, "seconds": seconds, "request": request, "seen": seen}
+        outcome = actions.answer(self.store, self.annotator, id, value, ranges, **how)
+        if outcome is Outcome.TAKEN and chosen_by == AUDIT:
             self._audit_run = max(0, self._audit_run - 1)
-        if is_new and earlier and meet(earlier.ranges, ranges) and chosen_by not in (OVERLAP, *REVISITS):
-            return self.screen(
-                "That question had been answered elsewhere. Yours replaces it; undo brings it back."
-            )
-        return self.screen()
+        return self.screen(_LATE.format(id) if outcome is Outcome.LATE else None)
 
     def skip(
         self, id: str, *, ranges: Sequence[Range] | None, request: str, chosen_by: str | None = None
     ) -> Screen:
         _check_origin(chosen_by)
-        if chosen_by not in REVISITS:
+        if chosen_by not in REVISITS and not self.store.items.was_removed(id):
             actions.skip(self.store, self.annotator, id, ranges, chosen_by=chosen_by, request=request)
         return self.screen()
 
-    def undo(self, *, request: str) -> Screen:
-        if (row := actions.undo(self.store, self.annotator, request)) is None:
+    def undo(self, *, request: str, seq: int | None = None) -> Screen:
+        """`seq` is what the page meant to take back."""
+        if (undone := undoing.undo(self.store, self.annotator, request, seq)) is None:
             return self.screen()
-        found = question_of(self.store, row, row.chosen_by, _TAKEN_BACK, row.checks)
-        value = self.store.label_changes.since_action(row.value, row.seq)
-        showing = replace(found, suggestion=value and self.store.task.clip(value, found.ranges))
-        if not self._is_due(showing) or showing.place in self._held():
-            return self.screen("Your last change was taken back.")
-        self._show(showing)
-        return self.screen()
+        if row := undone.row:
+            found = question_of(
+                self.store, row, row.chosen_by, _TAKEN_BACK, None if row.is_late else row.checks
+            )
+            value = self.store.history.today(row)
+            showing = replace(found, suggestion=value and self.store.task.clip(value, found.ranges))
+            if self._is_due(showing) and showing.place not in self._held():
+                self._show(showing)
+                return self.screen()
+        return self.screen(f"Took back {undone.what}.")
 
     def ask_skipped(self) -> Screen:
         with self.store.transaction():
-            self.store.history.undo_skips(self.annotator)
+            self.store.recorder.undo_skips(self.annotator)
         return self.screen()
 
     def run_audit(self, count: int) -> Screen:
         """Draw the next questions at random. One that was drawn so already stays."""
         self._audit_run = count
-        if count and (showing := self._showing.get(self.annotator)) and showing.chosen_by != AUDIT:
+        if count and (showing := self._showing.of(self.annotator)) and showing.chosen_by != AUDIT:
             self._show(None)
         return self.screen()
 
     def screen(self, notice: str | None = None) -> Screen:
         store, history, trainer = self.store, self.store.history, self._trainer
+        seen = history.last_seq  # first, so that the card claims no more than it shows
         answers, _, _, closed, skipped = history.counts.totals()
-        if (showing := self._showing.get(self.annotator)) is None or not self._is_due(showing):
+        if (showing := self._showing.of(self.annotator)) is None or not self._is_due(showing):
             taken, audit = {*self._held(), *history.handouts.reserved()}, self._audit_run > 0
             self._show(
                 showing := next_question(
@@ -105,14 +108,14 @@ class Session:
         no_model, assessment = store.no_model(), KeptAssessment(store).read()
         quality = assessment.quality if assessment else None
         return Screen(
-            project=store.database.path.parent.name,
+            project=store.folder.name,
             project_key=store.settings.project_key(),
             task=store.task.name,
             annotator=self.annotator,
-            is_team=bool(store.settings.annotators),
+            is_team=bool(store.settings.annotators) or store.reports.has_second_opinions(),
             labels=list(uses),
             descriptions=store.settings.descriptions,
-            question=self._card(showing, has_model=no_model is None) if showing else None,
+            question=self._card(showing, seen, has_model=no_model is None) if showing else None,
             is_waiting=showing is None and closed < texts,
             audit_run=self._audit_run,
             texts=texts,
@@ -120,7 +123,7 @@ class Session:
             skipped=skipped,
             finished=max(0, closed - skipped),
             uses=uses,
-            can_undo=history.last_undoable(self.annotator) is not None,
+            undoable=history.last_undoable(self.annotator),
             no_model=no_model,
             quality=quality and replace(quality, labels={}),
             advice=read_advice(store, assessment, texts - closed),
@@ -131,27 +134,26 @@ class Session:
         )
 
     def _show(self, showing: Candidate | None) -> None:
-        self._showing.pop(self.annotator, None)
-        self._showing |= {self.annotator: showing} if showing else {}
-        self._trainer.nudge([each.place for each in self._showing.values()])
+        self._showing.show(self.annotator, showing)
+        self._trainer.nudge(self._showing.places())
 
     def _held(self) -> list[Place]:
-        return [each.place for name, each in self._showing.items() if name != self.annotator]
+        return self._showing.places(but=self.annotator)
 
     def _is_due(self, showing: Candidate) -> bool:
         if showing.checks is not None:
             return any(overlap.due(self.store, self.annotator, only=showing.checks))
-        return is_open(self.store, showing.place)
+        return showing.place[0] <= self.store.items.last_row and is_open(self.store, showing.place)
 
-    def _card(self, showing: Candidate, has_model: bool) -> Card:
+    def _card(self, showing: Candidate, seen: int, has_model: bool) -> Card:
         """The question, with the trainer's suggestion if that came late."""
-        stored = self.store.items.at(showing.place[0])
+        stored = self.store.items.first(showing.place[0])
         if showing.why == _TAKEN_BACK:
-            return make_card(self.store, stored, showing, is_taken_back=True)
+            return make_card(self.store, stored, seen, showing, is_taken_back=True)
         for late in self._trainer.ranking.showing if has_model and showing.suggestion is None else ():
             if late.place == showing.place:
                 showing = replace(late, ranges=showing.ranges, chosen_by=showing.chosen_by, why=showing.why)
-        return make_card(self.store, stored, *as_shown(self.store, showing))
+        return make_card(self.store, stored, seen, *as_shown(self.store, showing))
 
 
 def _check_origin(chosen_by: str | None) -> None:

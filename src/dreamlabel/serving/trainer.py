@@ -22,7 +22,7 @@ from dreamlabel.project import search
 from dreamlabel.project.learning.working_set import WorkingSet
 from dreamlabel.project.questions import rank
 from dreamlabel.project.team import Team
-from dreamlabel.serving.messages import Activity, Call, Predict, Reply, Search, Showing, received, send
+from dreamlabel.serving.messages import Activity, Call, OnScreen, Predict, Reply, Search, received, send
 from dreamlabel.store.items import Place
 from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.store import Store
@@ -174,7 +174,7 @@ def _serve(trainer: Trainer, report: Callable[[object], None]) -> None:
 
     def listen() -> None:
         for message in received(sys.stdin.buffer):
-            if isinstance(message, Showing):
+            if isinstance(message, OnScreen):
                 trainer.showing = message.places
             elif isinstance(message, Call):
                 trainer.calls.append(message)

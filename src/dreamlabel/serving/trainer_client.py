@@ -11,7 +11,7 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.project.questions import Ranking
-from dreamlabel.serving.messages import Activity, Call, Predict, Reply, Search, Showing, received, send
+from dreamlabel.serving.messages import Activity, Call, OnScreen, Predict, Reply, Search, received, send
 from dreamlabel.store.items import Place
 
 CALL_SECONDS = 90
@@ -35,7 +35,7 @@ class TrainerClient:
         self._listener.start()
 
     def nudge(self, showing: list[Place]) -> None:
-        self._sender.submit(send, self.process.stdin, Showing(showing))
+        self._sender.submit(send, self.process.stdin, OnScreen(showing))
 
     def call(self, job: Search | Predict) -> Any:
         """Have the trainer do something that needs the model."""

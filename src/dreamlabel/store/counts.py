@@ -21,9 +21,9 @@ class Counts:
     def totals(self) -> Totals:
         return Totals(**self._read("total"))
 
-    def repeats(self) -> int:
-        """Items whose text an earlier one has."""
-        return self._read("items").get("repeats", 0)
+    def of_items(self) -> dict[str, int]:
+        """How many rows are "removed", and how many items are "repeats" of an earlier one's text."""
+        return self._read("items")
 
     def label_uses(self) -> dict[str, int]:
         return self._read("label")

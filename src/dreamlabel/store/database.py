@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, StorageError
-from dreamlabel.store import schema
+from dreamlabel.store import migrations, schema
 from dreamlabel.store.faults import damaged, storage_error
 
 PATIENCE = 30  # seconds to wait for another writer
@@ -26,7 +26,7 @@ class Database:
     def __init__(
         self, path: Path, *, create: bool = False, patience: float = PATIENCE, name: Path | None = None
     ) -> None:
-        """Messages call a draft by its `name`."""
+        """Messages call a draft or a copy by its `name`. Call `bring_up_to_date` before any query."""
         self._name, self._is_closed = name or path.absolute(), False
         self.path, self._turn, self._patience = path.absolute(), threading.RLock(), patience
         with self._explained():
@@ -34,14 +34,33 @@ class Database:
         try:
             with self._explained():
                 self._execute("PRAGMA synchronous = FULL")
+                self._execute("PRAGMA fullfsync = ON")  # or macOS leaves a commit in the drive's cache
                 self._execute(f"PRAGMA cache_size = -{_CACHE}")
                 if create:
                     self._connection.executescript(schema.SCHEMA)
-            self._check_format()
+            if self.value("PRAGMA application_id") != schema.APPLICATION_ID:
+                raise damaged(self._name, "it does not begin as a dreamlabel project does")
+            if self.version > schema.FORMAT_VERSION:
+                raise DreamlabelError(f"{self._name} was made by a newer dreamlabel. Upgrade to open it.")
             self._files = self._files_now()
         except BaseException:
             self.close()
             raise
+
+    @property
+    def version(self) -> int:
+        return self.value("PRAGMA user_version")
+
+    def bring_up_to_date(self, keep_copy: Callable[[int], None] | None = None) -> None:
+        """Migrate an older format, whole or not at all. `keep_copy` runs first, while nobody can write."""
+        if self.version in migrations.STEPS:
+            with self.transaction():
+                if (version := self.version) in migrations.STEPS:  # another command may have been first
+                    if keep_copy:
+                        keep_copy(version)
+                    migrations.migrate(self.run, version)
+        if not schema.columns().issubset(self.rows(schema.COLUMNS_QUERY)):
+            raise damaged(self._name, "its tables differ from a project's")
 
     def close(self) -> None:
         with self._turn:
@@ -154,17 +173,6 @@ class Database:
     def _in_transaction(self) -> bool:
         with self._explained():
             return self._connection.in_transaction
-
-    def _check_format(self) -> None:
-        if self.value("PRAGMA application_id") != schema.APPLICATION_ID:
-            raise damaged(self._name, "it does not begin as a dreamlabel project does")
-        if self.value("PRAGMA user_version") > schema.FORMAT_VERSION:
-            raise DreamlabelError(f"{self.path} was made by a newer dreamlabel. Upgrade to open it.")
-        if not schema.columns().issubset(self.rows(schema.COLUMNS_QUERY)):
-            raise DreamlabelError(
-                f"{self.path} is damaged, or from before dreamlabel's first release: its tables differ. Go "
-                "on from a backup, or make a new project from `export --all` of the dreamlabel that made it."
-            )
 
     @contextmanager
     def _explained(self, file: Path | None = None) -> Iterator[None]:

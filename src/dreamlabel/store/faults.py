@@ -2,8 +2,10 @@
 
 import sqlite3
 from pathlib import Path
+from shlex import quote
 
 from dreamlabel.core.errors import DreamlabelError, StorageError, shorten
+from dreamlabel.store.folder import FILE_NAME
 
 _NO_ROOM = "the disk is full or failing ({}). What was saved before is safe. Make room on it, and try again."
 _NO_ACCESS = (
@@ -19,7 +21,11 @@ _PASSING = {
 
 
 def damaged(file: Path, sign: str) -> StorageError:
-    return StorageError(f"{file} is damaged: {sign}. Keep the folder as it is, and go on from a backup.")
+    folder = file.parent if file.name == FILE_NAME else file
+    return StorageError(
+        f"{file} is damaged: {sign}. Keep the folder as it is. To get out what is readable, there and in "
+        f"its backups: dreamlabel recover {quote(str(folder))} -o NEW"
+    )
 
 
 def storage_error(file: Path, error: Exception) -> DreamlabelError:

@@ -37,12 +37,17 @@ class Handouts:
         return self._database.value(f"SELECT chosen_by FROM handouts WHERE {these}", *values)
 
     def reserved(self, but: str | None = None) -> list[tuple[int, int]]:
-        query = "SELECT original, start FROM handouts WHERE annotator != ? AND time > ? ORDER BY 1, 2"
+        query = """SELECT original, start FROM handouts LEFT JOIN states USING (original)
+            WHERE annotator != ? AND time > ? AND is_removed IS NOT 1 ORDER BY 1, 2"""
         since = time.time() - RESERVED_DAYS * 24 * 3600
         return [(original, start) for original, start in self._database.rows(query, but or "", since)]
+
+    def holder(self, original: int) -> str | None:
+        query = "SELECT annotator FROM handouts WHERE original = ? AND annotator IS NOT NULL"
+        return self._database.value(query, original)
 
     def release(self, annotator: str) -> None:
         self._database.run("UPDATE handouts SET annotator = NULL WHERE annotator = ?", annotator)
 
     def count_done(self) -> int:
-        return self._database.value("SELECT count(*) FROM handouts JOIN standing USING (original)")
+        return self._database.value("SELECT count(*) FROM handouts JOIN states USING (original)")

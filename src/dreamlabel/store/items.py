@@ -21,7 +21,7 @@ _PAGE = 32
 @dataclass(frozen=True)
 class Stored:
     row: int
-    original: int  # the first row with the same text
+    original: int  # the first row with the same text, by which the text is known
     id: str
     item: Item
 
@@ -32,24 +32,37 @@ class Items:
         self._counts = Counts(database)
 
     def __len__(self) -> int:
+        return self.last_row - self._counts.of_items().get("removed", 0)
+
+    @property
+    def last_row(self) -> int:
         return self._database.value("SELECT max(row) FROM items") or 0
 
-    def every(self) -> Iterator[Stored]:
-        return map(_stored, self._database.rows(f"SELECT {_COLUMNS} FROM items ORDER BY row"))
+    def every(self, first: int = 1, last: int | None = None) -> Iterator[Stored]:
+        return self._select(
+            "row BETWEEN ? AND ? ORDER BY row", first, self.last_row if last is None else last
+        )
 
     def answered(self) -> Iterator[Stored]:
         """The items whose text has an answer, repeats included."""
-        has_answer = "original IN (SELECT original FROM standing WHERE value IS NOT NULL)"
-        return map(
-            _stored, self._database.rows(f"SELECT {_COLUMNS} FROM items WHERE {has_answer} ORDER BY row")
-        )
+        return self._select("original IN (SELECT original FROM states WHERE value IS NOT NULL) ORDER BY row")
 
     def texts(self) -> Iterator[Sequence[Any]]:
-        """(original, text) for each text, in the order of the files."""
+        """(original, text) for each text, removed or not, in the order of the files."""
         return self._database.rows("SELECT row, text FROM items WHERE original = row")
 
     def distinct(self) -> int:
-        return len(self) - self._counts.repeats()
+        return len(self) - self._counts.of_items().get("repeats", 0)
+
+    def rows_of(self, original: int, most: int = -1) -> list[int]:
+        """The items that have this text."""
+        query = """SELECT row FROM items WHERE row = ?1 AND removed IS NULL UNION ALL
+            SELECT row FROM items WHERE original = ?1 AND original != row AND removed IS NULL LIMIT ?2"""
+        return [row for (row,) in self._database.rows(query, original, most)]
+
+    def first(self, original: int) -> Stored:
+        """The item as which a text is asked."""
+        return self.at((self.rows_of(original, 1) or [original])[0])
 
     def at(self, row: int) -> Stored:
         return _stored(self._database.row(f"SELECT {_COLUMNS} FROM items WHERE row = ?", row))
@@ -58,14 +71,17 @@ class Items:
         return self._database.value("SELECT shuffle FROM items WHERE row = ?", row)
 
     def find(self, item_id: str) -> Stored | None:
-        found = self._database.row(f"SELECT {_COLUMNS} FROM items WHERE id = ?", item_id)
-        return None if found is None else _stored(found)
+        return next(self._select("id = ?", item_id), None)
+
+    def was_removed(self, item_id: str) -> bool:
+        query = "SELECT 1 FROM items WHERE id = ? AND removed IS NOT NULL"
+        return self._database.row(query, item_id) is not None and self.find(item_id) is None
 
     def with_text(self, item: Item) -> Stored | None:
         """The first item that has this one's text."""
-        query = f"SELECT {_COLUMNS} FROM items WHERE original = row AND shuffle = ? AND text = ?"
-        found = self._database.row(query, self._shuffle(item.text), item.text)
-        return None if found is None else _stored(found)
+        query = "SELECT row FROM items WHERE original = row AND shuffle = ? AND text = ?"
+        originals = list(self._database.rows(query, self._shuffle(item.text), item.text))
+        return next((self.at(row) for (each,) in originals for row in self.rows_of(each, 1)), None)
 
     def named(self, item_id: object) -> Stored:
         if (stored := self.find(str(item_id))) is None:
@@ -74,17 +90,17 @@ class Items:
 
     def insert(self, item: Item) -> Stored:
         """Store an item whose id, if it has one, is new."""
-        row, tokens = len(self) + 1, to_json(item.tokens)
+        row, tokens = self.last_row + 1, to_json(item.tokens)
         shuffle = self._shuffle(item.text)
         original = self._database.value(
             "SELECT row FROM items WHERE original = row AND shuffle = ? AND text = ? AND tokens IS ?",
             *(shuffle, item.text, tokens),
         )
-        if original:
+        if original and self.rows_of(original, 1):
             self._counts.change("items", {"repeats": 1})
         stored = Stored(row, original or row, self._free_id(row) if item.id is None else item.id, item)
         self._database.run(
-            "INSERT INTO items VALUES (?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO items VALUES (?, ?, ?, ?, NULL, ?, ?, ?)",
             *(
                 row,
                 stored.id,
@@ -97,10 +113,37 @@ class Items:
         )
         return stored
 
+    def remove(self, rows: Sequence[int], seq: int) -> None:
+        self._database.run(
+            "UPDATE items SET removed = ? WHERE row IN (SELECT value FROM json_each(?))", seq, to_json(rows)
+        )
+        self.recount()
+
+    def removed_by(self, seq: int) -> list[int]:
+        """The texts of the items that a drop took out."""
+        query = "SELECT DISTINCT original FROM items WHERE removed = ?"
+        return [original for (original,) in self._database.rows(query, seq)]
+
+    def restore(self, seq: int) -> None:
+        query = """SELECT id FROM items AS gone WHERE removed = ?
+            AND EXISTS (SELECT 1 FROM items WHERE id = gone.id AND removed IS NULL)"""
+        if (taken := self._database.value(query, seq)) is not None:
+            raise DreamlabelError(
+                f"the removed items cannot come back, since another now has the id {shorten(taken)}."
+            )
+        self._database.run("UPDATE items SET removed = NULL WHERE removed = ?", seq)
+        self.recount()
+
+    def recount(self) -> None:
+        query = "SELECT count(*), count(DISTINCT original) FROM items WHERE removed IS NULL"
+        ((items, texts),), kept = self._database.rows(query), self._counts.of_items()
+        now = {"removed": self.last_row - items, "repeats": items - texts}
+        self._counts.change("items", {name: count - kept.get(name, 0) for name, count in now.items()})
+
     def closed(self, originals: Sequence[int]) -> set[int]:
         """Those of these texts that have nothing left to ask."""
         query = (
-            "SELECT original FROM standing WHERE NOT is_open AND original IN (SELECT value FROM json_each(?))"
+            "SELECT original FROM states WHERE NOT is_open AND original IN (SELECT value FROM json_each(?))"
         )
         return {row for (row,) in self._database.rows(query, to_json(originals))}
 
@@ -115,9 +158,13 @@ class Items:
                 after = (page[-1][0], page[-1][1])
                 yield from (self.at(row) for _, row in page)
 
+    def _select(self, condition: str, *values: Any) -> Iterator[Stored]:
+        query = f"SELECT {_COLUMNS} FROM items WHERE removed IS NULL AND {condition}"
+        return map(_stored, self._database.rows(query, *values))
+
     def _page(self, after: tuple[int, int], stop: int) -> Iterator[Sequence[Any]]:
         return self._database.rows(
-            f"""SELECT shuffle, row FROM items LEFT JOIN standing ON standing.original = row
+            f"""SELECT shuffle, row FROM items LEFT JOIN states ON states.original = row
             WHERE items.original = row AND (shuffle, row) > (?, ?) AND shuffle < ? AND is_open IS NOT 0
             ORDER BY shuffle, row LIMIT {_PAGE}""",
             *(*after, stop),
@@ -130,7 +177,7 @@ class Items:
     def _free_id(self, row: int) -> str:
         # The prefix keeps these apart from the plain numbers that a later file may bring.
         item_id, copy = f"item-{row}", 1
-        while self._database.row("SELECT 1 FROM items WHERE id = ?", item_id):
+        while self._database.row("SELECT 1 FROM items WHERE id = ? AND removed IS NULL", item_id):
             copy += 1
             item_id = f"item-{row}-{copy}"
         return item_id

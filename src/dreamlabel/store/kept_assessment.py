@@ -37,7 +37,7 @@ class KeptAssessment:
 
     def keep(self, stamp: Stamp, assessment: Assessment, suspects: list[Suspected]) -> None:
         """Unless its labels have been changed meanwhile, or another process has kept a later one."""
-        with self._store.transaction():
+        with self._store.caching():
             if stamp["changes"] == self._store.label_changes.version and stamp["seq"] >= self.seq:
                 self._write(stamp, asdict(assessment), suspects)
 

@@ -1,6 +1,5 @@
 """The renames, merges and removals of labels, and what they make of an earlier answer."""
 
-import time
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -8,45 +7,61 @@ from dreamlabel.core.items import Answer
 from dreamlabel.core.tasks import Task
 from dreamlabel.store.database import Database
 
+KINDS = ("rename", "merge", "remove")
+
 
 class LabelChange(NamedTuple):
-    after: int  # the last seq in the history at the time
+    """Of one label. A merge of several is one row of the history."""
+
+    seq: int
     kind: str
     old: str
     new: str | None
-    annotator: str
-    time: float
+    undone: int | None
+    place: int | None  # among the labels, and its description, for an undo to put back
+    description: str | None
 
 
 class LabelChanges:
     def __init__(self, database: Database, task: Task) -> None:
         self._database, self._task = database, task
+        self._known: tuple[object, list[LabelChange]] = (None, [])
 
     @property
     def version(self) -> int:
-        """How many there have been."""
-        return self._database.value("SELECT count(*) FROM label_changes")
+        """The seq of the last change to the whole project: to its labels, or a drop of items."""
+        return (self._last() or [0])[0]
 
     def every(self) -> list[LabelChange]:
-        query = f"SELECT {', '.join(LabelChange._fields)} FROM label_changes ORDER BY number"
-        return [LabelChange(*row) for row in self._database.rows(query)]
+        """Those that stand, in order."""
+        return [change for change in self._all() if change.undone is None]
 
-    def has_request(self, request: str | None) -> bool:
-        return self._database.row("SELECT 1 FROM label_changes WHERE request = ?", request) is not None
+    def at(self, seq: int) -> list[LabelChange]:
+        return [change for change in self._all() if change.seq == seq]
 
-    def add(self, kind: str, old: str, new: str | None, annotator: str, request: str | None) -> None:
-        self._database.run(
-            "INSERT INTO label_changes SELECT NULL, ifnull(max(seq), 0), ?, ?, ?, ?, ?, ? FROM history",
-            *(kind, old, new, annotator, time.time(), request),
-        )
+    def former_names(self) -> list[tuple[str, str | None]]:
+        """In order, each name that has gone, and what it became."""
+        steps = [(change.seq, change.old, change.new) for change in self.every()]
+        steps += [
+            (one.undone, one.new, one.old)
+            for one in self._all()
+            if one.undone and one.new and one.kind == "rename"
+        ]
+        return [(old, new) for _, old, new in sorted(steps, key=lambda step: step[0])]
 
-    def since_version(self, value: Any, version: int) -> Any:
-        """A value from when there had been so many changes, in today's labels; None if nothing is left."""
-        return self._follow(value, self.every()[version:])
+    def since(self, value: Any, seq: int) -> Any:
+        """A value from that point of the history, in today's labels; None if nothing is left of it."""
+        later = [(change.old, change.new) for change in self.every() if change.seq > seq]
+        return self._follow(self.unrenamed(value, seq), later)
 
-    def since_action(self, value: Any, seq: int) -> Any:
-        """The same, for the value of a row in the history."""
-        return self._follow(value, [change for change in self.every() if change.after >= seq])
+    def unrenamed(self, value: Any, seq: int) -> Any:
+        """The value as it would have been without the renames that were in force then, and are undone now."""
+        back = [
+            (change.new, change.old)
+            for change in reversed(self._all())
+            if change.kind == "rename" and change.new and change.seq <= seq < (change.undone or 0)
+        ]
+        return self._follow(value, back)
 
     def renamed(self, labels: Sequence[str]) -> list[str]:
         """An earlier model's labels, under the names that the project has since given them."""
@@ -56,8 +71,25 @@ class LabelChanges:
                 names = [change.new if name == change.old else name for name in names]
         return names
 
-    def _follow(self, value: Any, changes: list[LabelChange]) -> Any:
+    def _last(self) -> Sequence[Any] | None:
+        return self._database.row(
+            "SELECT seq, time FROM history WHERE item IS NULL ORDER BY seq DESC LIMIT 1"
+        )
+
+    def _all(self) -> list[LabelChange]:
+        if (last := self._last()) != self._known[0]:  # the time too, since a rollback frees a seq
+            query = f"SELECT seq, kind, undone, value FROM history WHERE item IS NULL AND kind IN {KINDS}"
+            changes = []
+            for seq, kind, undone, stored in self._database.rows(f"{query} ORDER BY seq"):
+                value = self._database.parsed(stored)
+                for old in value["old"]:
+                    place, description = value.get("was", {}).get(old, (None, None))
+                    changes.append(LabelChange(seq, kind, old, value["new"], undone, place, description))
+            self._known = last, changes
+        return self._known[1]
+
+    def _follow(self, value: Any, steps: Sequence[tuple[str, str | None]]) -> Any:
         answer = None if value is None else Answer(value)
-        for change in changes:
-            answer = answer and self._task.relabel(answer, change.old, change.new)
+        for old, new in steps:
+            answer = answer and self._task.relabel(answer, old, new)
         return answer and answer.value

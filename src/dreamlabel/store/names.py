@@ -2,25 +2,25 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from dreamlabel.core.items import Passage, Range, Span
 from dreamlabel.core.ranges import contains, touched
 from dreamlabel.store.database import Database
-from dreamlabel.store.state import TextState
 
 LONGEST_NAME = 12  # words
 _UNMARKED = ""  # no label is empty
+
+Fact = tuple[Range, str]
 
 
 class Names:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def follow(self, text: str, before: TextState, after: TextState) -> None:
-        then, now = (set(standing.answer.value if standing.answer else ()) for standing in (before, after))
-        for spans, step in (then - now, -1), (now - then, 1):
-            for start, end, label in spans:
+    def follow(self, text: str, gone: Iterable[Fact], new: Iterable[Fact]) -> None:
+        for facts, step in (gone, -1), (new, 1):
+            for (start, end), label in facts:
                 self._count(text[start:end], label, step)
 
     def note_unmarked(

@@ -9,4 +9,6 @@ OVERLAP = "overlap"  # a second opinion on a colleague's answer
 # Going back to an answer. Even the same value is news then: it says that someone has looked.
 EDITED, REVIEWED, SETTLED = REVISITS = ("edit", "review", "settle")
 
+LATE = "late"  # how the history shows an answer that a newer decision had overtaken
+
 OWNER = "owner"  # the annotator who has no name of their own

@@ -12,13 +12,16 @@ Rows = Iterator[Sequence[Any]]
 
 class Reports:
     def __init__(self, database: Database) -> None:
-        self._rows, self._value = database.rows, database.value
+        self._rows, self._value, self._parsed = database.rows, database.value, database.parsed
 
     def last_time(self) -> float | None:
         return self._value("SELECT time FROM history ORDER BY seq DESC LIMIT 1")
 
-    def undos(self) -> int:
-        return self._value("SELECT count(*) FROM history WHERE undoes IS NOT NULL")
+    def last_undo(self) -> int | None:
+        return self._value("SELECT max(undone) FROM history WHERE undone IS NOT NULL")
+
+    def has_second_opinions(self) -> bool:
+        return self._value("SELECT 1 FROM live WHERE checks IS NOT NULL") is not None
 
     def has_chosen_by(self, origin: str) -> bool:
         return self._value("SELECT 1 FROM live WHERE chosen_by = ?", origin) is not None
@@ -38,9 +41,9 @@ class Reports:
     def answered_texts(self, up_to: int, label: str, annotator: str) -> Rows:
         """(seq, original, text), latest first, of those that may pass. An empty filter passes all."""
         return self._rows(
-            """SELECT seq, standing.original, text FROM standing JOIN items ON row = standing.original
+            """SELECT seq, states.original, text FROM states JOIN items ON row = states.original
             WHERE seq <= ?1 AND instr(value, ?2) AND (?3 = '' OR EXISTS (
-                SELECT 1 FROM history WHERE history.original = standing.original AND +annotator = ?3))
+                SELECT 1 FROM history WHERE history.original = states.original AND +annotator = ?3))
             ORDER BY seq DESC""",
             *(up_to, to_json(label) if label else "", annotator),
         )
@@ -48,9 +51,15 @@ class Reports:
     def events(self, original: int | None) -> Rows:
         """Of one text or of all, undone or not."""
         return self._rows(
-            f"""SELECT seq, time, annotator, kind, id, value, chosen_by,
-            EXISTS (SELECT 1 FROM history WHERE undoes = done.seq)
-            FROM history AS done JOIN items ON row = item
-            WHERE {"? IS NULL" if original is None else "done.original = ?"}""",
+            f"""SELECT seq, time, annotator, kind, id, value, chosen_by, undone IS NOT NULL, is_late
+            FROM history LEFT JOIN items ON row = item
+            WHERE {"? IS NULL" if original is None else "history.original = ? OR item IS NULL"}
+            ORDER BY seq""",
             original,
         )
+
+    def value_at(self, seq: int) -> Any:
+        return self._parsed(self._value("SELECT value FROM history WHERE seq = ?", seq))
+
+    def annotators(self) -> list[str]:
+        return [name for (name,) in self._rows("SELECT DISTINCT annotator FROM live")]

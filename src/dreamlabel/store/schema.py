@@ -1,20 +1,21 @@
 """The tables of a project's file.
 
-To change them, raise FORMAT_VERSION, and have `Database._check_format` bring an older file up to it.
+To change them after a release, raise FORMAT_VERSION and add a step to `migrations.py`.
 """
 
 import sqlite3
 from contextlib import closing
 from functools import cache
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 APPLICATION_ID = 0x44524C42  # "DRLB"
 COLUMNS_QUERY = "SELECT tbl_name, each.name FROM sqlite_master, pragma_table_info(sqlite_master.name) AS each"
 JSON_COLUMNS = {
     "settings": ("value",),
     "items": ("tokens", "columns"),
     "history": ("value", "ranges"),
-    "standing": ("value", "ranges", "skipped"),
+    "imports": ("path", "labels"),
+    "states": ("value", "ranges", "skipped"),
 }
 
 SCHEMA = f"""
@@ -27,64 +28,76 @@ CREATE TABLE weights (name TEXT PRIMARY KEY, content BLOB NOT NULL);  -- policie
 
 CREATE TABLE items (
     row INTEGER PRIMARY KEY,
-    id TEXT NOT NULL UNIQUE,
-    original INTEGER NOT NULL,  -- the first row with this text; repeats are asked once, as that row
+    id TEXT NOT NULL,
+    original INTEGER NOT NULL,  -- the first row with this text, removed or not. Repeats are asked once
     shuffle INTEGER NOT NULL,   -- a seeded hash of the text: a random order that new items fall into
+    removed INTEGER,            -- the seq of the drop that took it out
     tokens TEXT,                -- JSON [[start, end], ...], if the file had tokens
     columns TEXT,               -- JSON, the file's other columns
     text TEXT NOT NULL
 );
+CREATE UNIQUE INDEX ids ON items (id) WHERE removed IS NULL;
 CREATE INDEX originals ON items (shuffle) WHERE original = row;
+CREATE INDEX repeats ON items (original) WHERE original != row AND removed IS NULL;
+CREATE INDEX removed ON items (id) WHERE removed IS NOT NULL;
 
--- Everything that annotators did. Rows are only ever added.
+-- Each file or list that brought items or answers.
+CREATE TABLE imports (
+    number INTEGER PRIMARY KEY,
+    path TEXT,                  -- JSON, since a path need not be Unicode; NULL for a list
+    digest TEXT,                -- of the answers that it held
+    annotator TEXT NOT NULL,
+    time REAL NOT NULL,
+    first_row INTEGER NOT NULL, -- its items are the rows from here on
+    items INTEGER NOT NULL,
+    answers INTEGER NOT NULL,
+    labels TEXT,                -- JSON, those that it brought
+    undone INTEGER              -- the seq of the drop that took it back
+);
+
+-- Every decision, in one order, with labels as they were then called. No row is ever deleted.
 CREATE TABLE history (
     seq INTEGER PRIMARY KEY,
-    item INTEGER NOT NULL REFERENCES items,
-    original INTEGER NOT NULL REFERENCES items,
-    kind TEXT NOT NULL,         -- answer, skip or undo
-    value TEXT,                 -- JSON: a label, labels, or [[start, end, label], ...]
+    item INTEGER REFERENCES items,      -- NULL for a change to the whole project
+    original INTEGER REFERENCES items,
+    kind TEXT NOT NULL,         -- answer or skip; rename, merge or remove of labels; drop of items; undo
+    value TEXT,                 -- JSON: a label, labels, [[start, end, label], ...], or the change
     ranges TEXT,                -- JSON [[start, end], ...]; NULL for the whole text
     undoes INTEGER REFERENCES history,
-    checks INTEGER REFERENCES history,  -- the colleague's answer on which this is a second opinion
-    chosen_by TEXT,             -- a strategy's name, audit, random, or one of those in marks.py
+    checks INTEGER REFERENCES history,  -- the answer beside which this is a second opinion
+    chosen_by TEXT,             -- a strategy's name, audit, random, or one of those in origins.py
     annotator TEXT NOT NULL,
     time REAL NOT NULL,
     seconds REAL,
     words INTEGER,              -- how many were judged in those seconds
-    request TEXT UNIQUE         -- the sender's token, so that a resent action is stored once
+    request TEXT UNIQUE,        -- the sender's token, so that a resent action is stored once
+    seen INTEGER,               -- the last seq that its author could know of; NULL for all before it
+    is_late INTEGER NOT NULL DEFAULT 0,  -- a decision had come since, and stands
+    source INTEGER REFERENCES imports,
+    undone INTEGER,             -- the seq of the undo or the drop that took it back
+    restored INTEGER            -- the seq of the last undo of such a drop
 );
 CREATE INDEX history_by_text ON history (original);
 CREATE INDEX history_by_item ON history (item);
-CREATE INDEX undoable ON history (annotator, seq) WHERE chosen_by != 'import';
+CREATE INDEX by_people ON history (original) WHERE chosen_by != 'import';
+CREATE INDEX undoable ON history (annotator, seq) WHERE chosen_by != 'import' AND undone IS NULL;
 CREATE INDEX skips ON history (chosen_by) WHERE kind = 'skip';
 CREATE INDEX timed ON history (seq) WHERE words IS NOT NULL;
 CREATE INDEX second_opinions ON history (checks) WHERE checks IS NOT NULL;
-CREATE UNIQUE INDEX undone ON history (undoes) WHERE undoes IS NOT NULL;
-CREATE VIEW live AS SELECT * FROM history AS done
-    WHERE kind != 'undo' AND NOT EXISTS (SELECT 1 FROM history WHERE undoes = done.seq);
+CREATE INDEX undone ON history (undone) WHERE undone IS NOT NULL;
+CREATE VIEW live AS SELECT * FROM history WHERE undone IS NULL AND kind IN ('answer', 'skip');
 
--- The history keeps each label as it was then called. Rows are only ever added.
-CREATE TABLE label_changes (
-    number INTEGER PRIMARY KEY,
-    after INTEGER NOT NULL,     -- the last seq in the history at the time
-    kind TEXT NOT NULL,         -- rename, merge or remove
-    old TEXT NOT NULL,
-    new TEXT,
-    annotator TEXT NOT NULL,
-    time REAL NOT NULL,
-    request TEXT UNIQUE
-);
-
--- Where each text stands. It follows from those two, and changes in the same transaction.
-CREATE TABLE standing (
+-- Where each text stands. It follows from the history, and changes in the same transaction.
+CREATE TABLE states (
     original INTEGER PRIMARY KEY REFERENCES items,
     seq INTEGER NOT NULL,       -- of its last change
     is_open INTEGER NOT NULL,   -- whether a passage is left to ask
+    is_removed INTEGER NOT NULL,
     skipped TEXT,               -- JSON ranges
     ranges TEXT,
     value TEXT
 );
-CREATE INDEX standing_by_change ON standing (seq);
+CREATE INDEX states_by_change ON states (seq);
 CREATE TABLE counts (kind TEXT, name TEXT, count INTEGER NOT NULL, PRIMARY KEY (kind, name)) WITHOUT ROWID;
 
 -- How often each entity's text has each label; with the label '', how often it was then left unmarked.

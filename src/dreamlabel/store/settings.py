@@ -76,13 +76,6 @@ class Settings:
     def keep_weights(self, name: str, content: bytes) -> None:
         self.database.run("INSERT OR REPLACE INTO weights VALUES (?, ?)", name, content)
 
-    def label_set(self) -> LabelSet:
-        """The labels. If none were declared at the start, answers may bring new ones."""
-        labels = LabelSet(self.described_labels(), is_open=not self.labels_declared)
-        for old, new in self.database.rows("SELECT old, new FROM label_changes ORDER BY number"):
-            labels.remember(old, new)
-        return labels
-
     def described_labels(self) -> dict[str, str | None]:
         return dict.fromkeys(self.labels) | self.descriptions
 

@@ -19,14 +19,20 @@ class TextState:
     def is_whole(self) -> bool:
         return self.answer is not None and self.answer.ranges is None
 
-    def after(self, value: Any, ranges: tuple[Range, ...] | None, item: Item, task: Task) -> Self:
-        """With one more answer, or a skip if there is no value."""
+    def after(
+        self, value: Any, ranges: tuple[Range, ...] | None, item: Item, task: Task, *, is_late: bool = False
+    ) -> Self:
+        """With one more answer, or a skip if there is no value. A late answer fills only what is unknown."""
         parts = ranges or ((0, len(item.text)),)
         if value is None:
             return self if self.is_whole else replace(self, skipped=union(self.skipped + parts))
         answer = Answer(value, ranges)
+        if self.answer:
+            answer = (
+                task.merge(answer, self.answer, item) if is_late else task.merge(self.answer, answer, item)
+            )
         skipped = tuple(rest for start, end in self.skipped for rest in outside(parts, start, end, item.text))
-        return type(self)(task.merge(self.answer, answer, item) if self.answer else answer, skipped)
+        return type(self)(answer, skipped)
 
     def relabelled(self, old: str, new: str | None, task: Task) -> Self:
         return replace(self, answer=self.answer and task.relabel(self.answer, old, new))
@@ -42,3 +48,6 @@ class TextState:
 
     def leaves_open(self, passage: Passage) -> bool:
         return not (self.has_answered(passage) or self.has_skipped(passage))
+
+
+REMOVED = TextState(skipped=((0, 2**62),))  # of a text whose items have all been dropped

@@ -35,7 +35,7 @@ def routes(service: Service) -> APIRouter:
 
     post("answer", bodies.Answer, lambda session, body: session.answer(**body.given()))
     post("skip", bodies.Skip, lambda session, body: session.skip(**body.given()))
-    post("undo", bodies.Action, lambda session, body: session.undo(**body.given()))
+    post("undo", bodies.Undo, lambda session, body: session.undo(**body.given()))
     post("ask-skipped", bodies.FromPage, lambda session, _: session.ask_skipped())
     post("audit", bodies.AuditRun, lambda session, body: session.run_audit(body.count))
     post("settings", bodies.Settings, lambda session, body: configure(session.store, body.given()))

@@ -18,10 +18,9 @@ from dreamlabel.web.guard import Guard
 STATIC = Path(__file__).parent / "static"
 
 
-def create_app(service: Service, port: int, *, needs_link: bool = False) -> FastAPI:
-    """Unless it `needs_link`, the server must listen on loopback alone."""
+def create_app(service: Service) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.add_middleware(Guard, port=port, links=Links(service.folder), needs_link=needs_link)
+    app.add_middleware(Guard, links=Links(service.folder))
     app.include_router(actions.routes(service), prefix="/api")
     app.include_router(lists.routes(service), prefix="/api")
     app.include_router(label_studio.routes(service), prefix="/label-studio")

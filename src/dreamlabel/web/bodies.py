@@ -75,6 +75,10 @@ class Action(FromPage):
     request: Annotated[str, Field(min_length=1, max_length=100)]
 
 
+class Undo(Action):
+    seq: Offset | None = None
+
+
 class Rename(Action):
     name: str
     to: str
@@ -98,6 +102,7 @@ class Skip(Action):
 
 class Answer(Skip):
     value: JsonValue
+    seen: Offset = 0
     seconds: Annotated[float, Field(ge=0)]
 
 

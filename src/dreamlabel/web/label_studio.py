@@ -1,5 +1,6 @@
 """Label Studio's ML-backend protocol: it asks for suggestions, and tells us its annotations."""
 
+import warnings
 from collections.abc import Callable
 from typing import Any, ClassVar, TypeVar
 
@@ -11,10 +12,12 @@ from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.items import Answer, Item, Prediction
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.formats import Record
+from dreamlabel.formats.base import MARK
 from dreamlabel.formats.exchange.label_studio import Config, from_result, read_config, to_result
 from dreamlabel.formats.tables.values import plain
 from dreamlabel.serving.annotations import Annotations
 from dreamlabel.serving.service import Service
+from dreamlabel.store.action import Outcome
 from dreamlabel.web.bodies import Body, as_json
 
 MOST_TASKS = 10_000
@@ -139,7 +142,14 @@ def _take(annotations: Annotations, body: Annotated) -> None:
     if value is None:
         annotations.withdraw(_key(body.project, annotation))
     else:
-        annotations.take(Record(item, value, None, place), _key(body.project, annotation))
+        record = Record(item, value, None, place, mark=str(body.task.data.get(MARK, "")))
+        if annotations.take(record, _key(body.project, annotation)) is Outcome.LATE:
+            # Label Studio shows no reply to its annotator, so the owner is told.
+            warnings.warn(
+                f"Label Studio's {place}, on {shorten(item.id or item.text)}, came after a newer decision. "
+                "That stands, and the annotation is kept as a differing opinion, to settle under Team.",
+                stacklevel=1,
+            )
 
 
 def _key(project: Project, annotation: Annotation) -> str:

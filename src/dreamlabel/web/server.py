@@ -19,6 +19,7 @@ from dreamlabel import Project
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.project.team import Team
 from dreamlabel.serving.service import Service
+from dreamlabel.store.folder import is_read_only
 from dreamlabel.store.origins import OWNER
 from dreamlabel.web.app import create_app
 from dreamlabel.web.guard import link
@@ -44,6 +45,10 @@ def serve(
     """
     if address is not None and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", address):
         raise DreamlabelError(f"an address is like https://labels.example.org, not {shorten(address)}.")
+    if is_read_only(project.folder):
+        raise DreamlabelError(
+            f"{project.folder} is read-only, so it cannot be labelled. `dreamlabel backup` makes a copy."
+        )
     with (
         _until_stopped(),
         _alone(project.folder),
@@ -51,15 +56,11 @@ def serve(
         Service(project) as service,
     ):
         bound, port = ip_address(listener.getsockname()[0]), listener.getsockname()[1]
-        needs_link, team = address is not None or not bound.is_loopback, Team(service.store)
         name = socket.gethostname() if bound.is_unspecified else str(bound) if bound.is_loopback else host
         own = f"http://{f'[{name}]' if ':' in name else name}:{port}/"
-        secrets = team.secrets() if needs_link or team.names[1:] else {}
-        links = {who: link(address or own, secret) for who, secret in secrets.items()}
-        if not needs_link:
-            links[OWNER] = own
+        links = {who: link(address or own, secret) for who, secret in Team(service.store).secrets().items()}
         config = uvicorn.Config(
-            create_app(service, port, needs_link=needs_link),
+            create_app(service),
             log_level="warning",
             lifespan="off",
             ws="none",

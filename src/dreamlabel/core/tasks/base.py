@@ -42,6 +42,11 @@ class Task(ABC):
         """What is known of an item after both answers."""
         return later
 
+    def includes(self, known: Answer, answer: Answer, item: Item) -> bool:
+        """Whether `answer` adds nothing to what is known."""
+        merged = self.merge(known, answer, item)
+        return merged.ranges == known.ranges and self.facts(merged.value) == self.facts(known.value)
+
     @abstractmethod
     def relabel(self, answer: Answer, old: str, new: str | None) -> Answer | None:
         """The answer with `new` for `old`, or without `old`. None if it then says nothing."""

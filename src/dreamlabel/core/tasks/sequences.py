@@ -25,13 +25,15 @@ class SequenceTask(Task):
     def merge(self, earlier: Answer, later: Answer, item: Item) -> Answer:
         if later.ranges is None:
             return later
+        near, spans = touched(earlier.value, later.ranges[0][0], later.ranges[-1][1]), list(earlier.value)
         kept = [
             Span(*rest, label)
-            for start, end, label in earlier.value
+            for start, end, label in spans[near.start : near.stop]
             for rest in outside(later.ranges, start, end, item.text)
         ]
+        spans[near.start : near.stop] = sorted(kept + later.value)
         ranges = None if earlier.ranges is None else union(earlier.ranges + later.ranges)
-        return _answer(sorted(kept + later.value), ranges, item.text)
+        return _answer(spans, ranges, item.text)
 
     def relabel(self, answer: Answer, old: str, new: str | None) -> Answer | None:
         renamed = ((start, end, new if label == old else label) for start, end, label in answer.value)

@@ -11,7 +11,7 @@ from dreamlabel.core.errors import DreamlabelError, located, shorten, unknown
 from dreamlabel.core.items import Item, Range
 from dreamlabel.core.tasks import get_task
 from dreamlabel.formats import json_text
-from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
+from dreamlabel.formats.base import Found, Output, Record, Request, Row
 from dreamlabel.formats.conll.reader import NO_TAG, predicted_line
 from dreamlabel.formats.streams.source import Excerpt, Source
 from dreamlabel.formats.tables.answers import entities
@@ -184,9 +184,7 @@ def _records(source: Source, task: str, column: str | None, request: Request) ->
         with located(place):
             item = _item(sentence, request, place)
             value: Any = None
-            if sentence.comments.get("predicted", "").startswith("true"):
-                request.notes.count(PREDICTED, place)
-            elif column is not None:
+            if column is not None:
                 at = _FIELDS.index(column)
                 cells = [word.entity if column == "misc" else word.fields[at] for word in sentence.words]
                 tags = [None if cell == NO_TAG else cell for cell in cells]
@@ -197,7 +195,7 @@ def _records(source: Source, task: str, column: str | None, request: Request) ->
                     value = [tag and labels.get(tag, tag) for tag in tags]
                 elif task == "spans":
                     request.notes.count("Sentences with no NE= at all, left unlabelled", place)
-        yield Record(item, value, None, place)
+        yield Record(item, value, None, place, sentence.comments.get("predicted", "").startswith("true"))
 
 
 def _item(sentence: _Sentence, request: Request, place: str) -> Item:

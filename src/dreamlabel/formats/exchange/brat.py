@@ -13,7 +13,7 @@ from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.items import Item, Span
 from dreamlabel.core.tasks import get_task
 from dreamlabel.formats import json_text
-from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
+from dreamlabel.formats.base import Found, Output, Record, Request, Row
 from dreamlabel.formats.exchange import records
 from dreamlabel.formats.folder import files_in
 from dreamlabel.formats.streams.source import Excerpt, Source, load_text
@@ -99,13 +99,11 @@ def _records(folder: Path, texts: Sequence[Path], task: str, request: Request) -
         # brat counts a byte order mark as a character.
         text = load_text(path, options.encoding or "utf-8", notes, keeps_mark=True)
         lines = load_text(standoff, options.encoding or "utf-8", notes) if standoff.exists() else ""
-        value = None
-        if about.get("predicted") is True or _PREDICTED.search(lines):
-            notes.count(PREDICTED, place)
-        elif get_task(task).by_word and not options.skips_labels:
+        value, is_predicted = None, about.get("predicted") is True or bool(_PREDICTED.search(lines))
+        if get_task(task).by_word and not options.skips_labels:
             spans = _spans(Excerpt.of(str(standoff), lines), text, request)
             value = [span._replace(label=labels.get(span.label, span.label)) for span in spans]
-            if not value and about.get("answered") is not True:
+            if not value and not is_predicted and about.get("answered") is not True:
                 value = None
                 notes.count("Texts with no span, left unlabelled, since they may not have been seen", place)
         with located(place):
@@ -117,7 +115,7 @@ def _records(folder: Path, texts: Sequence[Path], task: str, request: Request) -
             {"annotator": about["annotator"]} if "annotator" in about and "annotator" not in columns else {}
         )
         item = Item(text, None if options.skips_ids else item_id, None, columns)
-        yield from records.records(item, value, place, task, request)
+        yield from records.records(item, value, place, task, request, is_predicted=is_predicted)
 
 
 def _listed(path: Path, request: Request) -> dict[str, Fields]:

@@ -10,7 +10,7 @@ from dreamlabel.core.items import Item, Range, Span
 from dreamlabel.core.ranges import touched
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import words_of
-from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
+from dreamlabel.formats.base import Found, Output, Record, Request, Row
 from dreamlabel.formats.conll.universal import UPOS
 from dreamlabel.formats.exchange import records
 from dreamlabel.formats.streams import source
@@ -144,12 +144,11 @@ def _records(
             visible = [token for token in doc if token.text.strip()]
             words = tuple(_without_spaces(token) for token in visible)
             value, ranges = None, None
-            if columns.get("predicted") is True:
+            if is_predicted := columns.get("predicted") is True:
                 columns = {
                     key: cell for key, cell in columns.items() if key not in ("predicted", "confidence")
                 }
-                request.notes.count(PREDICTED, place)
-            elif layer is not None and task == "tags":
+            if layer is not None and task == "tags":
                 tags = [getattr(token, f"{layer}_") for token in visible]
                 value = [Span(*word, tag) for word, tag in zip(words, tags, strict=True) if tag]
             elif layer is not None and task == "spans":
@@ -161,7 +160,7 @@ def _records(
                     request.notes.count("Docs whose cats are scores, not 0 or 1, left unlabelled", place)
             own_words = words if get_task(task).by_word else None
             item = Item(text, None if is_empty(item_id) else as_text(item_id, "an id"), own_words, columns)
-        yield from records.records(item, value, place, task, request, ranges)
+        yield from records.records(item, value, place, task, request, ranges, is_predicted=is_predicted)
 
 
 def _without_spaces(token: Any) -> Range:

@@ -7,7 +7,7 @@ from dreamlabel.core.errors import DreamlabelError, located, shorten, unknown
 from dreamlabel.core.items import Span
 from dreamlabel.core.tasks import get_task
 from dreamlabel.formats import json_text
-from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
+from dreamlabel.formats.base import Found, Output, Record, Request, Row
 from dreamlabel.formats.exchange import records
 from dreamlabel.formats.exchange.offsets import Utf16, span_of
 from dreamlabel.formats.streams.source import Source
@@ -85,19 +85,18 @@ def _records(
     for place, fields in entries:
         with located(place):
             item, labels = items.item(_rest(fields, key)), _listed(fields.get(key or ""))
-            value = None
-            if fields.get("predicted") is True:
-                request.notes.count(PREDICTED, place)
-            elif key is None or request.options.skips_labels:
+            value, is_predicted = None, fields.get("predicted") is True
+            is_judged = is_predicted or fields.get(_ANSWERED) is True
+            if key is None or request.options.skips_labels:
                 pass
-            elif labels or fields.get(_ANSWERED) is True or (request.options.label and key in fields):
+            elif labels or is_judged or (request.options.label and key in fields):
                 value = _spans(labels, item.text) if get_task(task).by_word else records.chosen(labels, task)
             elif get_task(task).has_background:
                 request.notes.count(
                     f"Rows with no label, left unlabelled (--label {key} takes them as 'none applies')",
                     place,
                 )
-        yield from records.records(item, value, place, task, request)
+        yield from records.records(item, value, place, task, request, is_predicted=is_predicted)
 
 
 def _spans(labels: Sequence[Any], text: str) -> list[Span]:

@@ -71,14 +71,21 @@ def agreed(values: Sequence[Any], place: str, request: Request) -> Any:
 
 
 def records(
-    item: Item, value: Any, place: str, task: str, request: Request, ranges: Sequence[Range] | None = None
+    item: Item,
+    value: Any,
+    place: str,
+    task: str,
+    request: Request,
+    ranges: Sequence[Range] | None = None,
+    *,
+    is_predicted: bool = False,
 ) -> list[Record]:
     """The item's record, or none if it has no text. For a task on words, `value` is spans."""
     if is_empty(item.text) and request.needs_text:
         request.notes.count(NO_TEXT, place)
         return []
     if value is None or request.options.skips_labels:
-        return [Record(item, None, None, place)]
+        return [Record(item, None, None, place, is_predicted)]
     if get_task(task).by_word:
         apart = without_overlaps(value)
         for _ in range(len(set(value)) - len(apart)):
@@ -88,7 +95,7 @@ def records(
             request.notes.count("Spans of nothing but white space, dropped", place)
     if task == "tags" and value and item.tokens is None:
         item = replace(item, tokens=_tagged_words(item.text, value))
-    return [Record(item, (value or None) if task == "tags" else value, ranges, place)]
+    return [Record(item, (value or None) if task == "tags" else value, ranges, place, is_predicted)]
 
 
 def note_unsuited(task: str, request: Request) -> None:

@@ -3,9 +3,6 @@
 const PATIENCE_MS = 10_000;
 const SEARCH_PATIENCE_MS = 120_000;
 
-/** Whether the page was reached by a link, and so perhaps far from the server's terminal. */
-export const isGuest = location.pathname.includes("/for/");
-
 /** `{body}` or `{error, status}` if the server replied, and null if it did not. */
 async function call(address, options, patience = PATIENCE_MS) {
   try {

@@ -87,14 +87,14 @@ export function showCard(editor, detour, { choose, adopt }) {
   for (const id of ["back", "show-history"]) byId(id).hidden = !detour;
   byId("card").classList.toggle("on-detour", Boolean(detour));
   byId("skip").hidden = !editor || Boolean(detour && !detour.pass);
-  byId("undo").disabled = !screen.can_undo && !editor?.isEdited;
+  byId("undo").disabled = (Boolean(detour) || screen.undoable === null) && !editor?.isEdited;
   showOpinions(detour, adopt);
   showLikely(editor, choose);
   if (!editor) return;
 
   const { card } = editor;
   const usual = ["", card.is_taken_back ? "You had said" : "Suggested", "Accept"];
-  const [badge, origin, deed] = detour ? DETOURS[detour.purpose] : usual;
+  const [badge, origin, verb] = detour ? DETOURS[detour.purpose] : usual;
   say(byId("prompt"), editor.prompt);
   sayInLine(byId("item"), `ID ${card.id}`);
   sayInLine(byId("why"), detour ? card.why : `Why this text? ${card.why}`);
@@ -103,7 +103,7 @@ export function showCard(editor, detour, { choose, adopt }) {
   say(byId("detour"), detour && [badge, detour.place].filter(Boolean).join(" · "));
   byId("second-opinion").hidden = card.chosen_by !== "overlap";
   byId("returned").hidden = !card.is_taken_back;
-  say(byId("deed"), detour?.purpose === "review" && editor.isEdited ? "Correct" : deed);
+  say(byId("deed"), detour?.purpose === "review" && editor.isEdited ? "Correct" : verb);
   byId("accept").disabled = !editor.isComplete;
   showVerdict(editor, origin);
 }

@@ -4,18 +4,15 @@ import { element, isolated, onPress, withData } from "./dom.js";
 import { Excerpt } from "./excerpt.js";
 import { takeDetour } from "./question.js";
 import { screen } from "./session.js";
-import { chips, isByWord, marked, opinion } from "./values.js";
+import { asSide, chips, isByWord, marked, opinion, withRivals } from "./values.js";
 import { currentView, reveal } from "./views.js";
 import { moment } from "./wording.js";
 
-/** The answers that an entry sets side by side, each with the others as its `rivals`. */
+/** The answers that an entry sets side by side. */
 function sidesOf({ opinions, value, suggestion }) {
-  const sides = opinions.map(({ annotator, value }) => ({ who: annotator, value }));
+  const sides = opinions.map(asSide);
   if (suggestion !== null) sides.push({ who: "The answer", value }, { who: "The model", value: suggestion });
-  return sides.map((side, index) => ({
-    ...side,
-    rivals: sides.toSpliced(index, 1).map(({ value }) => value),
-  }));
+  return withRivals(sides);
 }
 
 function contentOf(entry) {
@@ -114,7 +111,7 @@ export class EntryList {
       back,
       pass: this.end && (() => goTo(index + 1)),
       answered: (answer) => {
-        const revised = this.revise ? [this.revise(entry, answer)] : [];
+        const revised = this.revise ? [screen.notice ? entry : this.revise(entry, answer)] : [];
         this.show(this.entries.flatMap((other) => (other === entry ? revised : [other])));
         return goTo(index);
       },

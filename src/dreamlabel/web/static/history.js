@@ -7,7 +7,13 @@ import { load, screen } from "./session.js";
 import { chip, chips, isByWord, pair } from "./values.js";
 import { counted, moment } from "./wording.js";
 
-const ANSWERED = { edit: "edited", review: "reviewed", settle: "settled", overlap: "gave a second opinion" };
+const ANSWERED = {
+  edit: "edited",
+  review: "reviewed",
+  settle: "settled",
+  overlap: "gave a second opinion",
+  late: "answered late",
+};
 
 /** The card holds only a part of a long text, so spans beyond it are counted. */
 function spansIn(excerpt, spans) {
@@ -18,7 +24,7 @@ function spansIn(excerpt, spans) {
   return parts.length ? parts : ["No entities"];
 }
 
-function deed({ kind, value, chosen_by }, excerpt) {
+function wordsFor({ kind, value, chosen_by }, excerpt) {
   if (kind === "answer")
     return [ANSWERED[chosen_by] ?? "answered", isByWord() ? spansIn(excerpt, value) : chips(value)];
   if (kind === "rename") return ["renamed", [chip(value[0]), "to", chip(value[1])]];
@@ -28,7 +34,7 @@ function deed({ kind, value, chosen_by }, excerpt) {
 }
 
 function row(event, excerpt) {
-  const [verb, what] = deed(event, excerpt);
+  const [verb, what] = wordsFor(event, excerpt);
   const who = event.annotator === screen.annotator ? "You" : isolated(event.annotator ?? "Someone");
   const undone = event.is_undone ? [element("span", "badge", "Undone")] : [];
   const said = element("span", "chips", element("span", "", who, ` ${verb}`), ...what, ...undone);

@@ -11,7 +11,8 @@ import { isBusy, load, screen, send, tell, whileBusy } from "./session.js";
 import { Spans } from "./spans.js";
 import { carryTime, secondsOn } from "./stopwatch.js";
 import { Tags } from "./tags.js";
-import { go, HOME, isOpen, reveal } from "./views.js";
+import { asSide, withRivals } from "./values.js";
+import { HOME, isOpen, reveal } from "./views.js";
 
 export const EDITORS = { classify: Classify, multilabel: Multilabel, spans: Spans, tags: Tags };
 
@@ -62,7 +63,9 @@ export function takeDetour(plan) {
     const { entry, purpose } = plan;
     const card = await load("card", { id: entry.id, start: entry.start, purpose });
     if (!card || !plan.isWanted()) return false;
-    detour = { ...plan, editor: edit(card) };
+    // Settling ends the dispute as this card knows it, which may be more than the list did.
+    const opinions = card.opinions.length ? withRivals(card.opinions.map(asSide)) : plan.opinions;
+    detour = { ...plan, opinions, editor: edit(card) };
     reveal(HOME);
     present();
     return true;
@@ -85,7 +88,8 @@ async function accept() {
   const editor = shown();
   if (!editor?.isComplete) return;
   const { value, ranges } = editor;
-  const answer = { ...about(editor.card), ranges, value, seconds: secondsOn(editor.element) };
+  const { seen } = editor.card;
+  const answer = { ...about(editor.card), ranges, value, seen, seconds: secondsOn(editor.element) };
   const taken = detour;
   if (!taken) await moveOn("answer", answer);
   else if (await send("answer", answer)) {
@@ -101,10 +105,9 @@ async function skip() {
 
 async function undo() {
   if (shown()?.isEdited) shown().revert();
-  else if (screen.can_undo) {
-    if (detour) go(HOME);
-    await moveOn("undo", token());
-  }
+  else if (detour)
+    tell("Nothing has changed on this card. Your last answer can be undone from your own question.");
+  else if (screen.undoable !== null) await moveOn("undo", { ...token(), seq: screen.undoable });
 }
 
 function choose(label) {

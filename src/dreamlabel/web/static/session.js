@@ -1,6 +1,6 @@
 // The server's latest screen, and the ways to a newer one: sending an action, or asking now and then.
 
-import { get, isGuest, post } from "./api.js";
+import { get, post } from "./api.js";
 import { byId, say } from "./dom.js";
 import { keep, release, unsent } from "./outbox.js";
 import { sentence } from "./wording.js";
@@ -11,13 +11,18 @@ const FORBIDDEN = 403;
 const OTHER_PROJECT = 409;
 /** It would come again, and lock the page. Any higher status, from the store or a proxy, may pass. */
 const SERVER_BUG = 500;
-const AWAY = `The server is not answering.${isGuest ? "" : " Start it again with “dreamlabel label”."}`;
 const MOVED_ON = "The server now shows another project. Reload the page to see it.";
 const KEPT = "This browser keeps your answer and will send it again, even if you close the tab.";
 
 export let screen = null;
 /** Whether the server has refused this link. */
 export let isShutOut = false;
+
+/** Whether this is a colleague's page, and so perhaps far from the server's terminal. */
+export const isGuest = () => screen?.annotator !== "owner";
+
+const away = () =>
+  `The server is not answering.${isGuest() ? "" : " Start it again with “dreamlabel label”."}`;
 
 const listeners = [];
 let tasksUnderWay = 0;
@@ -74,7 +79,7 @@ async function deliver(route, body, to) {
     const reply = await post(route, { ...body, project_key: to.project_key });
     if (reply?.status === FORBIDDEN) shutOut();
     else if (!reply || reply.status === OTHER_PROJECT || reply.status > SERVER_BUG) {
-      const cause = reply?.status === OTHER_PROJECT ? MOVED_ON : (reply?.error ?? AWAY);
+      const cause = reply?.status === OTHER_PROJECT ? MOVED_ON : (reply?.error ?? away());
       warn(`Not saved yet. ${cause} ${isAnswer ? KEPT : "Keep this page open."}`);
       byId("sheet").inert = true;
       await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
@@ -121,19 +126,21 @@ export function latestOnly() {
 /** An earlier visit's answers go first, or their questions would be asked again. */
 async function begin(first) {
   let latest = first;
+  const outcomes = [];
   for (const body of unsent(first)) {
     const reply = await deliver("answer", body, first);
     if (isShutOut) return;
     latest = reply.body ?? latest;
     const outcome = reply.body ? "is now saved." : `was refused: ${reply.error}`;
-    tell(`Your unsent answer about ID ${body.id} ${outcome}`);
+    outcomes.push(reply.body?.notice ?? `Your unsent answer about ID ${body.id} ${outcome}`);
+    tell(outcomes.join(" "));
   }
   take(latest, true);
 }
 
 async function absorb(reply) {
   if (reply?.status === FORBIDDEN) return shutOut();
-  if (!reply?.body) return warn(reply ? sentence(reply.error) : AWAY);
+  if (!reply?.body) return warn(reply ? sentence(reply.error) : away());
   if (screen && reply.body.project_key !== screen.project_key) return warn(MOVED_ON);
   warn(null);
   if (screen) take(reply.body, true);

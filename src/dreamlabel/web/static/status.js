@@ -1,7 +1,7 @@
 // What stands around every view: who and where, progress, the trainer, the quality and the advice.
 
-import { isGuest } from "./api.js";
 import { byId, onPress, say, sayInLine } from "./dom.js";
+import { isGuest } from "./session.js";
 import { counted, interval, METRICS, number, percent, sentence } from "./wording.js";
 
 const TRAINER = {
@@ -64,6 +64,6 @@ export function showStatus(screen) {
 
   say(byId("export-command"), `dreamlabel export ${shellWord(screen.project)} -o answers.jsonl`);
   say(byId("train-command"), `dreamlabel train ${shellWord(screen.project)} -o model`);
-  byId("next-steps").hidden = isGuest;
+  byId("next-steps").hidden = isGuest();
   byId("ask-skipped").hidden = screen.skipped === 0;
 }

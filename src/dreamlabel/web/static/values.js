@@ -72,3 +72,9 @@ export const opinion = ({ who, value }, draw) => [
   element("span", "who", isolated(who)),
   isByWord() ? draw(value) : element("span", "chips", ...chips(value)),
 ];
+
+export const asSide = ({ annotator, value }) => ({ who: annotator, value });
+
+/** Each of the answers that stand side by side gets the others as its `rivals`. */
+export const withRivals = (sides) =>
+  sides.map((side, index) => ({ ...side, rivals: sides.toSpliced(index, 1).map(({ value }) => value) }));

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
-from dreamlabel.formats.base import Output, Row
+from dreamlabel.formats.base import MARK, Output, Row
 from dreamlabel.formats.tables.columns import ANSWER_KEY
 from dreamlabel.formats.tables.table import table_of
 
@@ -57,7 +57,8 @@ def _fill(book: Any, header: list[str], count: int, body: Iterable[list[str]], o
     widths = [(_WIDTHS | {key: wide, "suggestion": wide}).get(name, 20) for name in header]
     for column, name in enumerate(header):
         # The offsets are for reading the answer back. The person has their words, under "asked".
-        sheet.set_column(column, column, widths[column], None, {"hidden": is_asking and name == "ranges"})
+        is_hidden = name == MARK or (is_asking and name == "ranges")
+        sheet.set_column(column, column, widths[column], None, {"hidden": is_hidden})
         _put(sheet, 0, column, name, bold)
     for row, cells in enumerate(body, 1):
         for column, cell in enumerate(cells):

@@ -1,0 +1,58 @@
+"""The files and lists that a project's items and answers came from."""
+
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from dreamlabel.store.database import Database
+from dreamlabel.store.items import to_json
+
+
+class Import(NamedTuple):
+    number: int
+    path: str | None  # None for a list
+    digest: str | None
+    annotator: str
+    time: float
+    first_row: int
+    items: int
+    answers: int
+    labels: list[str]  # those that it brought
+    undone: int | None
+
+
+class Imports:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    @property
+    def next_number(self) -> int:
+        return (self._database.value("SELECT max(number) FROM imports") or 0) + 1
+
+    def every(self) -> list[Import]:
+        return self._select("1")
+
+    def first_time(self) -> float | None:
+        return self._database.value("SELECT time FROM imports ORDER BY number LIMIT 1")
+
+    def of_file(self, file: Path | None) -> list[Import]:
+        """Those from this place that stand."""
+        return (
+            [] if file is None else self._select("path = ? AND undone IS NULL", to_json(str(file.resolve())))
+        )
+
+    def add(
+        self, file: Path | None, digest: str, annotator: str, rows: range, answers: int, labels: list[str]
+    ) -> None:
+        self._database.run(
+            "INSERT INTO imports VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+            *(to_json(file and str(file.resolve())), digest, annotator, time.time()),
+            *(rows.start, len(rows), answers, to_json(labels)),
+        )
+
+    def _select(self, condition: str, *values: object) -> list[Import]:
+        parsed, query = self._database.parsed, f"SELECT * FROM imports WHERE {condition} ORDER BY number"
+        return [
+            Import._make([number, parsed(path), *facts, parsed(labels), undone])
+            for number, path, *facts, labels, undone in self._database.rows(query, *values)
+        ]

@@ -1,0 +1,147 @@
+"""Getting out of a damaged project all that can still be read, there and in its backups."""
+
+import json
+import sqlite3
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.progress import Progress
+from dreamlabel.store import schema
+from dreamlabel.store.action import Action
+from dreamlabel.store.backup import check_destination, every_backup
+from dreamlabel.store.database import Database
+from dreamlabel.store.folder import FILE_NAME, copy_files, is_project, new_file
+from dreamlabel.store.origins import UNASKED
+from dreamlabel.store.store import Store
+
+_DERIVED = ("counts", "names")
+_MOST_MISSES = 200_000  # row numbers tried in vain, after which the rest of a table is given up
+
+
+@dataclass(frozen=True)
+class Recovered:
+    items: int
+    answered: int
+    from_backups: int  # rows of items and of the history that only a backup had
+    lost_items: int  # those that are known to be missing
+    gaps: int  # stretches of the damaged file that could not be read
+
+
+def recover(folder: Path, target: Path, progress: Progress) -> Recovered:
+    """Make a new project in `target`. The damaged one is only read."""
+    if not is_project(folder):
+        raise DreamlabelError(f"{folder} is not a dreamlabel project: it has no {FILE_NAME}.")
+    check_destination(target)
+    with new_file(target) as draft, TemporaryDirectory(dir=draft.parent) as scratch:
+        taken, gaps = [], 0
+        with closing(sqlite3.connect(draft)) as new:
+            for number, file in enumerate([folder / FILE_NAME, *every_backup(folder)]):
+                progress("Reading", number, None)
+                (place := Path(scratch, str(number))).mkdir()
+                with closing(sqlite3.connect(copy_files(file, place))) as old, new:
+                    rows, missed = _take(old, new)
+                taken.append(rows)
+                gaps = gaps if number else missed
+        try:
+            with closing(Database(draft, name=target)) as database:
+                database.bring_up_to_date()
+                progress("Rebuilding", 0, None)
+                lost = _mend(store := Store(database, target))
+                answered = store.history.counts.totals().answered
+                recovered = Recovered(len(store.items), answered, sum(taken[1:]), lost, gaps)
+                database.settle()
+        except (DreamlabelError, TypeError, KeyError) as error:
+            raise DreamlabelError(
+                f"{folder} cannot be recovered: its first pages or its settings are unreadable, and no "
+                "backup in it has them. Make a new project from your last export."
+            ) from error
+    return recovered
+
+
+def _take(old: sqlite3.Connection, new: sqlite3.Connection) -> tuple[int, int]:
+    """Add the rows that `new` lacks. The first readable file gives it its tables. Returns rows and gaps."""
+    try:
+        (version,) = old.execute("PRAGMA user_version").fetchone()
+        parts = old.execute("SELECT type, name, sql FROM sqlite_master WHERE sql NOTNULL").fetchall()
+    except (sqlite3.Error, ValueError):
+        return 0, 1
+    if parts and not new.execute("SELECT 1 FROM sqlite_master").fetchone():
+        new.execute("PRAGMA journal_mode = WAL")
+        new.execute(f"PRAGMA application_id = {schema.APPLICATION_ID}")
+        new.execute(f"PRAGMA user_version = {version}")
+        for *_, sql in sorted(parts, key=lambda part: part[0] != "table"):
+            new.execute(sql)
+    rows = gaps = 0
+    if (version,) == new.execute("PRAGMA user_version").fetchone():
+        for table in (name for kind, name, _ in parts if kind == "table" and name not in _DERIVED):
+            for row in _readable(old, table):
+                if row is None:
+                    gaps += 1
+                else:
+                    query = f'INSERT OR IGNORE INTO "{table}" VALUES ({", ".join("?" * len(row))})'
+                    rows += new.execute(query, row).rowcount and table in ("items", "history")
+    return rows, gaps
+
+
+def _readable(old: sqlite3.Connection, table: str) -> Iterator[Sequence[Any] | None]:
+    """A table's rows, with None for each stretch that is lost. SQLite finds its way round a bad page."""
+    at = misses = 0
+    while misses < _MOST_MISSES:
+        try:
+            cursor = old.execute(f'SELECT rowid, * FROM "{table}" WHERE rowid >= ? LIMIT 1', [at])
+            if (row := cursor.fetchone()) is None:
+                return
+            for (column, *_), value in zip(cursor.description, row, strict=True):
+                if value is not None and column in schema.JSON_COLUMNS.get(table, ()):
+                    json.loads(value)
+        except (sqlite3.Error, ValueError, TypeError):
+            at, misses = at + 1, misses + 1
+            if misses == 1:
+                yield None
+        else:
+            at, misses = max(at, row[0]) + 1, 0
+            yield row[1:]
+
+
+def _mend(store: Store) -> int:
+    """Make the rows agree with each other again. Returns how many items are missing."""
+    database, history = store.database, store.history
+    with store.transaction():
+        items = database.value("SELECT count(*) FROM items")
+        lost = max(store.items.last_row, database.value("SELECT max(item) FROM history") or 0) - items
+        for sql in _MENDING:
+            database.run(sql)
+        # Where the history has a hole, a text's state may still say what it led to.
+        query = "SELECT original FROM states WHERE value NOTNULL AND seq NOT IN (SELECT seq FROM history)"
+        orphans = {original: history.standing(original).answer for (original,) in list(database.rows(query))}
+        store.recorder.rebuild()
+        for original, answer in orphans.items():
+            if answer:
+                store.recorder.record(
+                    Action(store.items.first(original), answer.value, answer.ranges, UNASKED)
+                )
+        known = store.settings.labels
+        store.settings.labels = known + [label for label in history.counts.label_uses() if label not in known]
+        store.settings.assessed = store.settings.assessment = store.settings.suspects = None
+    return lost
+
+
+_MENDING = [
+    # A repeat stands in for a lost first row.
+    """UPDATE items SET original = (SELECT min(row) FROM items AS alike WHERE alike.original = items.original)
+        WHERE original NOT IN (SELECT row FROM items)""",
+    "DELETE FROM history WHERE item NOTNULL AND item NOT IN (SELECT row FROM items)",
+    "UPDATE history SET original = (SELECT original FROM items WHERE row = item) WHERE item NOTNULL",
+    "DELETE FROM states WHERE original NOT IN (SELECT row FROM items)",
+    "DELETE FROM handouts WHERE original NOT IN (SELECT row FROM items)",
+    "UPDATE history SET checks = NULL WHERE checks NOT IN (SELECT seq FROM history)",
+    "UPDATE history SET undoes = NULL WHERE undoes NOT IN (SELECT seq FROM history)",
+    "UPDATE history SET source = NULL WHERE source NOT IN (SELECT number FROM imports)",
+    # A backup's row knows nothing of a later undo.
+    "UPDATE history SET undone = undo.seq FROM history AS undo WHERE undo.undoes = history.seq",
+]
