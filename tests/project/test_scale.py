@@ -8,8 +8,9 @@ from types import SimpleNamespace
 import pytest
 
 from dreamlabel import DreamlabelError, Project
-from dreamlabel.project import actions, overlap
+from dreamlabel.project import actions, overlap, undoing
 from dreamlabel.project.learning.working_set import Sizes, WorkingSet
+from dreamlabel.project.questions import Ranking
 from dreamlabel.serving import trainer
 from dreamlabel.store.origins import OVERLAP
 from dreamlabel.store.store import Store
@@ -53,9 +54,9 @@ def test_an_inbox_holds_what_a_search_of_the_whole_history_finds(tmp_path):
                 project.configure(overlap=0.3 + step / 400)
             name, chance = rng.choice(names), rng.random()
             if chance < 0.15:
-                actions.undo(store, name)
-            elif chance < 0.7 and (deed := next(overlap.due(store, name), None)):
-                actions.answer(store, name, store.items.at(deed.item).id, "a", None, chosen_by=OVERLAP)
+                undoing.undo(store, name)
+            elif chance < 0.7 and (row := next(overlap.due(store, name), None)):
+                actions.answer(store, name, store.items.at(row.item).id, "a", None, chosen_by=OVERLAP)
             else:
                 actions.answer(store, name, f"item-{rng.randint(1, 40)}", rng.choice("ab"), None)
             for name in names:
@@ -87,7 +88,7 @@ def test_a_busy_team_gets_a_long_queue_and_a_rest_from_slow_assessing(tmp_path, 
             stepped.step()
             clock.now += 1
     assert len(slices) == 2 and slices[1] - slices[0] == 10 + trainer.REST * 10
-    assert {len(report["ranking"]["ranked"]) for report in reports if "ranking" in report} == {64}
+    assert {len(report.ranked) for report in reports if isinstance(report, Ranking)} == {64}
 
 
 def test_a_filling_set_moves_its_vectors_early_and_frees_them_at_once(tmp_path):
@@ -96,12 +97,12 @@ def test_a_filling_set_moves_its_vectors_early_and_frees_them_at_once(tmp_path):
         working.sizes = Sizes(2000, 1, 9000)
         working.grow(2000)
         while working.size < 9000:
-            before, held = working.learner.pool.vectors.values.ctypes.data, working.size
+            before, held = working.engine.pool.vectors.values.ctypes.data, working.size
             working.grow(held + 500)
-            moves += [held] * (working.learner.pool.vectors.values.ctypes.data != before)
+            moves += [held] * (working.engine.pool.vectors.values.ctypes.data != before)
         assert max(moves) < 9000 / 3
-        working.learner.rank(5)
-        pool = weakref.ref(working.learner.pool)
+        working.engine.picker.rank(5)
+        pool = weakref.ref(working.engine.pool)
         project.add(["One more"])
         gc.disable()
         try:

@@ -1,6 +1,8 @@
 import pytest
 
 from dreamlabel import DreamlabelError
+from dreamlabel.project.questions import Ranking
+from dreamlabel.serving.messages import Activity
 from dreamlabel.serving.trainer import Trainer
 from dreamlabel.store.store import Store
 
@@ -78,13 +80,13 @@ def test_the_trainer_sees_to_an_answer_in_the_middle_of_a_dream(make, tickets):
         project.answer(item["id"], tickets[1][item["id"]])
     store = Store.open(project.folder)
     trainer = Trainer(store, reports.append)
-    while {"state": "dreaming"} not in reports:
+    while Activity("dreaming") not in reports:
         trainer.step()
-    best = [report for report in reports if "ranking" in report][-1]["ranking"]["ranked"][0].original
+    best = [report for report in reports if isinstance(report, Ranking)][-1].ranked[0].place[0]
     project.answer(store.items.at(best).id, "billing")
     reports.clear()
     trainer.step()
-    assert best not in [candidate.original for candidate in reports[1]["ranking"]["ranked"]]
+    assert best not in [candidate.place[0] for candidate in reports[1].ranked]
     assert project.status().policy.dreams == 0
     while trainer.step():
         pass
@@ -101,13 +103,13 @@ def test_the_trainer_learns_a_sorted_import_in_few_fits_and_new_answers_first(ma
     store = Store.open(project.folder)
     trainer = Trainer(store, reports.append)
     trainer.step()
-    learner = trainer._working.learner
-    assert learner.no_model is None
+    engine = trainer._working.engine
+    assert engine.fitter.no_model is None
     project.answer("new", "ham")
     trainer.step()
-    assert learner.remaining == 1
+    assert engine.remaining == 1
     while trainer.step():
         pass
-    assert len(learner) == 302
-    assert sum("ranking" in report for report in reports) <= 7
+    assert len(engine.pool) == 302
+    assert sum(isinstance(report, Ranking) for report in reports) <= 7
     store.close()

@@ -56,9 +56,7 @@ def label(
         (_, own), *others = links.items()
         say(own)
         say_table(others, left=2)
-        note(
-            f"Labelling {folder} at that link, which is yours alone. Every answer is saved at once; Ctrl-C stops."
-        )
+        note(f"Labelling {folder} at your own link. Every answer is saved at once; Ctrl-C stops.")
 
     with with_encoder(folder, encoder) as project:
         serve(project, port=port, open_browser=not no_browser, announce=announce, host=host, address=address)
