@@ -9,7 +9,7 @@ from comparison import areas, parser_for, print_table, simulated, with_interval
 
 from dreamlabel.loop.catalogue import STRATEGIES
 
-NEED_A_FILE = ("alil", "pal", "wake-dream")  # paper.py pretrains and compares these
+NEED_A_FILE = ("alil", "pal", "wake-dream")  # the paper benchmark pretrains and compares these
 PLANS = {
     "classify": (
         ["ag_news", "trec", "subj", "tweeteval_emotion"],

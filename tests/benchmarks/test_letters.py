@@ -15,8 +15,8 @@ SMALL = ["--repeats", "2", "--rounds", "2", "--sentences", "20"]
 
 @pytest.fixture
 def letters(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    return lambda part="": import_module(f"letters{part}")
+    monkeypatch.syspath_prepend(ROOT)
+    return lambda part="__main__": import_module(f"benchmarks.letters.{part}")
 
 
 @pytest.fixture
@@ -28,12 +28,12 @@ def file(tmp_path, rng):
 
 @pytest.fixture
 def split(letters, file, rng):
-    texts = letters("_data").read_sentences(file, 120)
-    return letters("_run").split(texts, 120, letters("_data").letter_images(), 0.3, rng)
+    texts = letters("data").read_sentences(file, 120)
+    return letters("run").split(texts, 120, letters("data").letter_images(), 0.3, rng)
 
 
 def test_there_are_156_different_images(letters):
-    images = letters("_data").letter_images()
+    images = letters("data").letter_images()
     assert images.shape == (6, 26, 16)
     assert len(np.unique(images.reshape(-1, 16), axis=0)) == 156
     assert 0 <= images.min() < images.max() <= 1
@@ -45,7 +45,7 @@ def test_only_different_sentences_of_20_to_80_letters_are_used(letters, tmp_path
     texts = ["a" * 19, "b, " * 20, "B" * 20, "c" * 80, "d" * 81]
     path = tmp_path / "texts.jsonl"
     path.write_text("".join(json.dumps({"text": text}) + "\n" for text in texts))
-    assert letters("_data").read_sentences(path, 2) == ["B" * 20, "C" * 80]
+    assert letters("data").read_sentences(path, 2) == ["B" * 20, "C" * 80]
 
 
 @pytest.mark.parametrize("arm", ["random", "FuSAL", "SeSAL 0.99", "SeSAL 0.9", "SeSAL 0.5"])
@@ -59,7 +59,7 @@ def test_an_arm_ends_with_53_sentences_and_pays_for_what_it_is_told(arm, letters
 
     monkeypatch.setattr(Learner, "tell", spy)
     monkeypatch.setattr("dreamlabel.numerics.optimise.MOST_STEPS", 3)
-    curve = letters("_run").run(letters("_run").ARMS[arm], pool, test, rounds=50, seed=0)
+    curve = letters("run").run(letters("run").ARMS[arm], pool, test, rounds=50, seed=0)
     shown = sum(len(pool.texts[index]) for index in told)
     assert curve.sentences[-1] == len(told) == 53
     assert curve.asked[-1] == sum(told.values()) == shown - curve.by_machine[-1]
@@ -68,27 +68,27 @@ def test_an_arm_ends_with_53_sentences_and_pays_for_what_it_is_told(arm, letters
 
 
 def test_the_machine_errors_are_those_that_the_student_is_taught(letters, split):
-    pool, alphabet = split[0], letters("_data").ALPHABET
-    learner = Learner(pool.pixels, alphabet, task="tags", strategy=letters("_run").ARMS["SeSAL 0.5"], audit=0)
+    pool, alphabet = split[0], letters("data").ALPHABET
+    learner = Learner(pool.pixels, alphabet, task="tags", strategy=letters("run").ARMS["SeSAL 0.5"], audit=0)
     learner.tell(0, list(pool.texts[0]))
     counted, texts = 0, {0: pool.texts[0]}
     for _ in range(4):
         [index] = learner.ask()
         texts[index] = pool.texts[index]
-        counted += letters("_run").machine_errors(learner, index, texts[index])
+        counted += letters("run").machine_errors(learner, index, texts[index])
         learner.tell(index, list(texts[index]), ranges=learner.ranges(index))
     taught = np.array(alphabet)[learner._picker.view(0).targets.values.argmax(axis=1)]
     assert counted == (taught != list("".join(texts[index] for index in sorted(texts)))).sum() > 0
 
 
 def test_arms_are_compared_at_the_highest_cost_that_both_reach(letters):
-    curve = letters("_run").Curve
+    curve = letters("run").Curve
     thrifty, baseline = (
         curve([3, 4], [100, 110], [], [], [0.5, 0.7]),
         curve([3, 4], [100, 140], [], [], [0.5, 0.9]),
     )
-    assert letters("_report").lead(thrifty, baseline, "sentences") == pytest.approx(-0.2)
-    assert letters("_report").lead(thrifty, baseline, "asked") == pytest.approx(0.1)
+    assert letters("report").lead(thrifty, baseline, "sentences") == pytest.approx(-0.2)
+    assert letters("report").lead(thrifty, baseline, "asked") == pytest.approx(0.1)
 
 
 def test_one_command_prints_the_table_and_draws_both_plots(letters, file, tmp_path, capsys):

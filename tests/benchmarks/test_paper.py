@@ -16,8 +16,8 @@ WORDS = ["the", "old", "road", "Oslo", "Lima", "good"]
 
 @pytest.fixture
 def paper(monkeypatch):
-    monkeypatch.syspath_prepend(ROOT / "benchmarks")
-    return lambda part="": import_module(f"paper{part}")
+    monkeypatch.syspath_prepend(ROOT)
+    return lambda part="__main__": import_module(f"benchmarks.paper.{part}")
 
 
 @pytest.fixture
@@ -42,7 +42,7 @@ def data(tmp_path, rng):
 
 
 def test_a_verdict_follows_from_where_the_interval_lies(paper):
-    claims = paper("_claims")
+    claims = paper("claims")
 
     def check(mean, expected, spread=0.1):
         return claims.Check("", mean + spread * np.array([-1, 0, 1]), expected)
@@ -67,11 +67,11 @@ def test_a_verdict_follows_from_where_the_interval_lies(paper):
 def made_up(paper, rng, lead, length=10):
     items = np.arange(21)
     scores = items / 40 + lead + rng.normal(0, 1e-4, (3, 21))
-    return paper("_runs").Runs(items, scores, np.tile(length * items, (3, 1)), np.full((3, 20), length), None)
+    return paper("runs").Runs(items, scores, np.tile(length * items, (3, 1)), np.full((3, 20), length), None)
 
 
 def test_a_lead_bought_with_longer_texts_is_none_for_the_same_words(paper, rng):
-    claims, arms = paper("_claims"), {"a": made_up(paper, rng, 0.05, 20), "b": made_up(paper, rng, 0)}
+    claims, arms = paper("claims"), {"a": made_up(paper, rng, 0.05, 20), "b": made_up(paper, rng, 0)}
     (by_items,), (by_words,) = (
         claims.beats("a", ["b"], by)(arms) for by in (claims.area, claims.area_by_words)
     )
@@ -79,9 +79,9 @@ def test_a_lead_bought_with_longer_texts_is_none_for_the_same_words(paper, rng):
 
 
 def test_every_experiment_has_real_arms_and_its_claims_in_the_manual(paper, rng):
-    manual, report = (ROOT / "docs/paper.md").read_text("utf-8"), paper("_report")
-    for build in paper("_figures").EXPERIMENTS.values():
-        experiment = build(*paper("_scales").SCALES["paper"])
+    manual, report = (ROOT / "docs/paper.md").read_text("utf-8"), paper("report")
+    for build in paper("figures").EXPERIMENTS.values():
+        experiment = build(*paper("scales").SCALES["paper"])
         task = get_task("spans" if experiment.panels[0].target.is_tagging else "classify")
         for arm in experiment.panels[0].arms.values():
             choose_strategy(arm.format(alil="random", pal="random"), task, get_student(None, task))
@@ -111,8 +111,8 @@ def test_a_restart_redoes_only_what_was_lost(paper, data, tmp_path, capsys, monk
 
 
 def test_a_warm_student_has_runs_of_its_own(paper, data, tmp_path):
-    bench = paper("_runs").Bench(data, tmp_path, paper("_scales").SCALES["smoke"][0], "offline")
-    target = paper("_figures").DOCUMENTS[0]
+    bench = paper("runs").Bench(data, tmp_path, paper("scales").SCALES["smoke"][0], "offline")
+    target = paper("figures").DOCUMENTS[0]
     cold, warm = (bench.runs(target._replace(is_warm=each), {"random": "random"}) for each in (False, True))
     assert warm["random"].scores.mean() > cold["random"].scores.mean()
 

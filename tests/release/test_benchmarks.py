@@ -9,10 +9,22 @@ import pytest
 ROOT = Path(__file__).parents[2] / "benchmarks"
 
 
-@pytest.mark.parametrize("folder", [ROOT, ROOT / "speed"], ids=["benchmarks", "speed"])
-def test_every_script_imports(folder):
-    modules = ", ".join(sorted(file.stem for file in folder.glob("*.py")))
+def check_imports(modules, folder):
     done = subprocess.run(
-        [sys.executable, "-c", f"import {modules}"], cwd=folder, capture_output=True, text=True
+        [sys.executable, "-c", f"import {', '.join(sorted(modules))}"],
+        cwd=folder,
+        capture_output=True,
+        text=True,
     )
     assert done.returncode == 0, done.stderr
+
+
+@pytest.mark.parametrize("folder", [ROOT, ROOT / "speed"], ids=["benchmarks", "speed"])
+def test_every_script_imports(folder):
+    check_imports([file.stem for file in folder.glob("*.py")], folder)
+
+
+def test_every_benchmark_with_a_folder_imports():
+    check_imports(
+        [f"benchmarks.{main.parent.name}.__main__" for main in ROOT.glob("*/__main__.py")], ROOT.parent
+    )

@@ -1,4 +1,4 @@
-"""Labelling jobs for quality.py: each is played once, and its order of answers is kept."""
+"""Labelling jobs for the quality benchmark: each is played once, and its order of answers is kept."""
 
 import json
 from dataclasses import dataclass
@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 import numpy as np
-from comparison import entity_types
 
+from benchmarks.comparison import entity_types
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.metrics import Tally
 from dreamlabel.encoders import default_encoder, load_encoder

@@ -3,7 +3,7 @@
 from itertools import combinations
 from typing import NamedTuple
 
-from paper_claims import (
+from benchmarks.paper.claims import (
     ABOVE,
     BELOW,
     LEVEL,

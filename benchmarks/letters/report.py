@@ -3,11 +3,11 @@
 from pathlib import Path
 
 import numpy as np
-from letters_run import BASELINE, Curve
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, PercentFormatter
 from scipy.stats import sem
 
+from benchmarks.letters.run import BASELINE, Curve
 from dreamlabel.core.files import staged
 
 Results = dict[str, list[Curve]]  # for each arm, a curve for each repeat

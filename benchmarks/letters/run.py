@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from letters_data import ALPHABET, spell
 
+from benchmarks.letters.data import ALPHABET, spell
 from dreamlabel.loop.learner import Learner, engine_of
 
 STARTING_SENTENCES = 3

@@ -10,8 +10,8 @@ from time import process_time
 from typing import NamedTuple
 
 import numpy as np
-from paper_scales import Effort
 
+from benchmarks.paper.scales import Effort
 from dreamlabel import DreamlabelError, Learner, lab
 from dreamlabel.core.files import staged
 from dreamlabel.core.words import split_words

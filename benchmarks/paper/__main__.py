@@ -7,12 +7,11 @@ and experiments share the runs that they have in common.
 import json
 from dataclasses import asdict, replace
 
-from comparison import parser_for
-from paper_figures import EXPERIMENTS
-from paper_report import markdown, plots, verdicts
-from paper_runs import Bench
-from paper_scales import SCALES, WHOLE, departures
-
+from benchmarks.comparison import parser_for
+from benchmarks.paper.figures import EXPERIMENTS
+from benchmarks.paper.report import markdown, plots, verdicts
+from benchmarks.paper.runs import Bench
+from benchmarks.paper.scales import SCALES, WHOLE, departures
 from dreamlabel import DreamlabelError
 
 

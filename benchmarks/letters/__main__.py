@@ -1,6 +1,6 @@
 """The letters experiment of Šabata 2017: a CRF learns to read sentences spelt in 4 x 4 images.
 
-python benchmarks/letters.py SENTENCES_FILE -o FOLDER
+python -m benchmarks.letters SENTENCES_FILE -o FOLDER
 """
 
 import argparse
@@ -9,12 +9,12 @@ import sys
 from pathlib import Path
 
 import numpy as np
-from letters_data import letter_images, read_sentences
-from letters_report import Results, draw_plots, table
-from letters_run import ARMS, STARTING_SENTENCES, pool_size, run, split
 from rich.console import Console
 from rich.progress import track
 
+from benchmarks.letters.data import letter_images, read_sentences
+from benchmarks.letters.report import Results, draw_plots, table
+from benchmarks.letters.run import ARMS, STARTING_SENTENCES, pool_size, run, split
 from dreamlabel import DreamlabelError
 from dreamlabel.core.files import staged
 from dreamlabel.core.settings import whole_number

@@ -1,16 +1,16 @@
 """Whether the quality figure, the forecast, the stopping rules and the review queue can be believed.
 
-python benchmarks/quality.py DATA -o runs intervals shift progress rules mistakes hard cost
+python -m benchmarks.quality DATA -o runs intervals shift progress rules mistakes hard cost
 """
 
 from dataclasses import asdict
 from functools import cache
 
 import numpy as np
-from comparison import parser_for, print_table, with_interval
-from quality_runs import Case, Jobs
 from scipy.stats import binomtest
 
+from benchmarks.comparison import parser_for, print_table, with_interval
+from benchmarks.quality.runs import Case, Jobs
 from dreamlabel.loop.learner import engine_of
 from dreamlabel.loop.quality.assessment import restore_assessment
 from dreamlabel.loop.quality.stopping import StopRules, advise

@@ -2,8 +2,8 @@
 
 import numpy as np
 from matplotlib.figure import Figure
-from paper_claims import area, area_by_words, final, together
 
+from benchmarks.paper.claims import area, area_by_words, final, together
 from dreamlabel import lab
 from dreamlabel.lab.statistics import half_width
 
