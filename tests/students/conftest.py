@@ -1,46 +1,5 @@
-import json
-from importlib.resources import files
-
 import numpy as np
 import pytest
-
-from dreamlabel.loop.learner import Learner
-
-
-def _sample(name):
-    lines = (files("dreamlabel") / "samples" / name).read_text("utf-8").splitlines()
-    return [json.loads(line) for line in lines]
-
-
-@pytest.fixture(scope="session")
-def examples():
-    """For each task: labels, texts and their answers."""
-    tickets, news = _sample("tickets-train.jsonl")[:60], _sample("news-train.jsonl")[:60]
-    texts, topics = [row["text"] for row in tickets], [row["label"] for row in tickets]
-    several = [[row["label"], *["question"] * ("?" in row["text"])] for row in tickets]
-    entities = sorted({span["label"] for row in news for span in row["spans"]})
-    tokens = [row["text"].split() for row in news]
-    cases = [["upper" if word[0].isupper() else "lower" for word in words] for words in tokens]
-    return {
-        "classify": (sorted(set(topics), reverse=True), texts, topics),
-        "multilabel": (["question", *sorted(set(topics))], texts, several),
-        "spans": (entities, [row["text"] for row in news], [row["spans"] for row in news]),
-        "tags": (["upper", "lower"], tokens, cases),
-    }
-
-
-@pytest.fixture(scope="session")
-def taught(examples):
-    """A learner on the task's texts that has been told the first `count` answers."""
-
-    def teach(task, student=None, count=40):
-        labels, texts, answers = examples[task]
-        learner = Learner(texts, labels, task=task, student=student, encoder="offline", strategy="margin")
-        for index in range(count):
-            learner.tell(index, answers[index])
-        return learner
-
-    return teach
 
 
 @pytest.fixture
