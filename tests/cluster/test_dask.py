@@ -219,7 +219,8 @@ def test_predicting_streams_in_order_and_outlives_a_worker(cluster, small_shards
         found = list(islice(endless, 100))
         cluster.kill_the_holder()
         found += islice(endless, 200)
-    assert found == list(stream(model, map(item, range(300))))
+    # Endless here too, so that the last shard is the same: rounding follows the size of a batch.
+    assert found == list(islice(stream(model, map(item, count())), 300))
     assert next(numbers) <= 300 + 4 * 10  # two shards of ten for each worker
 
 
