@@ -13,6 +13,14 @@ def test_constant_columns_and_tiny_pools_stay_finite(shape, by_word, rng):
     assert np.isfinite(transform(np.vstack([sample, rng.normal(size=shape)]))).all()
 
 
+@pytest.mark.parametrize("by_word", [False, True])
+@pytest.mark.parametrize("rows", [20, 200])
+def test_constant_columns_hold_no_rounding_noise_for_a_scaler_to_blow_up(rows, by_word, rng):
+    sample = rng.normal(size=(rows, 64)).astype(np.float16)
+    sample[:, [7, 30]] = 0, 3
+    assert not Transform.fit(sample, by_word=by_word)(sample)[:, [7, 30]].any()
+
+
 def test_word_flags_pass_unchanged_and_the_rest_gets_one_length(rng):
     sample = np.c_[rng.normal(size=(5000, 40)), rng.integers(2, size=(5000, 3))]
     result = Transform.fit(sample, by_word=True, flags=3)(sample)

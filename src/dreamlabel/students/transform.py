@@ -94,7 +94,10 @@ def _favour_main_axes(centred: np.ndarray) -> np.ndarray:
         return np.eye(dimension)
     # A small sample says little about the axes that it misses, so they keep some weight.
     variances = np.maximum(variances, 0) + variances.mean() * dimension / (4 * count)
-    return (axes * (variances / variances[-1]) ** AXIS_POWER) @ axes.T
+    weighting = (axes * (variances / variances[-1]) ** AXIS_POWER) @ axes.T
+    # A constant column mixes with no other. Rounding says otherwise, and a user's scaler would learn from it.
+    varies = centred.any(axis=0)
+    return weighting * (np.outer(varies, varies) | np.eye(dimension, dtype=bool))
 
 
 def _pull_to_neighbours(rows: np.ndarray, pull: float) -> np.ndarray:
