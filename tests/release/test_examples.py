@@ -2,10 +2,12 @@
 
 import csv
 import json
+import os
 import re
 import shlex
 import shutil
 from pathlib import Path
+from unittest.mock import patch
 
 import openpyxl
 import pytest
@@ -92,7 +94,8 @@ def scheduler():
     from distributed import LocalCluster
 
     settings = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": None}
-    with LocalCluster(n_workers=1, threads_per_worker=1, **settings) as cluster:
+    # Dask sets its workers' thread limits in this process's environment, which later tests' programs inherit.
+    with patch.dict(os.environ), LocalCluster(n_workers=1, threads_per_worker=1, **settings) as cluster:
         yield cluster.scheduler_address
 
 
