@@ -42,6 +42,10 @@ def test_a_byte_order_mark_is_dropped_under_a_given_encoding(load):
     assert load("a.txt", "\ufeffhello", encoding="utf-8").texts == ["hello"]
 
 
+def test_a_file_that_was_given_its_byte_order_mark_twice_loses_both(load):
+    assert load("a.txt", "\ufeffhello".encode("utf-8-sig")).texts == ["hello"]
+
+
 @pytest.mark.parametrize(
     ("name", "content", "options", "message"),
     [

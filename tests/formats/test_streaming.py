@@ -72,6 +72,26 @@ def test_the_encoding_is_found_far_down(load, encoding, text, plain_lines):
     assert load("late.txt", "\n".join(lines).encode(encoding)).texts == lines
 
 
+def test_the_encoding_is_found_far_along_one_line(load):
+    line = f"{PLAIN_LINE} " * 300 + "Заказ пришёл поздно, и никто не ответил. " * 20
+    assert load("late.txt", line.encode("cp1251")).texts == [line]
+
+
+@pytest.mark.parametrize("encoding", ["utf-16", "utf-32"])
+def test_a_script_whose_bytes_pass_for_ascii_keeps_its_byte_order_mark(load, encoding):
+    lines = ["พัสดุของฉันยังมาไม่ถึง" * (20 + number) for number in range(30)]
+    assert load("a.txt", "\n".join(lines).encode(encoding)).texts == lines
+
+
+@pytest.mark.parametrize("name", ["a.jsonl", "a.json", "wrapped.json"])
+def test_json_may_be_cut_anywhere(name, tmp_path, monkeypatch):
+    (path := tmp_path / name).write_bytes(SAMPLES[name].encode())
+    whole = outcome(path)
+    for size in range(1, 60):
+        monkeypatch.setattr(source, "_PIECE", size)
+        assert outcome(path) == whole
+
+
 def test_shifts_between_long_runs_of_ascii_are_seen(load):
     lines = ["注文は遅れて届きました。" * 6 + f" {PLAIN_LINE[: 100 + number]}." for number in range(100)]
     assert load("shifts.txt", "\n".join(lines).encode("iso-2022-jp")).texts == lines

@@ -1,119 +1,86 @@
-"""Bytes as text, a piece at a time."""
+"""Bytes as text, a line at a time."""
 
-import codecs
 import re
 from collections.abc import Iterable, Iterator
-from functools import partial
-from io import IncrementalNewlineDecoder
+from io import BufferedIOBase, TextIOWrapper
 from itertools import chain
 
 import chardet
 
+from dreamlabel.core.chunks import chunks as batches
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.formats.base import Notes
 
 _NOT_ASCII = re.compile("[^\0-\x7f]")
-# ISO-2022-JP is ASCII but for its shifts, "ESC $" and "ESC (". A terminal's codes are no shifts.
-_PLAIN_RUN = re.compile(rb"(?:[^\0\x1b\x80-\xff]++|\x1b(?![$(])|\x1b\(B(?=\x1b\[))++")
-_CONTEXT = 40  # bytes that are kept at each end of such a run
-_OPENING = 4096  # bytes, among which a mark or a declaration would be
-# A short text fits many code pages, so only the web's and Excel for Mac's are candidates.
-# Plain ASCII with a "+" or a "~{" in it can pass for utf-7 or hz.
-_detect = partial(
-    chardet.detect,
-    prefer_superset=True,
-    encoding_era=chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC,
-    exclude_encodings=[
-        "utf-7",
-        "hz",
-        "mac-cyrillic",
-        "mac-greek",
-        "mac-iceland",
-        "mac-latin2",
-        "mac-turkish",
-    ],
-)
+_STRETCH = re.compile(rb"(?s).{1,200}\S*")  # it ends at a space, so never inside a character
+# A short text fits many code pages, so of the old ones only Excel for Mac's is a candidate.
+_ERAS = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
+_RARE = ["mac-cyrillic", "mac-greek", "mac-iceland", "mac-latin2", "mac-turkish"]
+_ADVICE = "The file is binary or damaged, or it needs another --encoding, such as cp1252."
 
 
-def detect(chunks: Iterator[bytes]) -> str:
-    """chardet weighs only the first bytes that it is shown, so what fits every encoding is left out."""
-    sample = b""
-    while len(sample) <= chardet.DEFAULT_MAX_BYTES and (chunk := next(chunks, b"")):
-        is_plain = sample and chunk.isascii() and b"\x1b" not in chunk  # far quicker than the pattern
-        sample += _ends(chunk) if is_plain else chunk
-        sample = sample[:_OPENING] + _PLAIN_RUN.sub(lambda run: _ends(run[0]), sample[_OPENING:])
-    # chardet names none for a binary file, but also for a text that begins like one, as "BMW" does.
-    found = _detect(sample)["encoding"] or "utf-8"
-    if _is_unicode(found):
-        return found
-    # For one stray byte it gives up on UTF-8, and a code page would garble every other line.
+def detect(chunks: Iterable[bytes]) -> str:
+    """chardet weighs only the first bytes that it is shown, so it gets those that tell, however far down."""
+    stretches = filter(_tells, chain.from_iterable(map(_STRETCH.findall, filter(_tells, chunks))))
+    sample = b"".join(next(batches(stretches, chardet.DEFAULT_MAX_BYTES, len), []))
+    # UTF-8 with a stray byte is refused at that byte: a code page would garble every other line.
     letters = _NOT_ASCII.findall(sample.decode("utf-8", "replace"))
-    return "utf-8" if 3 * letters.count("\ufffd") < len(letters) else found
+    if 3 * letters.count("\ufffd") < len(letters) and b"\0" not in sample:
+        return "utf-8"
+    found = chardet.detect(sample, prefer_superset=True, encoding_era=_ERAS, exclude_encodings=_RARE)
+    return found["encoding"] or "utf-8"
 
 
-def decoded(chunks: Iterator[bytes], encoding: str, name: str) -> Iterator[str]:
-    """No piece is empty, or ends between the two characters of a line end."""
-    first, line = next(chunks, b""), 1
-    decoder = IncrementalNewlineDecoder(_decoder(encoding, first), translate=False)
-    for chunk in chain([first], chunks, [b""]):
-        state = decoder.getstate()
-        try:
-            piece = decoder.decode(chunk, final=not chunk)
-        except UnicodeDecodeError as error:
-            decoder.setstate(state)
-            sound = decoder.decode(chunk[: max(0, len(chunk) - len(error.object) + error.start)])
-            line += line_ends(sound) + decoder.getstate()[1] % 2  # the last bit is a "\r" held back
-            raise DreamlabelError(
-                f"{name}, line {line}: the byte 0x{error.object[error.start]:02x} is not valid {encoding}. "
-                "The file is binary or damaged, or it needs another --encoding, such as cp1252."
-            ) from None
-        except UnicodeError:
-            raise _unknown(encoding) from None
-        if (position := piece.find("\0")) >= 0:
-            raise DreamlabelError(
-                f"{name}, line {line + line_ends(piece[:position])}: holds a NUL byte. "
-                "The file is binary or damaged, or it needs another --encoding."
-            )
-        line += line_ends(piece)
-        if piece:
+def decoded(chunks: Iterator[bytes], encoding: str, name: str, longest: int) -> Iterator[str]:
+    """Each line with its line end. One of over `longest` characters comes in pieces."""
+    text, line = _as_text(chunks, encoding), 1
+    try:
+        while piece := text.readline(longest):
+            if "\0" in piece:
+                raise DreamlabelError(f"{name}, line {line}: holds a NUL byte. {_ADVICE}")
+            line += piece[-1] in "\r\n"
             yield piece
+    except UnicodeDecodeError as error:
+        line += line_ends(error.object[: error.start].decode(error.encoding, "ignore"))
+        fault = f"the byte 0x{error.object[error.start]:02x} is not valid {encoding}"
+        raise DreamlabelError(f"{name}, line {line}: {fault}. {_ADVICE}") from None
 
 
 def note_guess(encoding: str, pieces: Iterable[str], name: str, notes: Notes) -> None:
     guess = f"Encoding: {encoding}, a guess"
     # A folder may have thousands of such files.
-    if _is_unicode(encoding) or any(line.startswith(guess) for line in notes.lines):
+    if encoding.lower().startswith("utf") or any(line.startswith(guess) for line in notes.lines):
         return
-    for piece in pieces:
-        if not piece.isascii() and (found := _NOT_ASCII.search(piece)):
-            shown = shorten(" ".join(piece[max(0, found.start() - 12) : found.start() + 12].split()))
-            notes.add(f"{guess}, which reads {shown} in {name}. If letters look wrong, set --encoding.")
-            return
+    if found := next(filter(None, map(_NOT_ASCII.search, pieces)), None):
+        shown = shorten(" ".join(found.string[max(0, found.start() - 12) : found.start() + 12].split()))
+        notes.add(f"{guess}, which reads {shown} in {name}. If letters look wrong, set --encoding.")
 
 
 def line_ends(text: str) -> int:
     return text.count("\n") + text.count("\r") - text.count("\r\n")
 
 
-def _is_unicode(encoding: str) -> bool:
-    return encoding.lower().startswith("utf")
+def _tells(content: bytes) -> bool:
+    """Plain ASCII fits every encoding. UTF-16 has NULs, and ISO-2022-JP shifts with ESC $."""
+    return not content.isascii() or b"\0" in content or b"\x1b$" in content
 
 
-def _ends(run: bytes) -> bytes:
-    """What goes is a multiple of four bytes, so that UTF-16 and UTF-32 stay in step."""
-    return run[:_CONTEXT] + run[_CONTEXT + max(0, len(run) - 2 * _CONTEXT) // 4 * 4 :]
+class _Stream(BufferedIOBase):
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = filter(None, chunks)
+
+    def readable(self) -> bool:
+        return True
+
+    def read1(self, size: int = -1) -> bytes:
+        return next(self._chunks, b"")
 
 
-def _decoder(encoding: str, opening: bytes) -> codecs.IncrementalDecoder:
+def _as_text(chunks: Iterator[bytes], encoding: str) -> TextIOWrapper:
+    first = next(chunks, b"")
     try:
-        mark = "".encode(encoding)  # also refuses a codec that is not for text, such as base64
-        decoder = codecs.getincrementaldecoder(encoding)()
+        mark = "".encode(encoding)  # UTF-16 insists on one
+        opening = first if first.startswith((mark, mark[::-1])) else mark + first
+        return TextIOWrapper(_Stream(chain([opening], chunks)), encoding, newline="")  # type: ignore[type-var]
     except (LookupError, ValueError):
-        raise _unknown(encoding) from None
-    if not opening.startswith((mark, mark[::-1])):
-        decoder.decode(mark)  # or UTF-16 would insist on one
-    return decoder
-
-
-def _unknown(encoding: str) -> DreamlabelError:
-    return DreamlabelError(f"unknown --encoding {shorten(encoding)}. Try utf-8 or cp1252.")
+        raise DreamlabelError(f"unknown --encoding {shorten(encoding)}. Try utf-8 or cp1252.") from None

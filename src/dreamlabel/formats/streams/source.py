@@ -7,12 +7,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from io import StringIO
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO, Self, cast
 from weakref import finalize
 
+from dreamlabel.core.chunks import chunks as batches
 from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.formats import base
 from dreamlabel.formats.base import Notes
@@ -21,10 +23,8 @@ from dreamlabel.formats.streams import decoding
 LARGEST_FILE = 2 * 1024**3  # bytes, once unpacked
 _HEAD_CHARACTERS = 200_000
 CHUNK = 1024**2
-# Not str.splitlines, which also breaks at characters that belong to a text, such as U+2028.
-_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_PIECE = 2**18  # characters
 _FENCE = re.compile(r"\s*(```\w*)[ \t]*[\r\n]")
-_CLOSING_FENCE = "\n```"
 
 Chunks = Callable[[], Iterator[bytes]]  # each call starts from the beginning
 
@@ -32,24 +32,20 @@ Chunks = Callable[[], Iterator[bytes]]  # each call starts from the beginning
 @dataclass(frozen=True)
 class Source:
     name: str
-    pieces: Callable[[], Iterator[str]]  # each call starts from the beginning
+    read: Callable[[int], Iterator[str]]  # the lines from the beginning, each cut up at so many characters
 
     def place(self, line: int) -> str:
         return f"{self.name}, line {line}"
 
+    def pieces(self) -> Iterator[str]:
+        """The text in pieces of bounded size, however long its lines are."""
+        return map("".join, batches(self.read(_PIECE), _PIECE, len))
+
     def lines(self) -> Iterator[str]:
         """Each line, with its line end."""
-        begun, done = "", 0
-        for piece in filter(None, self.pieces()):
-            lines = _LINE.findall(piece)
-            begun += lines[0]
-            self.check_row(len(begun), done + 1, "line")
-            lines[0] = begun
-            begun = "" if lines[-1].endswith(("\r", "\n")) else lines.pop()
-            done += len(lines)
-            yield from lines
-        if begun:
-            yield begun
+        for number, line in enumerate(self.read(base.LONGEST_ROW + 1), 1):
+            self.check_row(len(line), number, "line")
+            yield line
 
     def check_row(self, characters: int, line: int, what: str) -> None:
         if characters > base.LONGEST_ROW:
@@ -63,37 +59,33 @@ class Source:
 
     def head(self) -> "Excerpt":
         """The first lines, from which a layout is judged."""
-        text = ""
-        for piece in self.pieces():
-            if len(text := text + piece) > _HEAD_CHARACTERS:
-                start = text[:_HEAD_CHARACTERS]
-                return Excerpt.of(self.name, start[: start.rfind("\n") + 1] or start)
+        text = next(self.pieces(), "")
+        if len(text) > _HEAD_CHARACTERS:
+            text = text[: text.rfind("\n", 0, _HEAD_CHARACTERS) + 1 or _HEAD_CHARACTERS]
         return Excerpt.of(self.name, text)
 
     def without(self, start: int, stop: int) -> "Source":
         """With these characters cut out."""
 
-        def pieces() -> Iterator[str]:
+        def read(longest: int) -> Iterator[str]:
             at = 0
-            for piece in self.pieces():
-                yield piece[: max(0, start - at)] + piece[max(0, stop - at) :]
-                at += len(piece)
+            for line in self.read(longest):
+                if kept := line[: max(0, start - at)] + line[max(0, stop - at) :]:
+                    yield kept
+                at += len(line)
 
-        return Source(self.name, pieces)
+        return Source(self.name, read)
 
     def unfenced(self) -> "Source":
         """Without the ``` lines that a table brings along from a chat. The others keep their numbers."""
         if (opening := _FENCE.match(self.head().text)) is None:
             return self
-        length, end, tail, ending = 0, 0, "", ""
-        for piece in self.pieces():
-            length, tail = length + len(piece), tail[-len(_CLOSING_FENCE) :] + piece
-            if piece.strip():
-                ending = tail.rstrip()
-                end = length - len(tail) + len(ending)
-        if not ending.endswith(_CLOSING_FENCE):
-            return self
-        return self.without(end - 3, length).without(*opening.span(1))
+        length, closing, last = 0, 0, ""
+        for line in self.read(_PIECE):
+            if line.strip():
+                closing, last = length, line
+            length += len(line)
+        return self.without(closing, length).without(*opening.span(1)) if last.rstrip() == "```" else self
 
 
 @dataclass(frozen=True)
@@ -104,7 +96,7 @@ class Excerpt(Source):
 
     @classmethod
     def of(cls, name: str, text: str) -> Self:
-        return cls(name, lambda: iter([text]), text)
+        return cls(name, lambda _: StringIO(text, newline=""), text)
 
 
 def is_gzipped(path: Path) -> bool:
@@ -125,25 +117,26 @@ def checked(chunks: Chunks, name: str, given: str | None, notes: Notes) -> Sourc
     """All of it is decoded once, so that a fault far down is told before any layout is judged."""
     encoding = given or decoding.detect(chunks())
 
-    def pieces() -> Iterator[str]:
-        rest = decoding.decoded(chunks(), encoding, name)
-        return chain([next(rest, "").removeprefix("\ufeff")], rest)
+    def read(longest: int) -> Iterator[str]:
+        rest = decoding.decoded(chunks(), encoding, name, longest)
+        return chain([next(rest, "").lstrip("\ufeff")], rest)
 
-    if not sum(bool(piece.strip()) for piece in pieces()):
+    source = Source(name, read)
+    if not sum(bool(piece.strip()) for piece in source.pieces()):
         raise DreamlabelError(f"{name}: the file is empty.")
     if not given:
-        decoding.note_guess(encoding, pieces(), name, notes)
-    return Source(name, pieces)
+        decoding.note_guess(encoding, source.pieces(), name, notes)
+    return source
 
 
 def load_text(path: Path, given: str | None, notes: Notes, *, keeps_mark: bool = False) -> str:
     """One file among a folder's. It may be empty."""
     chunks = list(_located_chunks(path))
-    encoding = given or decoding.detect(iter(chunks))
-    text = "".join(decoding.decoded(iter(chunks), encoding, str(path)))
+    encoding = given or decoding.detect(chunks)
+    text = "".join(decoding.decoded(iter(chunks), encoding, str(path), _PIECE))
     if not given:
         decoding.note_guess(encoding, [text], str(path), notes)
-    return text if keeps_mark else text.removeprefix("\ufeff")
+    return text if keeps_mark else text.lstrip("\ufeff")
 
 
 def check_size(size: int) -> None:
