@@ -6,13 +6,13 @@ from functools import partial
 from typing import TextIO
 
 from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.formats import json_text
 from dreamlabel.formats.base import Found, Output, Request, Row
-from dreamlabel.formats.exchange.recognition import tool_of
 from dreamlabel.formats.streams.source import Excerpt, Source
+from dreamlabel.formats.tables import json_rows
 from dreamlabel.formats.tables.columns import ANSWER_KEY
 from dreamlabel.formats.tables.fields import Fields, PlacedFields, read_entries
 from dreamlabel.formats.tables.native import own_objects, spooled
+from dreamlabel.formats.tables.recognition import tool_of
 
 _OPENING = re.compile(r'\s*(?:(?:\[\s*)?\{\s*"[^"\n]*"\s*:|\[\s*"[^\n]*"\s*(?:,\s*"|\]\s*\Z))')
 
@@ -34,7 +34,7 @@ def write(
 
 def _own_entries(source: Source, request: Request) -> Iterator[PlacedFields]:
     """Other tools' keys look like ours but mean something else: a rejected label, offsets in UTF-16 units."""
-    for place, fields in json_text.entries(source):
+    for place, fields in json_rows.entries(source):
         if (tool := tool_of(fields)) and request.options.format is None:
             raise DreamlabelError(
                 f"{place}: this row is in the {tool} format, unlike the first ones. "

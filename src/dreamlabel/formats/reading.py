@@ -7,14 +7,14 @@ from pathlib import Path
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.tasks import get_task
-from dreamlabel.formats import conll, folder, json_text, jsonl
+from dreamlabel.formats import conll, folder, jsonl
 from dreamlabel.formats.base import DEFAULT_OPTIONS, HEAD_ROWS, Found, Reading, ReadOptions, Record, Request
 from dreamlabel.formats.conll import universal
-from dreamlabel.formats.exchange.recognition import tool_of
 from dreamlabel.formats.registry import FORMATS, PathFormat, TextFormat, by_extension, by_name, extensions
 from dreamlabel.formats.streams import archive, source
 from dreamlabel.formats.streams.source import Source, extension
-from dreamlabel.formats.tables import parquet
+from dreamlabel.formats.tables import json_rows, parquet
+from dreamlabel.formats.tables.recognition import tool_of
 from dreamlabel.formats.tables.workbook.reader import OLD_MAGIC
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -101,7 +101,7 @@ def _only_member(path: Path, request: Request) -> tuple[Path, Source]:
 
 
 def _tool(text: Source, request: Request) -> str | None:
-    head = islice(json_text.entries(text), HEAD_ROWS)
+    head = islice(json_rows.entries(text), HEAD_ROWS)
     if tool := next(filter(None, (tool_of(fields) for _, fields in head)), None):
         request.notes.add(f"Format: {tool}, by the contents (--format sets another).")
     return tool

@@ -8,11 +8,12 @@ from typing import TextIO
 
 from dreamlabel.core.errors import unknown
 from dreamlabel.core.tasks import TASKS
-from dreamlabel.formats import conll, folder, json_text, jsonl, prefixed, text
+from dreamlabel.formats import conll, folder, jsonl, prefixed, text
 from dreamlabel.formats.base import Found, Output, Request, Row
 from dreamlabel.formats.conll import universal
 from dreamlabel.formats.exchange import brat, docbin, doccano, hugging_face, prodigy
 from dreamlabel.formats.exchange.label_studio import tasks as label_studio
+from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.streams.source import Excerpt, Source
 from dreamlabel.formats.tables import delimited, parquet, workbook
 

@@ -10,9 +10,9 @@ from dreamlabel.core.bio import OUTSIDE, is_entity_tag
 from dreamlabel.core.errors import DreamlabelError, located, shorten, unknown
 from dreamlabel.core.items import Item, Range
 from dreamlabel.core.tasks import get_task
-from dreamlabel.formats import json_text
 from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
 from dreamlabel.formats.conll.reader import NO_TAG, predicted_line
+from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.streams.source import Excerpt, Source
 from dreamlabel.formats.tables.answers import entities
 from dreamlabel.formats.tables.native import MARKS, other_fields

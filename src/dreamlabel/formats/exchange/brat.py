@@ -12,11 +12,12 @@ from typing import TextIO
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.items import Item, Span
 from dreamlabel.core.tasks import get_task
-from dreamlabel.formats import json_text
 from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
 from dreamlabel.formats.exchange import records
 from dreamlabel.formats.folder import files_in
+from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.streams.source import Excerpt, Source, load_text
+from dreamlabel.formats.tables import json_rows
 from dreamlabel.formats.tables.fields import Fields
 from dreamlabel.formats.tables.native import marks
 from dreamlabel.formats.tables.values import as_text, plain
@@ -124,7 +125,7 @@ def _listed(path: Path, request: Request) -> dict[str, Fields]:
     if not path.is_file():
         return {}
     source = Excerpt.of(str(path), load_text(path, "utf-8", request.notes))
-    return {str(fields.get("file")): fields for _, fields in json_text.entries(source)}
+    return {str(fields.get("file")): fields for _, fields in json_rows.entries(source)}
 
 
 def _spans(standoff: Source, text: str, request: Request) -> Iterator[Span]:

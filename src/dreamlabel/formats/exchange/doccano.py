@@ -6,11 +6,12 @@ from typing import Any, TextIO
 from dreamlabel.core.errors import DreamlabelError, located, shorten, unknown
 from dreamlabel.core.items import Span
 from dreamlabel.core.tasks import get_task
-from dreamlabel.formats import json_text
 from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
 from dreamlabel.formats.exchange import records
 from dreamlabel.formats.exchange.offsets import Utf16, span_of
+from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.streams.source import Source
+from dreamlabel.formats.tables import json_rows
 from dreamlabel.formats.tables.fields import Fields, PlacedFields
 from dreamlabel.formats.tables.native import marks, other_fields
 from dreamlabel.formats.whole_rows import whole_rows
@@ -21,7 +22,7 @@ _OWN_KEYS = ("Comments", "relations", "annotation_approver", _ANSWERED)
 
 
 def read(source: Source, request: Request) -> Found:
-    entries = list(json_text.entries(source))
+    entries = list(json_rows.entries(source))
     if not entries:
         return request.task or "classify", iter(())
     options = request.options

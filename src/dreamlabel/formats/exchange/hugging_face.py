@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from dreamlabel.core.tasks import get_task
-from dreamlabel.formats import json_text
 from dreamlabel.formats.base import Output, Row
+from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.tables.columns import ANSWER_KEY
 from dreamlabel.formats.tables.fields import Fields
 from dreamlabel.formats.tables.native import Spool, marks, spooled

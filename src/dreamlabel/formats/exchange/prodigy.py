@@ -7,14 +7,15 @@ from typing import Any, TextIO
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.items import Item, Range, Span
 from dreamlabel.core.tasks import get_task
-from dreamlabel.formats import json_text
 from dreamlabel.formats.base import Found, Output, Record, Request, Row
 from dreamlabel.formats.exchange import records
 from dreamlabel.formats.exchange.offsets import MisplacedSpan, Utf16, placed, span_of, without_overlaps
-from dreamlabel.formats.exchange.recognition import VERDICTS
+from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.streams.source import Source
+from dreamlabel.formats.tables import json_rows
 from dreamlabel.formats.tables.fields import Fields, PlacedFields
 from dreamlabel.formats.tables.native import marks, other_fields
+from dreamlabel.formats.tables.recognition import VERDICTS
 from dreamlabel.formats.tables.values import as_text
 from dreamlabel.formats.tokens import align, by_word, split_at_edges, with_spaces
 from dreamlabel.formats.whole_rows import whole_rows
@@ -28,7 +29,7 @@ _NOT_TAKEN = {
 
 
 def read(source: Source, request: Request) -> Found:
-    entries = list(json_text.entries(source))
+    entries = list(json_rows.entries(source))
     if not entries:
         return request.task or "classify", iter(())
     if request.options.label is not None and not request.options.skips_labels:

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
-from dreamlabel.formats import json_text
 from dreamlabel.formats.base import Found, Notes, Output, Request, Row
-from dreamlabel.formats.streams import source
+from dreamlabel.formats.streams import json_text, source
+from dreamlabel.formats.streams.json_text import DEEPEST, TOO_DEEP
 from dreamlabel.formats.tables.columns import ANSWER_KEY, check_width
 from dreamlabel.formats.tables.fields import Fields, PlacedFields, read_entries
 from dreamlabel.formats.tables.native import Spool, own_objects, spooled
 from dreamlabel.formats.tables.table import distinct_names
-from dreamlabel.formats.tables.values import DEEPEST, TOO_DEEP, plain
+from dreamlabel.formats.tables.values import plain
 
 MAGIC = b"PAR1"
 _BATCH_ROWS = 4096

@@ -12,10 +12,9 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Range, Span
 from dreamlabel.core.ranges import contains
 from dreamlabel.core.words import split_words
+from dreamlabel.formats.streams.json_text import DEEPEST, TOO_DEEP
 
-DEEPEST = 50  # lists and objects inside each other
 MOST_TYPED_SPANS = 200
-TOO_DEEP = f"lists and objects are nested more than {DEEPEST} deep, which is the limit."
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _LIST_START = re.compile(r"""\s*\[\s*[\[\](){"'\d]""")

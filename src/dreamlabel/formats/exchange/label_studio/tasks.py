@@ -5,13 +5,14 @@ from typing import Any, TextIO
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten, unknown
 from dreamlabel.core.tasks import get_task
-from dreamlabel.formats import json_text
 from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
 from dreamlabel.formats.exchange import records
 from dreamlabel.formats.exchange.label_studio.config import CONTROL, TEXT, write_config
 from dreamlabel.formats.exchange.label_studio.results import from_result, parts_of, result_type, to_result
 from dreamlabel.formats.exchange.offsets import MisplacedSpan
+from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.streams.source import Source
+from dreamlabel.formats.tables import json_rows
 from dreamlabel.formats.tables.fields import Fields, PlacedFields
 from dreamlabel.formats.tables.native import other_fields
 from dreamlabel.formats.tables.values import as_text
@@ -21,7 +22,7 @@ CONFIG_ENDING = ".config.xml"
 
 
 def read(source: Source, request: Request) -> Found:
-    entries = list(json_text.entries(source))
+    entries = list(json_rows.entries(source))
     if not entries:
         return request.task or "classify", iter(())
     parts: list[Fields] = []

@@ -1,20 +1,21 @@
-"""The values in a JSON text, however they are laid out: one a line, in an array, or in one document."""
+"""The values in a JSON text, however they are laid out: one a line, in an array, or in one document.
+
+The standard library parses each one. ijson would refuse NaN, and silently turn half an emoji into "?".
+"""
 
 import json
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from itertools import chain, count, islice
+from itertools import count
 from typing import Any, TextIO
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
-from dreamlabel.formats.exchange.recognition import tool_of
 from dreamlabel.formats.streams.decoding import line_ends
 from dreamlabel.formats.streams.source import Source
-from dreamlabel.formats.tables.columns import is_text_name
-from dreamlabel.formats.tables.fields import Fields, PlacedFields
-from dreamlabel.formats.tables.objects import as_fields
-from dreamlabel.formats.tables.values import TOO_DEEP
+
+DEEPEST = 50  # lists and objects inside each other
+TOO_DEEP = f"lists and objects are nested more than {DEEPEST} deep, which is the limit."
 
 # Files joined end to end keep their byte order marks, and lines cut from an array their commas.
 # People add comment lines.
@@ -22,22 +23,6 @@ _GAP = re.compile(r"(?:[\s\ufeff,]+|(?://|#)[^\r\n]*)*+")
 # Legal inside a JSON string, but a line end to Python's splitlines and to some editors.
 _LINE_BREAKS = re.compile("[\x85\u2028\u2029]")
 _LONGEST_TOKEN = 16  # of those that a cut can spoil unseen, as in -Infinity or an escaped emoji
-_ROWS = {"data", "rows", "items", "records", "results", "examples", "documents"}
-_ITEM_KEYS = {"tokens", "spans", "entities"}
-
-
-def entries(source: Source) -> Iterator[PlacedFields]:
-    """Each object or text, with its place."""
-    found = _values(source)
-    head = list(islice(found, 2))
-    with located(source.name):
-        rows = _rows_of(head[0][1]) if len(head) == 1 and _opening(source) == "{" else None
-    if rows is not None:
-        head = [(f"{source.name}, item {number}", row) for number, row in enumerate(rows, 1)]
-    for place, value in chain(head, found):
-        with located(place):
-            fields = as_fields(value)
-        yield place, fields
 
 
 def one_line(value: Any) -> str:
@@ -45,7 +30,7 @@ def one_line(value: Any) -> str:
     return _LINE_BREAKS.sub(lambda found: f"\\u{ord(found.group()):04x}", line)
 
 
-def write_lines(stream: TextIO, objects: Iterable[Fields]) -> int:
+def write_lines(stream: TextIO, objects: Iterable[Any]) -> int:
     written = 0
     for fields in objects:
         stream.write(one_line(fields) + "\n")
@@ -53,7 +38,7 @@ def write_lines(stream: TextIO, objects: Iterable[Fields]) -> int:
     return written
 
 
-def write_array(stream: TextIO, objects: Iterable[Fields]) -> int:
+def write_array(stream: TextIO, objects: Iterable[Any]) -> int:
     written = 0
     stream.write("[")
     for fields in objects:
@@ -132,11 +117,8 @@ class _Cursor:
         return bool(more)
 
 
-def _opening(source: Source) -> str:
-    return next(filter(None, map(str.lstrip, source.pieces())), "")[:1]
-
-
-def _values(source: Source) -> Iterator[tuple[str, Any]]:
+def values(source: Source) -> Iterator[tuple[str, Any]]:
+    """Each value with its place. The items of an array come one by one."""
     cursor, numbers = _Cursor(source.pieces()), count(1)
     in_array = has_bare_texts = False
     ahead = cursor.skip()
@@ -162,8 +144,8 @@ def _values(source: Source) -> Iterator[tuple[str, Any]]:
         )
 
 
-def _once_each(pairs: list[tuple[str, Any]]) -> Fields:
-    fields: Fields = {}
+def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
     for key, value in pairs:
         if fields.setdefault(key, value) != value and value is not fields[key]:
             raise DreamlabelError(f"the key {shorten(key)} is there twice, with different values.")
@@ -186,57 +168,3 @@ def _explained(cursor: _Cursor) -> Iterator[None]:
         raise
     except ValueError:
         raise DreamlabelError("a number has too many digits. Put it in quotes.") from None
-
-
-def _rows_of(document: Fields) -> list[Any] | None:
-    """The rows of a table that is one object, as APIs and pandas write it. None if the object is an item."""
-    if not document or document.keys() & _ITEM_KEYS or tool_of(document):
-        return None
-    parts = list(document.values())
-    names, data = document.get("columns"), document.get("data")
-    if _all(names, str) and _all(data, list):
-        if any(len(row) != len(document["columns"]) for row in document["data"]):
-            raise DreamlabelError('a row of "data" does not have a value for each of the "columns".')
-        return [dict(zip(document["columns"], row, strict=True)) for row in document["data"]]
-    if _all(parts, dict):
-        if any(map(is_text_name, document)) and all(part.keys() == parts[0].keys() for part in parts):
-            return [{name: column[key] for name, column in document.items()} for key in parts[0]]
-        if all(any(map(is_text_name, part)) for part in parts):
-            return [{"id": key} | part for key, part in document.items()]
-    are_columns = (
-        _all(parts, list) and len(set(map(len, parts))) == 1 and not any(_all(part, dict) for part in parts)
-    )
-    if are_columns and (len(parts) == 1 or any(map(_names_texts, document))):
-        return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
-    if any(isinstance(document.get(key), str) for key in ("text", "id")):
-        return None  # an item, which may have a list among its columns
-    return _wrapped_rows(document)
-
-
-def _wrapped_rows(document: Fields) -> list[Any] | None:
-    """The one list of texts in an object. Where several may hold texts, none is picked."""
-    found: dict[str, list[Any]] = {}
-    has_own_text = any(is_text_name(key) and isinstance(part, str) for key, part in document.items())
-    for key, part in document.items():
-        if isinstance(part, dict):
-            if key in _ROWS and (rows := _wrapped_rows(part)):
-                found[key] = rows
-        elif _all(part, dict) or _all(part, str):
-            holds_texts = _all(part, dict) and any(map(is_text_name, part[0])) and not has_own_text
-            if key in _ROWS or holds_texts or (_all(part, str) and _names_texts(key)):
-                found[key] = part
-    if not found and not has_own_text:
-        found = {key: part for key, part in document.items() if _all(part, dict) or _all(part, str)}
-    if len(found) > 1:
-        raise DreamlabelError(
-            f"the object holds several lists, {shorten(list(found))}. Save each as its own file."
-        )
-    return next(iter(found.values()), None)
-
-
-def _names_texts(key: str) -> bool:
-    return is_text_name(key) or is_text_name(key.removesuffix("s"))
-
-
-def _all(value: Any, kind: type) -> bool:
-    return isinstance(value, list) and bool(value) and all(isinstance(inner, kind) for inner in value)
