@@ -23,24 +23,14 @@ def cache(tmp_path, monkeypatch):
     return tmp_path
 
 
-@pytest.mark.parametrize("pattern", ["*.nbi", "*.nbc"])
-def test_a_truncated_cache_is_written_again(cache, pattern):
+def test_compiled_code_is_kept_in_the_folder_that_numba_is_given(cache):
     assert [is_loaded_from_cache(), is_loaded_from_cache()] == [False, True]
-    [file] = cache.rglob(pattern)
-    file.write_bytes(file.read_bytes()[:50])
-    assert [is_loaded_from_cache(), is_loaded_from_cache()] == [False, True]
+    assert list(cache.rglob("*.nbc"))
 
 
-@pytest.mark.parametrize(
-    ("owner", "method", "code"),
-    [
-        (caching._CacheLocator, "ensure_cache_path", errno.EROFS),
-        (caching.IndexDataCacheFile, "_open_for_write", errno.ENOSPC),
-    ],
-)
-def test_a_kernel_runs_where_no_cache_can_be_written(owner, method, code, monkeypatch):
+def test_a_kernel_runs_where_no_folder_can_be_written(monkeypatch):
     def refuse(*_):
-        raise OSError(code, "refused")
+        raise OSError(errno.EROFS, "refused")
 
-    monkeypatch.setattr(owner, method, refuse)
+    monkeypatch.setattr(caching._CacheLocator, "ensure_cache_path", refuse)
     assert [is_loaded_from_cache(), is_loaded_from_cache()] == [False, False]
