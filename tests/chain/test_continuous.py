@@ -62,7 +62,8 @@ def test_each_row_is_reached_across_its_own_gap(model):
 def test_the_objective_never_falls_and_a_forbidden_rate_stays_zero(labelled, bio, hidden, rng):
     blank, observations, offsets, labels = labelled
     data = observations, offsets, uneven_times(offsets, rng), labels | (rng.random((len(labels), 1)) < hidden)
-    model = ContinuousTimeHMM(JumpProcess.blank(3, bio), blank).fit(*data, iterations=1, rng=rng)
+    model = ContinuousTimeHMM(JumpProcess.blank(3, bio), blank.add(observations[:3], np.eye(3)))
+    model = model.step(*data)[0]
     objectives = []
     for _ in range(40):
         model, objective = model.step(*data)
@@ -84,18 +85,12 @@ def test_rates_start_equal_and_the_unit_of_time_changes_nothing(labelled, rng):
 
 def test_fitting_a_sample_recovers_the_rates(model, rng):
     times, offsets = rng.choice([0.125, 0.25, 0.5], size=8000).cumsum(), np.array([0, 8000])
-    observations, states = model.sample(times, rng)
+    states = [0]
+    for gap in np.diff(times):
+        states.append(rng.choice(2, p=expm(RATES * gap)[states[-1]]))
+    observations = model.emissions.sample(np.array(states), rng)
     fitted = model.fit(observations, offsets, times, np.eye(2, dtype=bool)[states])
     assert_allclose(fitted.process.rates, RATES, rtol=0.1)
-
-
-def test_adding_a_sequence_adds_its_time_and_its_net_jumps(model):
-    added = model.add(
-        np.array([0, 1, 2]), np.array([0, 3]), np.array([0, 1, 4]), np.eye(2, dtype=bool)[[0, 0, 1]]
-    )
-    jumps = added.process.jumps - model.process.jumps
-    assert added.process.dwell.sum() - model.process.dwell.sum() == pytest.approx(4)
-    assert jumps[0, 1] - jumps[1, 0] == pytest.approx(1)
 
 
 def test_an_unreachable_state_has_probability_exactly_zero():

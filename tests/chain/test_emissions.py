@@ -68,10 +68,3 @@ def test_counting_samples_recovers_the_emissions(labelled, rng):
     assert_allclose(
         np.exp(fitted.log_scores(observations)), np.exp(source.log_scores(observations)), atol=0.01
     )
-
-
-def test_many_rows_of_symbols_score_as_each_does_alone(rng):
-    rows = rng.integers(-1, 6, (40, 2))
-    emissions = Discrete.blank(3, [4, 5]).add(rows[:9], rng.dirichlet(np.ones(3), 9))
-    alone = np.concatenate([emissions.log_scores(row[None]) for row in rows])
-    np.testing.assert_allclose(emissions.log_scores(rows), alone)

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from numpy.testing import assert_allclose, assert_array_equal
+from numpy.testing import assert_allclose
 
 from dreamlabel.chain.gaussian import Gaussian
 from dreamlabel.chain.hmm import HiddenMarkovModel
@@ -24,7 +24,8 @@ def test_toy_step_without_labels(toy):
 def test_the_objective_never_falls_and_illegal_steps_stay_impossible(labelled, bio, hidden, rng):
     blank, observations, offsets, labels = labelled
     data = observations, offsets, labels | (rng.random((len(labels), 1)) < hidden)
-    model = HiddenMarkovModel(MarkovChain.blank(3, bio), blank).fit(*data, iterations=1, rng=rng)
+    model = HiddenMarkovModel(MarkovChain.blank(3, bio), blank.add(observations[:3], np.eye(3)))
+    model = model.step(*data)[0]
     objectives = []
     for _ in range(60):
         model, objective = model.step(*data)
@@ -38,17 +39,6 @@ def test_with_every_label_clamped_one_step_is_the_supervised_fit(labelled):
     blank, *data = labelled
     model = HiddenMarkovModel(MarkovChain.blank(3), blank)
     assert_same_model(model.step(*data)[0], model.fit_supervised(*data), data[0])
-
-
-def test_adding_a_sequence_equals_refitting_and_leaves_the_original(labelled):
-    blank, observations, offsets, labels = labelled
-    model, cut = HiddenMarkovModel(MarkovChain.blank(3), blank), offsets[-2]
-    earlier = observations[:cut], offsets[:-1], labels[:cut]
-    before = model.fit_supervised(*earlier)
-    after = before.add(observations[cut:], offsets[-2:] - cut, labels[cut:])
-    assert_same_model(after, before.fit_supervised(observations, offsets, labels), observations)
-    assert_array_equal(before.chain.step_counts, model.fit_supervised(*earlier).chain.step_counts)
-    assert_array_equal(before.emissions.counts, model.fit_supervised(*earlier).emissions.counts)
 
 
 @pytest.mark.parametrize("items", [0, 30])
@@ -67,15 +57,6 @@ def test_a_state_never_seen_stays_possible(labelled):
     unseen = model.lattice(observations, offsets).marginals()[1][:, 2]
     assert unseen.min() > 0
     assert unseen.mean() < 0.05
-
-
-def test_random_starts_find_clusters_without_labels(rng):
-    states = np.repeat([0, 1, 0, 1], 50)
-    observations, offsets = rng.normal(8.0 * states)[:, None], np.array([0, 200])
-    model = HiddenMarkovModel(MarkovChain.blank(2), Gaussian.blank(2, 1))
-    model = model.fit(observations, offsets, np.ones((200, 2), dtype=bool), rng=rng)
-    found = model.lattice(observations, offsets).viterbi()[0]
-    assert_array_equal(found != found[0], states)
 
 
 def test_labels_that_break_the_rules_are_refused(bio):

@@ -5,6 +5,11 @@ from numpy.testing import assert_allclose
 from dreamlabel.chain.markov import UNKNOWN, MarkovChain
 
 
+def log_probability(chain, states, offsets):
+    lattice = chain.lattice(np.zeros((len(states), len(chain.start))), np.array(offsets))
+    return lattice.path_scores(np.array([states]))[:, 0]
+
+
 def test_counts_are_smoothed():
     chain = MarkovChain.blank(2, alpha=1).fit(np.array([0, 0, 1, 0]), np.array([0, 4]))
     assert_allclose(chain.start, [2 / 3, 1 / 3])
@@ -22,14 +27,12 @@ def test_a_blank_chain_is_uniform_over_what_is_legal(bio, alpha):
     chain = MarkovChain.blank(3, bio, alpha)
     assert_allclose(chain.start, [1 / 2, 1 / 2, 0])
     assert_allclose(chain.transitions, [[1 / 2, 1 / 2, 0], [1 / 3] * 3, [1 / 3] * 3])
-    assert chain.log_probability(np.array([0, 2]), np.array([0, 2])) == [-np.inf]
+    assert log_probability(chain, [0, 2], [0, 2]) == [-np.inf]
 
 
 def test_log_probability_multiplies_the_steps(toy):
-    found = toy.chain.log_probability(np.array([0, 0, 1, 1]), np.array([0, 3, 4]))
+    found = log_probability(toy.chain, [0, 0, 1, 1], [0, 3, 4])
     assert_allclose(np.exp(found), [0.6 * 0.7 * 0.3, 0.4])
-    with pytest.raises(ValueError, match="known"):
-        toy.chain.log_probability(np.array([0, UNKNOWN]), np.array([0, 2]))
 
 
 def test_fitting_samples_recovers_the_chain(toy, rng):

@@ -12,7 +12,7 @@ from dreamlabel.chain import em
 from dreamlabel.chain.jumps import JumpProcess
 from dreamlabel.chain.lattice import Lattice
 from dreamlabel.chain.markov import UNKNOWN
-from dreamlabel.chain.probability import draw, later_rows, log
+from dreamlabel.chain.probability import later_rows, log
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,20 +34,16 @@ class ContinuousTimeHMM:
         allowed: np.ndarray,
         *,
         iterations: int = em.MAX_ITERATIONS,
-        rng: np.random.Generator | None = None,
     ) -> Self:
         """EM with the labels clamped, from equal rates and the labelled rows' counts.
 
-        Labels do not show the jumps between them, so even full labels need the iterations. With `rng`,
-        each state that no label names starts from a random row.
+        Labels do not show the jumps between them, so even full labels need the iterations.
         """
         gaps = _gaps(times, offsets)[later_rows(offsets)]
         process = replace(self.process.cleared(), mean_gap=float(gaps.mean()) if gaps.any() else 1.0)
         firsts = em.known_states(allowed[offsets[:-1]])
         first_counts = np.bincount(firsts[firsts != UNKNOWN], minlength=allowed.shape[1]).astype(float)
         emissions = em.count_known(self.emissions, observations, allowed)
-        if rng is not None:
-            emissions = em.seed_unseen(emissions, observations, allowed, rng)
         model = replace(self, process=replace(process, first_counts=first_counts), emissions=emissions)
         return em.climb(model, lambda model: model.step(observations, offsets, times, allowed), iterations)
 
@@ -55,47 +51,19 @@ class ContinuousTimeHMM:
         self, observations: np.ndarray, offsets: np.ndarray, times: np.ndarray, allowed: np.ndarray
     ) -> tuple[Self, float]:
         """One EM step: the next model, and this one's log P(x, labels) + log prior."""
-        cleared = replace(self, process=self.process.cleared(), emissions=self.emissions.cleared())
-        model, log_likelihood = self._count_into(cleared, observations, offsets, times, allowed)
-        return model, log_likelihood + self.process.log_prior() + self.emissions.log_prior()
-
-    def add(
-        self, observations: np.ndarray, offsets: np.ndarray, times: np.ndarray, allowed: np.ndarray
-    ) -> Self:
-        """A copy that has also counted these sequences; what is hidden counts as this model expects."""
-        return self._count_into(self, observations, offsets, times, allowed)[0]
-
-    def sample(self, times: np.ndarray, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
-        """One sequence seen at these times: its observations and its states."""
-        gaps, steps = _distinct_gaps(times, np.array([0, len(times)]))
-        transitions = self.process.transitions(gaps)
-        states = np.empty(len(times), dtype=np.int64)
-        for t, step in enumerate(steps):
-            states[t] = draw(transitions[step, states[t - 1]] if t else self.process.start, rng)
-        return self.emissions.sample(states, rng), states
+        gaps, steps = _distinct_gaps(times, offsets)
+        lattice = self._lattice(observations, offsets, gaps, steps).constrain(allowed)
+        log_z, marginals, pairs = lattice.expectations()
+        objective = float(log_z.sum()) + self.process.log_prior() + self.emissions.log_prior()
+        jumps, dwell = self.process.expected(gaps, pairs, np.exp(lattice.transitions))
+        process = replace(self.process, first_counts=marginals[offsets[:-1]].sum(0), jumps=jumps, dwell=dwell)
+        return type(self)(process, self.emissions.cleared().add(observations, marginals)), objective
 
     def _lattice(
         self, observations: np.ndarray, offsets: np.ndarray, gaps: np.ndarray, steps: np.ndarray
     ) -> Lattice:
         scores = self.emissions.log_scores(observations)
         return Lattice(scores, offsets, log(self.process.start), log(self.process.transitions(gaps)), steps)
-
-    def _count_into(
-        self,
-        target: Self,
-        observations: np.ndarray,
-        offsets: np.ndarray,
-        times: np.ndarray,
-        allowed: np.ndarray,
-    ) -> tuple[Self, float]:
-        """`target` plus the counts that this model expects, and this model's log likelihood."""
-        gaps, steps = _distinct_gaps(times, offsets)
-        lattice = self._lattice(observations, offsets, gaps, steps).constrain(allowed)
-        log_z, marginals, pairs = lattice.expectations()
-        jumps, dwell = self.process.expected(gaps, pairs, np.exp(lattice.transitions))
-        process = target.process.add(marginals[offsets[:-1]].sum(axis=0), jumps, dwell)
-        emissions = target.emissions.add(observations, marginals)
-        return replace(target, process=process, emissions=emissions), float(log_z.sum())
 
 
 def _gaps(times: np.ndarray, offsets: np.ndarray) -> np.ndarray:

@@ -43,20 +43,15 @@ class Discrete:
 
     def log_scores(self, observations: np.ndarray) -> np.ndarray:
         """log P(row | state), (rows, M)."""
-        places = self._places(observations).T
-        if places.size > len(self.counts):
-            table = log(np.hstack(self.tables()).T.copy())
-            return reduce(iadd, (table.take(column, axis=0) for column in places))
-        scores = np.zeros((len(observations), self.counts.shape[1]))
-        # For a few rows only their own symbols are smoothed, so scoring them after `add` stays cheap.
-        for column, totals in zip(places, self._totals, strict=True):
-            scores += log((self.counts[column] + self._pseudo_counts) / totals)
-        return scores
+        table = log(np.hstack(self.tables()).T.copy())
+        return reduce(iadd, (table.take(column, axis=0) for column in self._places(observations).T))
 
     def tables(self) -> list[np.ndarray]:
         """B for each column, (M, V)."""
-        parts = np.split(self.counts + self._pseudo_counts, self._firsts[1:])
-        return [(part / totals).T for part, totals in zip(parts, self._totals, strict=True)]
+        seen = self.counts[: self.symbols[0]].sum(axis=0)  # every column's table sums to this
+        alpha = np.where(seen > 0, self.alpha, 1.0)  # unsmoothed too, a state never seen is uniform
+        parts = np.split(self.counts + alpha, self._firsts[1:])
+        return [(part / (seen + len(part) * alpha)).T for part in parts]
 
     def log_prior(self) -> float:
         """The term that smoothing adds to the likelihood: alpha times the log of each probability."""
@@ -74,20 +69,6 @@ class Discrete:
     @cached_property
     def _firsts(self) -> np.ndarray:
         return np.cumsum([0, *self.symbols[:-1]])
-
-    @cached_property
-    def _seen(self) -> np.ndarray:
-        """Rows counted by each state, (M,). Every column's table sums to this."""
-        return self.counts[: self.symbols[0]].sum(axis=0)
-
-    @cached_property
-    def _pseudo_counts(self) -> np.ndarray:
-        """A state that has seen nothing is uniform, even without smoothing."""
-        return np.where(self._seen > 0, self.alpha, 1.0)
-
-    @cached_property
-    def _totals(self) -> np.ndarray:
-        return self._seen + np.outer(self.symbols, self._pseudo_counts)
 
     def _places(self, observations: np.ndarray) -> np.ndarray:
         """Where each observation is in `counts`, (rows, columns)."""

@@ -38,16 +38,6 @@ def count_known(emissions: Emissions, observations: np.ndarray, allowed: np.ndar
     return emissions.cleared().add(observations[known], allowed[known].astype(float))
 
 
-def seed_unseen(
-    emissions: Emissions, observations: np.ndarray, allowed: np.ndarray, rng: np.random.Generator
-) -> Emissions:
-    """Give each state without a label one random row. States that start alike stay alike under EM."""
-    size = allowed.shape[1]
-    unseen = np.setdiff1d(np.flatnonzero(allowed.any(axis=0)), known_states(allowed))
-    rows = [rng.choice(np.flatnonzero(allowed[:, state])) for state in unseen]
-    return emissions.add(observations[np.array(rows, dtype=int)], np.eye(size)[unseen])
-
-
 def climb(model: Model, step: Callable[[Model], tuple[Model, float]], iterations: int) -> Model:
     """Repeat `step`, which returns the next model and the given one's objective, until that settles."""
     previous = -np.inf

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from dreamlabel.chain import em
-from dreamlabel.chain.lattice import Expectations, Lattice
+from dreamlabel.chain.lattice import Lattice
 from dreamlabel.chain.markov import MarkovChain
 
 
@@ -36,35 +36,19 @@ class HiddenMarkovModel:
         allowed: np.ndarray,
         *,
         iterations: int = em.MAX_ITERATIONS,
-        rng: np.random.Generator | None = None,
     ) -> Self:
-        """Baum-Welch with the labels clamped, from the supervised fit.
-
-        States that no label names start alike. With `rng` each starts from a random row instead, so
-        that they can find structure of their own.
-        """
+        """Baum-Welch with the labels clamped, from the supervised fit."""
         model = self.fit_supervised(observations, offsets, allowed)
-        if rng is not None:
-            model = replace(model, emissions=em.seed_unseen(model.emissions, observations, allowed, rng))
         return em.climb(model, lambda model: model.step(observations, offsets, allowed), iterations)
 
     def step(self, observations: np.ndarray, offsets: np.ndarray, allowed: np.ndarray) -> tuple[Self, float]:
         """One Baum-Welch step: the next model, and this one's log P(x, labels) + log prior."""
-        expected = self.lattice(observations, offsets).constrain(allowed).expectations()
-        objective = float(expected.log_z.sum()) + self.chain.log_prior() + self.emissions.log_prior()
-        cleared = replace(self, chain=self.chain.cleared(), emissions=self.emissions.cleared())
-        return cleared._counting(observations, offsets, expected), objective
-
-    def add(self, observations: np.ndarray, offsets: np.ndarray, allowed: np.ndarray) -> Self:
-        """A copy that has also counted these sequences; unknown rows count as this model expects."""
-        expected = self.lattice(observations, offsets).constrain(allowed).expectations()
-        return self._counting(observations, offsets, expected)
+        log_z, marginals, pairs = self.lattice(observations, offsets).constrain(allowed).expectations()
+        objective = float(log_z.sum()) + self.chain.log_prior() + self.emissions.log_prior()
+        chain = self.chain.counted(marginals[offsets[:-1]].sum(axis=0), pairs)
+        return type(self)(chain, self.emissions.cleared().add(observations, marginals)), objective
 
     def sample(self, length: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """One sequence: its observations and its states."""
         states = self.chain.sample(length, rng)
         return self.emissions.sample(states, rng), states
-
-    def _counting(self, observations: np.ndarray, offsets: np.ndarray, expected: Expectations) -> Self:
-        chain = self.chain.add(expected.marginals[offsets[:-1]].sum(axis=0), expected.transitions)
-        return replace(self, chain=chain, emissions=self.emissions.add(observations, expected.marginals))

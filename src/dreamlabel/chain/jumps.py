@@ -1,6 +1,6 @@
 """A Markov chain in continuous time, kept as counts of jumps and the time spent in each state."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
@@ -48,15 +48,6 @@ class JumpProcess:
 
     def cleared(self) -> Self:
         return self.blank(len(self.dwell), self.legal, self.alpha, self.mean_gap)
-
-    def add(self, first_counts: np.ndarray, jumps: np.ndarray, dwell: np.ndarray) -> Self:
-        """A copy with more counts, which may be fractional."""
-        return replace(
-            self,
-            first_counts=self.first_counts + first_counts,
-            jumps=self.jumps + jumps,
-            dwell=self.dwell + dwell,
-        )
 
     def transitions(self, gaps: np.ndarray) -> np.ndarray:
         """expm(Q d) for each gap d, (G, M, M)."""

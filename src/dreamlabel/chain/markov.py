@@ -8,7 +8,7 @@ import numpy as np
 from scipy.special import xlogy
 
 from dreamlabel.chain.lattice import Lattice
-from dreamlabel.chain.probability import DEFAULT_ALPHA, draw, later_rows, log, smooth
+from dreamlabel.chain.probability import DEFAULT_ALPHA, later_rows, log, smooth
 
 UNKNOWN = -1
 
@@ -42,14 +42,9 @@ class MarkovChain:
     def transitions(self) -> np.ndarray:
         return smooth(self.step_counts, self.alpha, self.legal[1])
 
-    def cleared(self) -> Self:
-        return self.blank(len(self.first_counts), self.legal, self.alpha)
-
-    def add(self, first_counts: np.ndarray, step_counts: np.ndarray) -> Self:
-        """A copy with more counts, which may be fractional."""
-        return replace(
-            self, first_counts=self.first_counts + first_counts, step_counts=self.step_counts + step_counts
-        )
+    def counted(self, first_counts: np.ndarray, step_counts: np.ndarray) -> Self:
+        """A copy with these counts, which may be fractional."""
+        return replace(self, first_counts=first_counts.astype(float), step_counts=step_counts)
 
     def fit(self, states: np.ndarray, offsets: np.ndarray) -> Self:
         """A chain counted from these sequences alone. Steps to or from `UNKNOWN` are left out."""
@@ -58,17 +53,11 @@ class MarkovChain:
         rows = rows[(states[rows - 1] != UNKNOWN) & (states[rows] != UNKNOWN)]
         step_counts = np.zeros((size, size))
         np.add.at(step_counts, (states[rows - 1], states[rows]), 1)
-        return self.cleared().add(np.bincount(firsts[firsts != UNKNOWN], minlength=size), step_counts)
+        return self.counted(np.bincount(firsts[firsts != UNKNOWN], minlength=size), step_counts)
 
     def lattice(self, emissions: np.ndarray, offsets: np.ndarray) -> Lattice:
         """This chain under log scores (rows, M)."""
         return Lattice(emissions, offsets, log(self.start), log(self.transitions))
-
-    def log_probability(self, states: np.ndarray, offsets: np.ndarray) -> np.ndarray:
-        """log P(y) of fully known sequences, (items,); -inf for an impossible one."""
-        if (states == UNKNOWN).any():
-            raise ValueError("every state must be known")
-        return self.lattice(np.zeros((len(states), len(self.start))), offsets).path_scores(states[None])[:, 0]
 
     def log_prior(self) -> float:
         """The term that smoothing adds to the likelihood: alpha times the log of each free probability."""
@@ -78,5 +67,5 @@ class MarkovChain:
     def sample(self, length: int, rng: np.random.Generator) -> np.ndarray:
         states = np.empty(length, dtype=np.int64)
         for t in range(length):
-            states[t] = draw(self.transitions[states[t - 1]] if t else self.start, rng)
+            states[t] = rng.choice(len(self.start), p=self.transitions[states[t - 1]] if t else self.start)
         return states

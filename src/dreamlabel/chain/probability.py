@@ -18,10 +18,6 @@ def smooth(counts: np.ndarray, alpha: float, legal: np.ndarray) -> np.ndarray:
     return mass / mass.sum(axis=-1, keepdims=True)
 
 
-def draw(probabilities: np.ndarray, rng: np.random.Generator) -> int:
-    return int(rng.choice(len(probabilities), p=probabilities))
-
-
 def later_rows(offsets: np.ndarray) -> np.ndarray:
     """The rows that follow another row of their item."""
     return np.delete(np.arange(offsets[-1]), offsets[:-1])
