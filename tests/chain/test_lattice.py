@@ -92,9 +92,9 @@ def test_ten_thousand_independent_rows_match_their_softmax(spread, rng):
 @pytest.mark.parametrize("spread", [0.1, 30])
 def test_many_long_items_get_what_each_gets_alone(spread, rng):
     lengths = rng.integers(1, 900, 140)
-    offsets, weights = np.cumsum([0, *lengths]), rng.random(140)
+    offsets = np.cumsum([0, *lengths])
     emissions, steps = spread * rng.normal(size=(offsets[-1], 3)), spread * rng.normal(size=(4, 3))
-    together = Lattice(emissions, offsets, steps[0], steps[1:]).expectations(weights)
+    together = Lattice(emissions, offsets, steps[0], steps[1:]).expectations()
     log_z, marginals, pairs = zip(
         *(
             Lattice(rows, np.array([0, len(rows)]), steps[0], steps[1:]).expectations()
@@ -104,7 +104,7 @@ def test_many_long_items_get_what_each_gets_alone(spread, rng):
     )
     assert_allclose(together.log_z, np.concatenate(log_z), rtol=1e-10)
     assert_allclose(together.marginals, np.concatenate(marginals), atol=1e-10)
-    assert_allclose(together.transitions, np.tensordot(weights, pairs, 1), atol=1e-7)
+    assert_allclose(together.transitions, sum(pairs), atol=1e-7)
 
 
 def test_a_state_that_underflows_early_can_still_win():
@@ -122,9 +122,8 @@ def test_an_item_without_a_path_is_named(quantity, rows, abreast, monkeypatch):
     monkeypatch.setattr("dreamlabel.chain.lockstep.FEWEST_ABREAST", abreast)
     stay = np.where(np.eye(2), 0, -np.inf)
     lattice = Lattice(np.zeros((3, 2)), np.array([0, 1, 3]), np.zeros(2), stay)
-    with pytest.raises(NoPathError, match="sequence 1") as caught:
+    with pytest.raises(NoPathError, match="sequence 1"):
         QUANTITIES[quantity](lattice.constrain(np.array([[1, 1], *rows], dtype=bool)))
-    assert caught.value.item == 1
 
 
 @pytest.mark.parametrize("quantity", QUANTITIES)

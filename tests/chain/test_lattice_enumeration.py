@@ -80,17 +80,16 @@ def test_marginals_sum_the_paths_through_each_state(cases, each_way):
         one_hot = np.eye(len(lattice.start))
         expected = np.concatenate([np.tensordot(softmax(s), one_hot[paths], 1) for _, paths, s in items])
         assert_allclose(lattice.marginals()[1], expected, atol=1e-10)
-        assert_allclose(lattice.expectations(np.full(4, 7)).marginals, expected, atol=1e-10)
+        assert_allclose(lattice.expectations().marginals, expected, atol=1e-10)
 
 
-@pytest.mark.parametrize("weights", [None, [0.5, 0.0, -2.0, 3.0]])
-def test_pair_marginals_are_weighted_by_item(cases, weights, each_way):
+def test_pair_marginals_sum_the_paths_through_each_step(cases, each_way):
     for lattice, items in cases:
         expected = np.zeros_like(lattice.transitions)
-        for weight, (rows, paths, scores) in zip(weights or [1] * 4, items, strict=True):
+        for rows, paths, scores in items:
             for row, pair in enumerate(pairwise(paths.T), rows.start + 1):
-                np.add.at(expected[step_into(lattice, row)], pair, weight * softmax(scores))
-        assert_allclose(lattice.expectations(weights).transitions, expected, atol=1e-10)
+                np.add.at(expected[step_into(lattice, row)], pair, softmax(scores))
+        assert_allclose(lattice.expectations().transitions, expected, atol=1e-10)
 
 
 def test_entropy_is_that_of_the_distribution_over_paths(cases):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dreamlabel.chain.kernel import kernel
+from dreamlabel.chain.kernel import Batch, kernel
 
 
 @kernel
@@ -40,22 +40,14 @@ def _enqueue(scores: np.ndarray, forks: np.ndarray, score: float, parent: int, t
 
 
 @kernel
-def n_best(
-    emissions: np.ndarray,
-    offsets: np.ndarray,
-    start: np.ndarray,
-    transitions: np.ndarray,
-    steps: np.ndarray,
-    best: np.ndarray,
-    paths: np.ndarray,
-    scores: np.ndarray,
-) -> None:
+def n_best(batch: Batch, best: np.ndarray, paths: np.ndarray, scores: np.ndarray) -> None:
     """Fill `paths` (n, rows) and `scores` (items, n), which arrives full of -inf. `best` is scratch.
 
     Every path is a fork of a better one: it shares that path's states after some t, takes another
     state at t, and before t follows the best prefix. So one Viterbi pass serves all n paths, and the
     cost is O(T M^2 + n T M) plus the upkeep of a queue of n forks.
     """
+    emissions, offsets, start, transitions, steps = batch
     n, size = len(paths), len(start)
     forks = np.zeros((n, 3), dtype=np.int64)
     for item in range(len(scores)):

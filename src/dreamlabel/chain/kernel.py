@@ -4,7 +4,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+import numpy as np
 from numba import njit
+
+Batch = tuple[np.ndarray, ...]  # the five arrays of a `Lattice`, with transitions (G, M, M) and steps
 
 # Fused multiply-add only: the other fast-math flags assume that no score is infinite.
 _compiled = partial(njit, nogil=True, error_model="numpy", fastmath={"contract"})

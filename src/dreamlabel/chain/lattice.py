@@ -12,28 +12,22 @@ import numpy as np
 from scipy.special import entr
 
 from dreamlabel.chain import decoding, lockstep, logspace, scaled
+from dreamlabel.chain.kernel import Batch
 
 
 class NoPathError(ValueError):
-    """Every path through an item is forbidden. `item` is its index in the batch."""
-
-    def __init__(self, item: int) -> None:
-        super().__init__(item)
-        self.item = item
-
-    def __str__(self) -> str:
-        return f"no path is allowed through sequence {self.item}"
+    """Every path through an item is forbidden."""
 
 
 class Expectations(NamedTuple):
     log_z: np.ndarray  # (items,)
-    marginals: np.ndarray  # (rows, M), not weighted
-    transitions: np.ndarray  # pair marginals, weighted by item and summed; shaped as the lattice's
+    marginals: np.ndarray  # (rows, M)
+    transitions: np.ndarray  # pair marginals, summed; shaped as the lattice's
 
 
 class _Rescaled(NamedTuple):
-    start: np.ndarray  # (M,) exp(score - the largest score)
-    factors: np.ndarray  # (G, M, M) likewise
+    batch: Batch  # start and transitions are exp(score - the largest score)
+    factors: np.ndarray  # those transitions
     shifts: np.ndarray  # (items,) what those subtractions take from log Z
 
 
@@ -77,7 +71,7 @@ class Lattice:
         """log Z, (items,)."""
         log_z = np.full(self._items, np.nan)
         if fast := self._rescaled():
-            scaled.forward(*self._scaled_inputs(fast), log_z)
+            scaled.forward(fast.batch, self._scratch(2), log_z)
             log_z += fast.shifts
         if len(redo := np.flatnonzero(np.isnan(log_z))):
             self._log_forward(redo, log_z, np.empty_like(self.emissions))
@@ -85,15 +79,12 @@ class Lattice:
 
     def marginals(self) -> tuple[np.ndarray, np.ndarray]:
         """log Z (items,) and P(y_t = m) (rows, M)."""
-        return self._forward_backward(np.empty(0), np.empty((0, 0, 0)))
+        return self._forward_backward(np.empty((0, 0, 0)))
 
-    def expectations(self, weights: np.ndarray | None = None) -> Expectations:
-        """What training needs. `weights` (items,) scale the items' shares of the pair marginals only."""
-        weights = np.ones(self._items) if weights is None else _for_kernels(weights, np.float64)
-        if weights.shape != (self._items,):
-            raise ValueError(f"weights must have the shape {(self._items,)}")
+    def expectations(self) -> Expectations:
+        """What training needs."""
         pairs = np.zeros_like(self._matrices)
-        log_z, marginals = self._forward_backward(weights, pairs)
+        log_z, marginals = self._forward_backward(pairs)
         return Expectations(log_z, marginals, pairs.reshape(self.transitions.shape))
 
     def viterbi(self) -> tuple[np.ndarray, np.ndarray]:
@@ -110,7 +101,7 @@ class Lattice:
             raise ValueError("n must be at least 1")
         paths = np.zeros((n, len(self.emissions)), dtype=np.int64)
         scores = np.full((self._items, n), -np.inf)
-        decoding.n_best(*self._log_scores, self._scratch(1)[0], paths, scores)
+        decoding.n_best(self._batch, self._scratch(1)[0], paths, scores)
         _require_paths(scores[:, 0])
         return paths, scores
 
@@ -118,21 +109,16 @@ class Lattice:
         """The exact entropy of each item's distribution over paths, (items,)."""
         entropy = np.full(self._items, np.nan)
         if fast := self._rescaled():
-            scaled.entropy(*self._scaled_inputs(fast), entr(fast.factors), entropy)
+            scaled.entropy(fast.batch, self._scratch(2), entr(fast.factors), entropy)
         if len(redo := np.flatnonzero(np.isnan(entropy))):
-            logspace.entropy(self.offsets, self._matrices, self._steps, redo, self._alpha(redo), entropy)
+            logspace.entropy(self._batch, redo, self._alpha(redo), entropy)
         return entropy
 
     def sample(self, n: int, rng: np.random.Generator) -> np.ndarray:
         """Independent draws from each item's distribution, (n, rows)."""
         uniforms = rng.random((n, len(self.emissions)))
-        paths = np.full(uniforms.shape, -1, dtype=np.int64)
-        if fast := self._rescaled():
-            scaled.sample(*self._scaled_inputs(fast), uniforms, paths)
-        if len(redo := np.flatnonzero((paths[:, self.offsets[:-1]] < 0).any(axis=0))):
-            logspace.sample(
-                self.offsets, self._matrices, self._steps, redo, self._alpha(redo), uniforms, paths
-            )
+        paths = np.empty(uniforms.shape, dtype=np.int64)
+        logspace.sample(self._batch, self._alpha(np.arange(self._items)), uniforms, paths)
         return paths
 
     def path_scores(self, paths: np.ndarray) -> np.ndarray:
@@ -155,19 +141,16 @@ class Lattice:
     def _matrices(self) -> np.ndarray:
         return self.transitions[None] if self.steps is None else self.transitions
 
-    @property
+    @cached_property
     def _steps(self) -> np.ndarray:
         return np.zeros(len(self.emissions), dtype=np.int64) if self.steps is None else self.steps
 
     @property
-    def _log_scores(self) -> tuple[np.ndarray, ...]:
+    def _batch(self) -> Batch:
         return self.emissions, self.offsets, self.start, self._matrices, self._steps
 
     def _scratch(self, count: int) -> np.ndarray:
         return np.empty((count, self._lengths.max(initial=0), len(self.start)))
-
-    def _scaled_inputs(self, fast: _Rescaled) -> tuple[np.ndarray, ...]:
-        return self.emissions, self.offsets, fast.start, fast.factors, self._steps, self._scratch(2)
 
     def _rescaled(self) -> _Rescaled | None:
         """None if the scores lie too far apart for the scaled kernels."""
@@ -178,10 +161,11 @@ class Lattice:
                 return None
             peaks.append(finite.max())
             factors.append(np.exp(scores - peaks[-1]))
-        return _Rescaled(factors[0], factors[1], peaks[0] + peaks[1] * (self._lengths - 1))
+        batch = self.emissions, self.offsets, *factors, self._steps
+        return _Rescaled(batch, factors[1], peaks[0] + peaks[1] * (self._lengths - 1))
 
     def _log_forward(self, items: np.ndarray, log_z: np.ndarray, alpha: np.ndarray) -> None:
-        logspace.forward(*self._log_scores, items, log_z, alpha)
+        logspace.forward(self._batch, items, log_z, alpha)
         _require_paths(log_z)
 
     def _alpha(self, items: np.ndarray) -> np.ndarray:
@@ -189,9 +173,9 @@ class Lattice:
         self._log_forward(items, np.zeros(self._items), alpha)
         return alpha
 
-    def _forward_backward(self, weights: np.ndarray, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _forward_backward(self, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         if fast := self._rescaled():
-            log_z, marginals = self._scaled_forward_backward(fast, weights, pairs)
+            log_z, marginals = self._scaled_forward_backward(fast.batch, pairs)
             log_z += fast.shifts
             if len(pairs):
                 pairs *= fast.factors
@@ -199,18 +183,15 @@ class Lattice:
             log_z, marginals = np.full(self._items, np.nan), np.empty_like(self.emissions)
         if len(redo := np.flatnonzero(np.isnan(log_z))):
             self._log_forward(redo, log_z, marginals)
-            logspace.backward(self.offsets, self._matrices, self._steps, redo, weights, marginals, pairs)
+            logspace.backward(self._batch, redo, marginals, pairs)
         return log_z, marginals
 
-    def _scaled_forward_backward(
-        self, fast: _Rescaled, weights: np.ndarray, pairs: np.ndarray
-    ) -> tuple[np.ndarray, np.ndarray]:
-        emissions, offsets = self.emissions, self.offsets
-        if self.steps is None and len(emissions) >= lockstep.FEWEST_ABREAST * self._lengths.max(initial=0):
-            return lockstep.forward_backward(emissions, offsets, fast.start, fast.factors[0], weights, pairs)
-        log_z, marginals = np.empty(self._items), np.empty_like(emissions)
-        transposed = np.ascontiguousarray(fast.factors.swapaxes(1, 2))
-        scaled.forward_backward(*self._scaled_inputs(fast), log_z, transposed, weights, marginals, pairs)
+    def _scaled_forward_backward(self, batch: Batch, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        longest = self._lengths.max(initial=0)
+        if self.steps is None and len(self.emissions) >= lockstep.FEWEST_ABREAST * longest:
+            return lockstep.forward_backward(batch, pairs)
+        log_z, marginals = np.empty(self._items), np.empty_like(self.emissions)
+        scaled.forward_backward(batch, self._scratch(2), log_z, marginals, pairs)
         return log_z, marginals
 
 
@@ -221,4 +202,4 @@ def _for_kernels(values: np.ndarray, dtype: type) -> np.ndarray:
 
 def _require_paths(log_weights: np.ndarray) -> None:
     if len(blocked := np.flatnonzero(log_weights == -np.inf)):
-        raise NoPathError(int(blocked[0]))
+        raise NoPathError(f"no path is allowed through sequence {blocked[0]}")

@@ -7,7 +7,7 @@ second rows of those that have one, and so on.
 
 import numpy as np
 
-from dreamlabel.chain.kernel import kernel
+from dreamlabel.chain.kernel import Batch, kernel
 from dreamlabel.chain.scaled import SMALLEST
 
 FEWEST_ABREAST = 8  # with fewer items in the average step, a product costs more to call than it saves
@@ -16,15 +16,9 @@ _FLOOR = -400.0  # its exponential is below SMALLEST; lower scores, and -inf, wo
 _TOTALS = 1e100  # a product of totals is folded into log Z before it can leave the range of floats
 
 
-def forward_backward(
-    emissions: np.ndarray,
-    offsets: np.ndarray,
-    start: np.ndarray,
-    factors: np.ndarray,
-    weights: np.ndarray,
-    pairs: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """log Z and the marginals. Unless `pairs` (1, M, M) is empty, the weighted xi / A is added to it."""
+def forward_backward(batch: Batch, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """log Z and the marginals. Unless `pairs` (1, M, M) is empty, xi / A is added to it."""
+    emissions, offsets, start, [factors], _ = batch
     log_z, marginals = np.zeros(len(offsets) - 1), np.empty_like(emissions)
     _shift(emissions, offsets, marginals, log_z)
     np.exp(marginals, out=marginals)  # numpy takes many at once, which numba does not
@@ -35,8 +29,7 @@ def forward_backward(
         predicted, filtered = np.empty((2, len(rows), len(start)))
         predicted[: len(items)] = start
         log_z[items] += _forward(emissions, marginals, factors, rows, times, predicted, filtered)
-        shares = weights[items] if len(pairs) else weights
-        _backward(transposed, rows, times, predicted, filtered, shares, marginals, pairs)
+        _backward(transposed, rows, times, predicted, filtered, marginals, pairs)
     return log_z, marginals
 
 
@@ -119,7 +112,6 @@ def _backward(
     times: np.ndarray,
     predicted: np.ndarray,
     filtered: np.ndarray,
-    weights: np.ndarray,
     marginals: np.ndarray,
     pairs: np.ndarray,
 ) -> None:
@@ -134,10 +126,6 @@ def _backward(
         _divide(filtered[low:high].ravel(), ratios.ravel())
         np.dot(ratios, transposed, carried[: high - low])
         if len(pairs):
-            for k in range(high - low):
-                if weights[k] != 1:
-                    for j in range(size):
-                        ratios[k, j] *= weights[k]
             np.dot(before.T, ratios, summed)
             for i in range(size):
                 for j in range(size):

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dreamlabel.chain.kernel import kernel
+from dreamlabel.chain.kernel import Batch, kernel
 
 # A term this far below the largest of a sum is lost in rounding, so its exponential is not taken.
 _NEGLIGIBLE = -50.0
@@ -25,17 +25,9 @@ def _softmax(values: np.ndarray) -> float:
 
 
 @kernel
-def forward(
-    emissions: np.ndarray,
-    offsets: np.ndarray,
-    start: np.ndarray,
-    transitions: np.ndarray,
-    steps: np.ndarray,
-    items: np.ndarray,
-    log_z: np.ndarray,
-    alpha: np.ndarray,
-) -> None:
+def forward(batch: Batch, items: np.ndarray, log_z: np.ndarray, alpha: np.ndarray) -> None:
     """For the listed items, fill `log_z` (-inf without a path) and their rows of `alpha` (rows, M)."""
+    emissions, offsets, start, transitions, steps = batch
     size = len(start)
     terms = np.empty(size)
     for item in items:
@@ -54,17 +46,10 @@ def forward(
 
 
 @kernel
-def backward(
-    offsets: np.ndarray,
-    transitions: np.ndarray,
-    steps: np.ndarray,
-    items: np.ndarray,
-    weights: np.ndarray,
-    marginals: np.ndarray,
-    pairs: np.ndarray,
-) -> None:
-    """Turn the items' alpha, held in `marginals`, into marginals; add weighted xi to non-empty `pairs`."""
-    size = marginals.shape[1]
+def backward(batch: Batch, items: np.ndarray, marginals: np.ndarray, pairs: np.ndarray) -> None:
+    """Turn the items' alpha, held in `marginals`, into marginals; add xi to non-empty `pairs`."""
+    _, offsets, start, transitions, steps = batch
+    size = len(start)
     alpha, before = np.empty(size), np.empty(size)
     for item in items:
         low, high = offsets[item], offsets[item + 1]
@@ -83,23 +68,16 @@ def backward(
                 for i in range(size):
                     marginals[row - 1, i] += marginals[row, j] * before[i]
                     if len(pairs):
-                        pairs[steps[row], i, j] += weights[item] * marginals[row, j] * before[i]
+                        pairs[steps[row], i, j] += marginals[row, j] * before[i]
 
 
 @kernel
-def sample(
-    offsets: np.ndarray,
-    transitions: np.ndarray,
-    steps: np.ndarray,
-    items: np.ndarray,
-    alpha: np.ndarray,
-    uniforms: np.ndarray,
-    paths: np.ndarray,
-) -> None:
-    """Draw the listed items' part of `paths` (n, rows) from `uniforms` of that shape."""
-    size = alpha.shape[1]
+def sample(batch: Batch, alpha: np.ndarray, uniforms: np.ndarray, paths: np.ndarray) -> None:
+    """Draw `paths` (n, rows) from `uniforms` of that shape."""
+    _, offsets, start, transitions, steps = batch
+    size = len(start)
     chances = np.empty(size)
-    for item in items:
+    for item in range(len(offsets) - 1):
         low, high = offsets[item], offsets[item + 1]
         for draw in range(len(paths)):
             # y_T ~ softmax(alpha_T);  y_t ~ softmax(alpha_t + log A_{t+1}[:, y_{t+1}])
@@ -117,16 +95,10 @@ def sample(
 
 
 @kernel
-def entropy(
-    offsets: np.ndarray,
-    transitions: np.ndarray,
-    steps: np.ndarray,
-    items: np.ndarray,
-    alpha: np.ndarray,
-    out: np.ndarray,
-) -> None:
+def entropy(batch: Batch, items: np.ndarray, alpha: np.ndarray, out: np.ndarray) -> None:
     """Fill `out` with the listed items' entropy over whole paths."""
-    size = alpha.shape[1]
+    _, offsets, start, transitions, steps = batch
+    size = len(start)
     chances, prefix, extended = np.empty(size), np.empty(size), np.empty(size)
     for item in items:
         low, high = offsets[item], offsets[item + 1]

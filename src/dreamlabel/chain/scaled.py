@@ -1,28 +1,23 @@
 """Forward-backward on probabilities, rescaled at every row: the fast path.
 
-`start` (M,) and `factors` (G, M, M) are exponentiated scores whose entries are 0 or in [SMALLEST, 1];
-`emissions` (rows, M) are log scores. An item that this arithmetic cannot hold gets NaN for its
+A batch's start and transitions (`factors`) are exponentiated, and 0 or in [SMALLEST, 1]; its emissions are
+log scores. `scratch` is (2, longest item, M). An item that this arithmetic cannot hold gets NaN for its
 log Z or entropy, and contributes nothing else.
 """
 
 import numpy as np
 
-from dreamlabel.chain.kernel import kernel
+from dreamlabel.chain.kernel import Batch, kernel
 
 # The product of two such numbers is still a normal float, so a zero always means "forbidden".
 SMALLEST = 1e-150
 
 
 @kernel
-def _forward_item(
-    emissions: np.ndarray,
-    start: np.ndarray,
-    factors: np.ndarray,
-    steps: np.ndarray,
-    predicted: np.ndarray,
-    filtered: np.ndarray,
-) -> float:
-    """Fill p (`predicted`) and a (`filtered`) for one item, and return its log Z."""
+def _forward_item(batch: Batch, item: int, scratch: np.ndarray) -> float:
+    """Fill `scratch` with p (`predicted`) and a (`filtered`) for one item, and return its log Z."""
+    all_emissions, offsets, start, factors, steps = batch
+    emissions, predicted, filtered = all_emissions[offsets[item] : offsets[item + 1]], scratch[0], scratch[1]
     length, size = emissions.shape
     log_z = 0.0
     # p_1 = s;  p_t = a_{t-1} @ A_t;  c_t = sum(p_t * E_t);  a_t = p_t * E_t / c_t;  Z = prod c_t
@@ -31,7 +26,7 @@ def _forward_item(
             for j in range(size):
                 predicted[0, j] = start[j]
         else:
-            step = steps[t]
+            step = steps[offsets[item] + t]
             for j in range(size):
                 predicted[t, j] = 0.0
             for i in range(size):
@@ -61,44 +56,22 @@ def _forward_item(
 
 
 @kernel
-def forward(
-    emissions: np.ndarray,
-    offsets: np.ndarray,
-    start: np.ndarray,
-    factors: np.ndarray,
-    steps: np.ndarray,
-    scratch: np.ndarray,
-    log_z: np.ndarray,
-) -> None:
-    """Fill `log_z`. `scratch` is (2, longest item, M)."""
+def forward(batch: Batch, scratch: np.ndarray, log_z: np.ndarray) -> None:
     for item in range(len(log_z)):
-        low, high = offsets[item], offsets[item + 1]
-        log_z[item] = _forward_item(
-            emissions[low:high], start, factors, steps[low:high], scratch[0], scratch[1]
-        )
+        log_z[item] = _forward_item(batch, item, scratch)
 
 
 @kernel
 def forward_backward(
-    emissions: np.ndarray,
-    offsets: np.ndarray,
-    start: np.ndarray,
-    factors: np.ndarray,
-    steps: np.ndarray,
-    scratch: np.ndarray,
-    log_z: np.ndarray,
-    transposed: np.ndarray,
-    weights: np.ndarray,
-    marginals: np.ndarray,
-    pairs: np.ndarray,
+    batch: Batch, scratch: np.ndarray, log_z: np.ndarray, marginals: np.ndarray, pairs: np.ndarray
 ) -> None:
-    """Fill `log_z` and `marginals`; unless `pairs` is empty, add the weighted xi / A to it."""
-    size = len(start)
-    predicted, filtered = scratch[0], scratch[1]
-    ratio = np.empty(size)
+    """Fill `log_z` and `marginals`; unless `pairs` is empty, add xi / A to it."""
+    _, offsets, start, factors, steps = batch
+    size, predicted, filtered = len(start), scratch[0], scratch[1]
+    ratio, transposed = np.empty(size), factors.transpose(0, 2, 1).copy()
     for item in range(len(log_z)):
         low, high = offsets[item], offsets[item + 1]
-        log_z[item] = _forward_item(emissions[low:high], start, factors, steps[low:high], predicted, filtered)
+        log_z[item] = _forward_item(batch, item, scratch)
         if np.isnan(log_z[item]):
             continue
         for j in range(size):
@@ -117,29 +90,20 @@ def forward_backward(
                 marginals[row - 1, i] *= filtered[t - 1, i]
             if len(pairs):
                 for i in range(size):
-                    mass = weights[item] * filtered[t - 1, i]
+                    mass = filtered[t - 1, i]
                     for j in range(size):
                         pairs[step, i, j] += mass * ratio[j]
 
 
 @kernel
-def entropy(
-    emissions: np.ndarray,
-    offsets: np.ndarray,
-    start: np.ndarray,
-    factors: np.ndarray,
-    steps: np.ndarray,
-    scratch: np.ndarray,
-    surprises: np.ndarray,
-    out: np.ndarray,
-) -> None:
+def entropy(batch: Batch, scratch: np.ndarray, surprises: np.ndarray, out: np.ndarray) -> None:
     """Fill `out` with each item's entropy over whole paths, or NaN. `surprises` is -A log A."""
-    size = len(start)
-    predicted, filtered = scratch[0], scratch[1]
+    _, offsets, start, factors, steps = batch
+    size, predicted, filtered = len(start), scratch[0], scratch[1]
     carried, arriving = np.empty(size), np.empty(size)
     for item in range(len(out)):
         low, high = offsets[item], offsets[item + 1]
-        if np.isnan(_forward_item(emissions[low:high], start, factors, steps[low:high], predicted, filtered)):
+        if np.isnan(_forward_item(batch, item, scratch)):
             out[item] = np.nan
             continue
         # h_t[j] = H(y_{<t} | y_t = j) = log p_t[j] + (u_{t-1} @ A - a_{t-1} @ (A log A))[j] / p_t[j],
@@ -157,35 +121,3 @@ def entropy(
                     prior = predicted[t, j] if t else 1.0
                     carried[j] = filtered[t, j] * (arriving[j] / prior + np.log(prior / filtered[t, j]))
         out[item] = max(carried.sum(), 0.0)
-
-
-@kernel
-def sample(
-    emissions: np.ndarray,
-    offsets: np.ndarray,
-    start: np.ndarray,
-    factors: np.ndarray,
-    steps: np.ndarray,
-    scratch: np.ndarray,
-    uniforms: np.ndarray,
-    paths: np.ndarray,
-) -> None:
-    """Draw `paths` (n, rows) from `uniforms` of that shape. An item that underflows is left untouched."""
-    predicted, filtered = scratch[0], scratch[1]
-    for item in range(len(offsets) - 1):
-        low, high = offsets[item], offsets[item + 1]
-        if np.isnan(_forward_item(emissions[low:high], start, factors, steps[low:high], predicted, filtered)):
-            continue
-        for draw in range(len(paths)):
-            # y_T ~ a_T;  y_t ~ a_t * A_{t+1}[:, y_{t+1}] / p_{t+1}[y_{t+1}]
-            for row in range(high - 1, low - 1, -1):
-                t, is_last = row - low, row == high - 1
-                after = 0 if is_last else paths[draw, row + 1]
-                left = uniforms[draw, row] * (1.0 if is_last else predicted[t + 1, after])
-                for i in range(len(start)):
-                    mass = filtered[t, i] * (1.0 if is_last else factors[steps[row + 1], i, after])
-                    if mass > 0:
-                        paths[draw, row] = i
-                        left -= mass
-                        if left < 0:
-                            break
