@@ -62,7 +62,7 @@ def test_each_row_is_reached_across_its_own_gap(model):
 def test_the_objective_never_falls_and_a_forbidden_rate_stays_zero(labelled, bio, hidden, rng):
     blank, observations, offsets, labels = labelled
     data = observations, offsets, uneven_times(offsets, rng), labels | (rng.random((len(labels), 1)) < hidden)
-    model = ContinuousTimeHMM(JumpProcess.blank(3, bio), blank.add(observations[:3], np.eye(3)))
+    model = ContinuousTimeHMM(JumpProcess.blank(3, bio), blank.fit(observations[:3], np.eye(3)))
     model = model.step(*data)[0]
     objectives = []
     for _ in range(40):

@@ -24,7 +24,7 @@ def test_toy_step_without_labels(toy):
 def test_the_objective_never_falls_and_illegal_steps_stay_impossible(labelled, bio, hidden, rng):
     blank, observations, offsets, labels = labelled
     data = observations, offsets, labels | (rng.random((len(labels), 1)) < hidden)
-    model = HiddenMarkovModel(MarkovChain.blank(3, bio), blank.add(observations[:3], np.eye(3)))
+    model = HiddenMarkovModel(MarkovChain.blank(3, bio), blank.fit(observations[:3], np.eye(3)))
     model = model.step(*data)[0]
     objectives = []
     for _ in range(60):

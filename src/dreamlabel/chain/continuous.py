@@ -24,7 +24,10 @@ class ContinuousTimeHMM:
 
     def lattice(self, observations: np.ndarray, offsets: np.ndarray, times: np.ndarray) -> Lattice:
         """The distribution over state paths; its Z is P(x)."""
-        return self._lattice(observations, offsets, *_distinct_gaps(times, offsets))
+        # Each distinct gap is exponentiated once.
+        gaps, steps = np.unique(_gaps(times, offsets), return_inverse=True)
+        scores = self.emissions.log_scores(observations)
+        return Lattice(scores, offsets, log(self.process.start), log(self.process.transitions(gaps)), steps)
 
     def fit(
         self,
@@ -40,7 +43,8 @@ class ContinuousTimeHMM:
         Labels do not show the jumps between them, so even full labels need the iterations.
         """
         gaps = _gaps(times, offsets)[later_rows(offsets)]
-        process = replace(self.process.cleared(), mean_gap=float(gaps.mean()) if gaps.any() else 1.0)
+        mean_gap = float(gaps.mean()) if gaps.any() else 1.0
+        process = JumpProcess.blank(allowed.shape[1], self.process.legal, self.process.alpha, mean_gap)
         firsts = em.known_states(allowed[offsets[:-1]])
         first_counts = np.bincount(firsts[firsts != UNKNOWN], minlength=allowed.shape[1]).astype(float)
         emissions = em.count_known(self.emissions, observations, allowed)
@@ -51,19 +55,13 @@ class ContinuousTimeHMM:
         self, observations: np.ndarray, offsets: np.ndarray, times: np.ndarray, allowed: np.ndarray
     ) -> tuple[Self, float]:
         """One EM step: the next model, and this one's log P(x, labels) + log prior."""
-        gaps, steps = _distinct_gaps(times, offsets)
-        lattice = self._lattice(observations, offsets, gaps, steps).constrain(allowed)
+        gaps = np.unique(_gaps(times, offsets))
+        lattice = self.lattice(observations, offsets, times).constrain(allowed)
         log_z, marginals, pairs = lattice.expectations()
         objective = float(log_z.sum()) + self.process.log_prior() + self.emissions.log_prior()
         jumps, dwell = self.process.expected(gaps, pairs, np.exp(lattice.transitions))
         process = replace(self.process, first_counts=marginals[offsets[:-1]].sum(0), jumps=jumps, dwell=dwell)
-        return type(self)(process, self.emissions.cleared().add(observations, marginals)), objective
-
-    def _lattice(
-        self, observations: np.ndarray, offsets: np.ndarray, gaps: np.ndarray, steps: np.ndarray
-    ) -> Lattice:
-        scores = self.emissions.log_scores(observations)
-        return Lattice(scores, offsets, log(self.process.start), log(self.process.transitions(gaps)), steps)
+        return type(self)(process, self.emissions.fit(observations, marginals)), objective
 
 
 def _gaps(times: np.ndarray, offsets: np.ndarray) -> np.ndarray:
@@ -76,8 +74,3 @@ def _gaps(times: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     gaps = np.zeros(len(times))
     gaps[rows] = times[rows] - times[rows - 1]
     return gaps
-
-
-def _distinct_gaps(times: np.ndarray, offsets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The distinct gaps (G,), so that each is exponentiated once, and which leads into each row."""
-    return np.unique(_gaps(times, offsets), return_inverse=True)

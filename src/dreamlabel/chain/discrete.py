@@ -29,17 +29,14 @@ class Discrete:
         """Emissions of `size` states that have seen nothing."""
         return cls(np.zeros((sum(symbols), size)), tuple(symbols), alpha)
 
-    def cleared(self) -> Self:
-        return replace(self, counts=np.zeros_like(self.counts))
-
-    def add(self, observations: np.ndarray, shares: np.ndarray) -> Self:
-        """A copy that has also seen these rows, each shared out among the states by `shares` (rows, M)."""
+    def fit(self, observations: np.ndarray, shares: np.ndarray) -> Self:
+        """Counted from these rows alone, each shared out among the states by `shares` (rows, M)."""
         places = self._places(observations)
         one_hot = csc_array(
             (np.ones(places.size), places.ravel(), np.arange(len(places) + 1) * len(self.symbols)),
             shape=(len(self.counts), len(places)),
         )
-        return replace(self, counts=self.counts + one_hot @ shares)
+        return replace(self, counts=one_hot @ shares)
 
     def log_scores(self, observations: np.ndarray) -> np.ndarray:
         """log P(row | state), (rows, M)."""

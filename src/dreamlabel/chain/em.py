@@ -16,9 +16,7 @@ Model = TypeVar("Model")
 class Emissions(Protocol):
     """P(row | state), held as counts. See `Discrete` and `Gaussian`."""
 
-    def cleared(self) -> Self: ...
-
-    def add(self, observations: np.ndarray, shares: np.ndarray) -> Self: ...
+    def fit(self, observations: np.ndarray, shares: np.ndarray) -> Self: ...
 
     def log_scores(self, observations: np.ndarray) -> np.ndarray: ...
 
@@ -35,7 +33,7 @@ def known_states(allowed: np.ndarray) -> np.ndarray:
 def count_known(emissions: Emissions, observations: np.ndarray, allowed: np.ndarray) -> Emissions:
     """Emissions counted from the labelled rows alone."""
     known = known_states(allowed) != UNKNOWN
-    return emissions.cleared().add(observations[known], allowed[known].astype(float))
+    return emissions.fit(observations[known], allowed[known].astype(float))
 
 
 def climb(model: Model, step: Callable[[Model], tuple[Model, float]], iterations: int) -> Model:

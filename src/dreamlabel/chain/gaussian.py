@@ -41,19 +41,14 @@ class Gaussian:
     def variances(self) -> np.ndarray:
         return self._moments[1]
 
-    def cleared(self) -> Self:
-        return self.blank(len(self.counts), len(self.origin), self.alpha, self.floor)
-
-    def add(self, observations: np.ndarray, shares: np.ndarray) -> Self:
-        """A copy that has also seen these rows, each shared out among the states by `shares` (rows, M)."""
-        origin = self.origin if self.counts.any() or not len(observations) else observations[0].astype(float)
-        sums, squares = self.sums.copy(), self.squares.copy()
+    def fit(self, observations: np.ndarray, shares: np.ndarray) -> Self:
+        """Counted from these rows alone, each shared out among the states by `shares` (rows, M)."""
+        origin = observations[0].astype(float) if len(observations) else np.zeros_like(self.origin)
+        sums, squares = np.zeros((2, *self.sums.shape))
         for rows, block in self._blocks(observations, origin):
             sums += shares[rows].T @ block
             squares += shares[rows].T @ np.square(block, out=block)
-        return replace(
-            self, counts=self.counts + shares.sum(axis=0), sums=sums, squares=squares, origin=origin
-        )
+        return replace(self, counts=shares.sum(axis=0), sums=sums, squares=squares, origin=origin)
 
     def log_scores(self, observations: np.ndarray) -> np.ndarray:
         """log density(row | state), (rows, M)."""

@@ -46,7 +46,7 @@ class HiddenMarkovModel:
         log_z, marginals, pairs = self.lattice(observations, offsets).constrain(allowed).expectations()
         objective = float(log_z.sum()) + self.chain.log_prior() + self.emissions.log_prior()
         chain = self.chain.counted(marginals[offsets[:-1]].sum(axis=0), pairs)
-        return type(self)(chain, self.emissions.cleared().add(observations, marginals)), objective
+        return type(self)(chain, self.emissions.fit(observations, marginals)), objective
 
     def sample(self, length: int, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
         """One sequence: its observations and its states."""

@@ -46,9 +46,6 @@ class JumpProcess:
         rates = self._free * (self.jumps + imaginary) / (self.dwell[:, None] + imaginary * self._wait)
         return rates - np.diag(rates.sum(axis=1))
 
-    def cleared(self) -> Self:
-        return self.blank(len(self.dwell), self.legal, self.alpha, self.mean_gap)
-
     def transitions(self, gaps: np.ndarray) -> np.ndarray:
         """expm(Q d) for each gap d, (G, M, M)."""
         # Rounding leaves specks of either sign where the answer is zero.

@@ -15,6 +15,8 @@ BLOCK = 128  # items, so that their rows stay in cache
 _FLOOR = -400.0  # its exponential is below SMALLEST; lower scores, and -inf, would slow numpy's down
 _TOTALS = 1e100  # a product of totals is folded into log Z before it can leave the range of floats
 
+_Block = tuple[np.ndarray, ...]  # what `_pack` gives, then p and a for each packed row
+
 
 def forward_backward(batch: Batch, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """log Z and the marginals. Unless `pairs` (1, M, M) is empty, xi / A is added to it."""
@@ -28,8 +30,9 @@ def forward_backward(batch: Batch, pairs: np.ndarray) -> tuple[np.ndarray, np.nd
         rows, times = _pack(offsets, items)
         predicted, filtered = np.empty((2, len(rows), len(start)))
         predicted[: len(items)] = start
-        log_z[items] += _forward(emissions, marginals, factors, rows, times, predicted, filtered)
-        _backward(transposed, rows, times, predicted, filtered, marginals, pairs)
+        block = rows, times, predicted, filtered
+        log_z[items] += _forward(emissions, marginals, factors, block)
+        _backward(transposed, block, marginals, pairs)
     return log_z, marginals
 
 
@@ -65,16 +68,9 @@ def _pack(offsets: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 @kernel
-def _forward(
-    emissions: np.ndarray,
-    emitted: np.ndarray,
-    factors: np.ndarray,
-    rows: np.ndarray,
-    times: np.ndarray,
-    predicted: np.ndarray,
-    filtered: np.ndarray,
-) -> np.ndarray:
+def _forward(emissions: np.ndarray, emitted: np.ndarray, factors: np.ndarray, block: _Block) -> np.ndarray:
     """Fill p (`predicted`) after p_1, and a (`filtered`); return log Z. An item that fails ends in a = 0."""
+    rows, times, predicted, filtered = block
     size = len(factors)
     log_z, totals = np.zeros(times[1]), np.ones(times[1])
     # p_t = a_{t-1} @ A;  c_t = sum(p_t * E_t);  a_t = p_t * E_t / c_t;  Z = prod c_t
@@ -106,16 +102,9 @@ def _forward(
 
 
 @kernel
-def _backward(
-    transposed: np.ndarray,
-    rows: np.ndarray,
-    times: np.ndarray,
-    predicted: np.ndarray,
-    filtered: np.ndarray,
-    marginals: np.ndarray,
-    pairs: np.ndarray,
-) -> None:
+def _backward(transposed: np.ndarray, block: _Block, marginals: np.ndarray, pairs: np.ndarray) -> None:
     """Turn a (`filtered`) into g, and unpack it into `marginals`. It uses up `predicted`."""
+    rows, times, predicted, filtered = block
     size = len(transposed)
     carried, summed = np.empty((times[1], size)), np.empty((size, size))
     # g_T = a_T;  r = g_t / p_t;  g_{t-1} = a_{t-1} * (A @ r);  xi_t = outer(a_{t-1}, r) * A
