@@ -1,7 +1,6 @@
 """The ways to pretrain a policy, from `name:key=value` as for a strategy."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Executor
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -13,48 +12,18 @@ from dreamlabel.core.progress import Progress
 from dreamlabel.core.tasks import Task
 from dreamlabel.loop.catalogue import keyword_parameters
 from dreamlabel.loop.choice import typed_settings
-from dreamlabel.policies import search
 from dreamlabel.policies.paper import alil, pal, reinforce
 from dreamlabel.policies.paper.course import EPISODES, Course, Practice
 from dreamlabel.policies.paper.layout import Design
 from dreamlabel.policies.paper.weights import RANKS, STREAMS, Weights
-from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.policy_file import StoredPolicy
 
+SEARCH = "search"
 _PUBLISHED: dict[str, tuple[Callable[..., Weights], str]] = {
     "alil": (alil.train, RANKS),
     "reinforce": (reinforce.train, RANKS),
     "pal": (pal.train, STREAMS),
 }
-
-
-@dataclass(frozen=True)
-class Search:
-    name = "search"
-    executor: Executor | None = None
-
-    def check_start(self, start: StoredPolicy, task: Task) -> None:
-        Policy.restored(start)
-
-    def train(
-        self,
-        sources: Sequence[Practice],
-        rng: np.random.Generator,
-        episodes: int | None,
-        budget: int | None,
-        start: StoredPolicy | None,
-        progress: Progress,
-    ) -> StoredPolicy:
-        worlds = [source.world for source in sources]
-        return search.pretrain(
-            worlds,
-            rng,
-            episodes=episodes,
-            budget=budget,
-            start=start,
-            executor=self.executor,
-            progress=progress,
-        )
 
 
 @dataclass(frozen=True)
@@ -64,8 +33,8 @@ class Published:
     learn: Callable[[Course], Weights]
     design: dict[str, Any]
 
-    def check_start(self, start: StoredPolicy, task: Task) -> None:
-        Weights.starting(self.kind, task.by_word, start, **self.design)
+    def starting(self, task: Task, start: StoredPolicy | None) -> Weights:
+        return Weights.starting(self.kind, task.by_word, start, **self.design)
 
     def train(
         self,
@@ -76,20 +45,20 @@ class Published:
         start: StoredPolicy | None,
         progress: Progress,
     ) -> StoredPolicy:
-        by_word = sources[0].world.start.task.by_word
-        weights = Weights.starting(self.kind, by_word, start, **self.design)
-        budget = budget or (200 if by_word else 100)
+        task = sources[0].world.start.task
+        weights, budget = self.starting(task, start), budget or (200 if task.by_word else 100)
         return self.learn(Course(sources, weights, rng, episodes or EPISODES, budget, progress)).stored()
 
 
-def choose_method(wanted: str) -> Search | Published:
+def choose_method(wanted: str) -> Published | None:
+    """None for the search, which has no settings."""
     name, *settings = (part.strip() for part in str(wanted).split(":"))
-    if (name := name.lower()) == Search.name:
+    if (name := name.lower()) == SEARCH:
         if settings:
             raise DreamlabelError("the method search takes no parameters.")
-        return Search()
+        return None
     if name not in _PUBLISHED:
-        raise unknown("method", name, [Search.name, *_PUBLISHED])
+        raise unknown("method", name, [SEARCH, *_PUBLISHED])
     train, kind = _PUBLISHED[name]
     types = {key: parameter.annotation for key, parameter in keyword_parameters(train).items()}
     own = typed_settings(name, settings, types | Design.__annotations__)

@@ -1,6 +1,7 @@
 """From labelled sources to a policy. All is checked before anything is encoded."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -15,8 +16,10 @@ from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.settings import whole_number
 from dreamlabel.encoders import check_encoder_name, default_encoder
 from dreamlabel.formats import ReadOptions
-from dreamlabel.lab.methods import Search, choose_method
+from dreamlabel.lab.methods import SEARCH, choose_method
 from dreamlabel.lab.sources import FEWEST_PASSAGES, Source, read_source
+from dreamlabel.policies import search
+from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.policy_file import read_policy, write_policy
 
 
@@ -44,7 +47,7 @@ def pretrain(
     `cluster` is the address of a Dask scheduler; only the method search has work for it, and for two workers.
     `reading` is the options for files, as in `Project.add`.
     """
-    chosen = choose_method(method or "search")
+    published = choose_method(method or SEARCH)
     episodes = None if episodes is None else whole_number("episodes", episodes, 1)
     budget = None if budget is None else whole_number("budget", budget, 1)
     pool, seed = whole_number("pool", pool, FEWEST_PASSAGES), whole_number("seed", seed)
@@ -58,18 +61,25 @@ def pretrain(
     if earlier is not None:
         with located(str(start)):
             earlier.check_fits(read[0].gold.task)
-            chosen.check_start(earlier, read[0].gold.task)
+            if published:
+                published.starting(read[0].gold.task, earlier)
+            else:
+                Policy.restored(earlier)
 
     check_cluster(cluster)
     notes = [note for source in read for note in source.notes]
-    if cluster is not None and not isinstance(chosen, Search):
-        notes.append(f"The cluster was not used: each step of {chosen.name} needs the one before.")
+    if cluster is not None and published:
+        notes.append(f"The cluster was not used: each step of {published.name} needs the one before.")
         cluster = None
 
     practices = [source.practice(encoder, progress) for source in read]
+    rng = np.random.default_rng(seed)
     with threadpool_limits(1), connected(cluster) as executor:
-        chosen = chosen if executor is None else Search(executor)
-        policy = chosen.train(practices, np.random.default_rng(seed), episodes, budget, earlier, progress)
+        if published:
+            policy = published.train(practices, rng, episodes, budget, earlier, progress)
+        else:
+            climb = partial(search.pretrain, episodes=episodes, budget=budget, start=earlier)
+            policy = climb([each.world for each in practices], rng, executor=executor, progress=progress)
     write_policy(Path(output), policy)
     return notes
 
