@@ -53,6 +53,12 @@ def test_each_text_is_encoded_once_and_never_stored(given, folder):
     assert b"secret" not in file.read_bytes()
 
 
+@pytest.mark.parametrize("fill", [cost, lambda _: cache.cached_arrays("key", lambda: {"table": np.ones(1)})])
+def test_only_its_owner_may_enter_the_folder(fill, given, folder):
+    fill(given)
+    assert folder.stat().st_mode & 0o777 == 0o700
+
+
 def test_the_key_holds_all_that_shapes_a_vector():
     passage = Passage("ab c", ((0, 2), (3, 4)))
     assert cost([passage]) == 1
