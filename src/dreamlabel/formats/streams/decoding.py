@@ -81,6 +81,6 @@ def _as_text(chunks: Iterator[bytes], encoding: str) -> TextIOWrapper:
     try:
         mark = "".encode(encoding)  # UTF-16 insists on one
         opening = first if first.startswith((mark, mark[::-1])) else mark + first
-        return TextIOWrapper(_Stream(chain([opening], chunks)), encoding, newline="")  # type: ignore[type-var]
+        return TextIOWrapper(_Stream(chain([opening], chunks)), encoding, newline="")  # type: ignore[arg-type]
     except (LookupError, ValueError):
         raise DreamlabelError(f"unknown --encoding {shorten(encoding)}. Try utf-8 or cp1252.") from None

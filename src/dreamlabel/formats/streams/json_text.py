@@ -6,7 +6,6 @@ The standard library parses each one. ijson would refuse NaN, and silently turn 
 import json
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import count
 from typing import Any, TextIO
 
@@ -50,9 +49,8 @@ def write_array(stream: TextIO, objects: Iterable[Any]) -> int:
 
 def parse(text: str) -> Any:
     """One value, with nothing after it."""
-    with _explained(_Cursor(iter([text]))):
-        value, end = _DECODER.raw_decode(text)
-    if text[end:].strip():
+    value = (cursor := _Cursor(iter([text]))).take()
+    if cursor.skip():
         raise DreamlabelError(f"not valid JSON: {shorten(text)}.")
     return value
 
@@ -76,22 +74,27 @@ class _Cursor:
 
     def take(self) -> Any:
         """The value that starts here."""
-        with _explained(self):
-            while True:
-                try:
-                    value, end = _DECODER.raw_decode(self._text, self._position)
-                except json.JSONDecodeError as error:
-                    may_be_cut = self._is_near_end(error.pos) or error.msg.startswith("Unterminated")
-                    if not (may_be_cut and self._read_on()):
-                        raise
-                else:
-                    if not (self._is_near_end(end) and self._read_on()):
-                        self._move(end)
-                        return value
+        while True:
+            try:
+                value, end = _DECODER.raw_decode(self._text, self._position)
+            except json.JSONDecodeError as error:
+                may_be_cut = self._is_near_end(error.pos) or error.msg.startswith("Unterminated")
+                if not (may_be_cut and self._read_on()):
+                    raise self._invalid(error.msg.removesuffix(" at"), error.pos) from None
+            except RecursionError:
+                raise DreamlabelError(TOO_DEEP) from None
+            except DreamlabelError:
+                raise
+            except ValueError:
+                raise DreamlabelError("a number has too many digits. Put it in quotes.") from None
+            else:
+                self._move(end)
+                return value
 
-    def where(self, position: int) -> str:
-        line = self.line + line_ends(self._text[self._position : position])
-        return f"line {line}, character {self._column(position) + 1}"
+    def _invalid(self, cause: str, position: int) -> DreamlabelError:
+        self._move(position)
+        column = self._column(position) + 1
+        return DreamlabelError(f"not valid JSON ({cause} at line {self.line}, character {column}).")
 
     def _column(self, position: int) -> int:
         start = max(self._text.rfind(mark, 0, position) for mark in "\r\n") + 1
@@ -153,18 +156,3 @@ def _once_each(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 _DECODER = json.JSONDecoder(object_pairs_hook=_once_each, strict=False)
-
-
-@contextmanager
-def _explained(cursor: _Cursor) -> Iterator[None]:
-    try:
-        yield
-    except json.JSONDecodeError as error:
-        where = cursor.where(error.pos)
-        raise DreamlabelError(f"not valid JSON ({error.msg.removesuffix(' at')} at {where}).") from None
-    except RecursionError:
-        raise DreamlabelError(TOO_DEEP) from None
-    except DreamlabelError:
-        raise
-    except ValueError:
-        raise DreamlabelError("a number has too many digits. Put it in quotes.") from None
