@@ -111,6 +111,13 @@ def test_ways_of_laying_out_json_read_alike(load, name, content):
     assert (found.ids, found.texts, found.values) == (["a", "b"], ["so good", "so bad"], ["x", "y"])
 
 
+def test_an_array_may_hold_what_python_and_people_write_but_not_half_an_emoji(load, refusal):
+    content = '[{"text": "so\tgood", "label": NaN, "id": 18446744073709551616},\n// May\n{"text": "so bad"},]'
+    found = load("a.json", content)
+    assert (found.texts, found.values, found.ids) == (["so\tgood", "so bad"], [None] * 2, [str(2**64), None])
+    assert "line 1, item 1: 'so \\ud83d good' holds" in refusal("a.json", '[{"text": "so \\ud83d good"}]')
+
+
 def test_an_object_may_wrap_bare_texts(load):
     content = json.dumps({"name": "May", "description": "from the shop", "texts": ["so good", "so bad"]})
     assert load("a.json", content).texts == ["so good", "so bad"]

@@ -52,6 +52,8 @@ def test_a_file_that_was_given_its_byte_order_mark_twice_loses_both(load):
         ("a.csv", b"text\nok\ncaf\xe9\n", {"encoding": "utf-8"}, "a.csv, line 3: the byte 0xe9"),
         ("a.csv", "text\nok\n", {"encoding": "klingon"}, "unknown --encoding"),
         ("a.csv", "text\nok\n", {"encoding": "base64"}, "unknown --encoding"),
+        ("a.csv", "text\nok\n", {"encoding": "punycode"}, "another --encoding"),
+        ("a.csv", b"text\n\\x\n", {"encoding": "unicode_escape"}, "a.csv, line 2: the byte 0x5c"),
         ("a.csv", "text\nok\nbad\0 text\n", {}, "a.csv, line 3: holds"),
         ("a.csv", "text\n" + "a longer line\n" * 50 + "\0", {}, "a.csv, line 52: holds a NUL"),
         ("a.txt", bytes(range(256)) * 4, {}, "The file is binary"),

@@ -41,9 +41,12 @@ def decoded(chunks: Iterator[bytes], encoding: str, name: str, longest: int) -> 
             line += piece[-1] in "\r\n"
             yield piece
     except UnicodeDecodeError as error:
-        line += line_ends(error.object[: error.start].decode(error.encoding, "ignore"))
+        sound = error.object[: error.start]  # of the chunk at hand
+        line += line_ends(sound.decode(error.encoding if "utf" in error.encoding else "ascii", "ignore"))
         fault = f"the byte 0x{error.object[error.start]:02x} is not valid {encoding}"
         raise DreamlabelError(f"{name}, line {line}: {fault}. {_ADVICE}") from None
+    except UnicodeError as error:
+        raise DreamlabelError(f"{name}, line {line}: not valid {encoding} ({error}). {_ADVICE}") from None
 
 
 def note_guess(encoding: str, pieces: Iterable[str], name: str, notes: Notes) -> None:
