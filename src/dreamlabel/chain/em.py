@@ -16,9 +16,7 @@ Model = TypeVar("Model")
 class Emissions(Protocol):
     """P(row | state), held as counts. See `Discrete` and `Gaussian`."""
 
-    def cleared(self) -> Self: ...
-
-    def add(self, observations: np.ndarray, shares: np.ndarray) -> Self: ...
+    def fit(self, observations: np.ndarray, shares: np.ndarray) -> Self: ...
 
     def log_scores(self, observations: np.ndarray) -> np.ndarray: ...
 
@@ -35,17 +33,7 @@ def known_states(allowed: np.ndarray) -> np.ndarray:
 def count_known(emissions: Emissions, observations: np.ndarray, allowed: np.ndarray) -> Emissions:
     """Emissions counted from the labelled rows alone."""
     known = known_states(allowed) != UNKNOWN
-    return emissions.cleared().add(observations[known], allowed[known].astype(float))
-
-
-def seed_unseen(
-    emissions: Emissions, observations: np.ndarray, allowed: np.ndarray, rng: np.random.Generator
-) -> Emissions:
-    """Give each state without a label one random row. States that start alike stay alike under EM."""
-    size = allowed.shape[1]
-    unseen = np.setdiff1d(np.flatnonzero(allowed.any(axis=0)), known_states(allowed))
-    rows = [rng.choice(np.flatnonzero(allowed[:, state])) for state in unseen]
-    return emissions.add(observations[np.array(rows, dtype=int)], np.eye(size)[unseen])
+    return emissions.fit(observations[known], allowed[known].astype(float))
 
 
 def climb(model: Model, step: Callable[[Model], tuple[Model, float]], iterations: int) -> Model:

@@ -7,7 +7,7 @@ second rows of those that have one, and so on.
 
 import numpy as np
 
-from dreamlabel.chain.kernel import kernel
+from dreamlabel.chain.kernel import Batch, kernel
 from dreamlabel.chain.scaled import SMALLEST
 
 FEWEST_ABREAST = 8  # with fewer items in the average step, a product costs more to call than it saves
@@ -15,16 +15,12 @@ BLOCK = 128  # items, so that their rows stay in cache
 _FLOOR = -400.0  # its exponential is below SMALLEST; lower scores, and -inf, would slow numpy's down
 _TOTALS = 1e100  # a product of totals is folded into log Z before it can leave the range of floats
 
+_Block = tuple[np.ndarray, ...]  # what `_pack` gives, then p and a for each packed row
 
-def forward_backward(
-    emissions: np.ndarray,
-    offsets: np.ndarray,
-    start: np.ndarray,
-    factors: np.ndarray,
-    weights: np.ndarray,
-    pairs: np.ndarray,
-) -> tuple[np.ndarray, np.ndarray]:
-    """log Z and the marginals. Unless `pairs` (1, M, M) is empty, the weighted xi / A is added to it."""
+
+def forward_backward(batch: Batch, pairs: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """log Z and the marginals. Unless `pairs` (1, M, M) is empty, xi / A is added to it."""
+    emissions, offsets, start, [factors], _ = batch
     log_z, marginals = np.zeros(len(offsets) - 1), np.empty_like(emissions)
     _shift(emissions, offsets, marginals, log_z)
     np.exp(marginals, out=marginals)  # numpy takes many at once, which numba does not
@@ -34,9 +30,9 @@ def forward_backward(
         rows, times = _pack(offsets, items)
         predicted, filtered = np.empty((2, len(rows), len(start)))
         predicted[: len(items)] = start
-        log_z[items] += _forward(emissions, marginals, factors, rows, times, predicted, filtered)
-        shares = weights[items] if len(pairs) else weights
-        _backward(transposed, rows, times, predicted, filtered, shares, marginals, pairs)
+        block = rows, times, predicted, filtered
+        log_z[items] += _forward(emissions, marginals, factors, block)
+        _backward(transposed, block, marginals, pairs)
     return log_z, marginals
 
 
@@ -72,16 +68,9 @@ def _pack(offsets: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarra
 
 
 @kernel
-def _forward(
-    emissions: np.ndarray,
-    emitted: np.ndarray,
-    factors: np.ndarray,
-    rows: np.ndarray,
-    times: np.ndarray,
-    predicted: np.ndarray,
-    filtered: np.ndarray,
-) -> np.ndarray:
+def _forward(emissions: np.ndarray, emitted: np.ndarray, factors: np.ndarray, block: _Block) -> np.ndarray:
     """Fill p (`predicted`) after p_1, and a (`filtered`); return log Z. An item that fails ends in a = 0."""
+    rows, times, predicted, filtered = block
     size = len(factors)
     log_z, totals = np.zeros(times[1]), np.ones(times[1])
     # p_t = a_{t-1} @ A;  c_t = sum(p_t * E_t);  a_t = p_t * E_t / c_t;  Z = prod c_t
@@ -113,17 +102,9 @@ def _forward(
 
 
 @kernel
-def _backward(
-    transposed: np.ndarray,
-    rows: np.ndarray,
-    times: np.ndarray,
-    predicted: np.ndarray,
-    filtered: np.ndarray,
-    weights: np.ndarray,
-    marginals: np.ndarray,
-    pairs: np.ndarray,
-) -> None:
+def _backward(transposed: np.ndarray, block: _Block, marginals: np.ndarray, pairs: np.ndarray) -> None:
     """Turn a (`filtered`) into g, and unpack it into `marginals`. It uses up `predicted`."""
+    rows, times, predicted, filtered = block
     size = len(transposed)
     carried, summed = np.empty((times[1], size)), np.empty((size, size))
     # g_T = a_T;  r = g_t / p_t;  g_{t-1} = a_{t-1} * (A @ r);  xi_t = outer(a_{t-1}, r) * A
@@ -134,10 +115,6 @@ def _backward(
         _divide(filtered[low:high].ravel(), ratios.ravel())
         np.dot(ratios, transposed, carried[: high - low])
         if len(pairs):
-            for k in range(high - low):
-                if weights[k] != 1:
-                    for j in range(size):
-                        ratios[k, j] *= weights[k]
             np.dot(before.T, ratios, summed)
             for i in range(size):
                 for j in range(size):
