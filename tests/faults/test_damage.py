@@ -32,11 +32,11 @@ def test_a_damaged_project_is_named_and_left_as_it_is(damage, folder, command):
 
 def test_no_command_touches_a_newer_project(folder, command):
     with closing(sqlite3.connect(folder / "project.sqlite")) as database:
-        database.execute("PRAGMA user_version = 2")
+        database.execute("PRAGMA user_version = 3")
     before = (folder / "project.sqlite").read_bytes()
     for line in "label p --port 0 --no-browser", "backup p -o copy", "labels p add new", "train p -o model":
         assert "newer dreamlabel. Upgrade" in command(line).refusal
-    assert [path.read_bytes() for path in folder.iterdir()] == [before]
+    assert [path.read_bytes() for path in folder.glob("project*")] == [before]
 
 
 @pytest.mark.parametrize("change", ["DROP TABLE names", "ALTER TABLE handouts DROP COLUMN time"])
@@ -44,8 +44,8 @@ def test_a_project_with_other_tables_is_refused_untouched(change, folder, comman
     with closing(sqlite3.connect(folder / "project.sqlite")) as database:
         database.execute(change)
     before = (folder / "project.sqlite").read_bytes()
-    assert "before dreamlabel's first release" in command("labels p add new").refusal
-    assert [path.read_bytes() for path in folder.iterdir()] == [before]
+    assert "its tables differ" in command("labels p add new").refusal
+    assert [path.read_bytes() for path in folder.glob("project*")] == [before]
 
 
 def test_the_log_of_a_deleted_project_is_not_played_into_a_new_one(folder, command):

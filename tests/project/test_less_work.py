@@ -28,6 +28,8 @@ def test_a_name_marked_once_is_suggested_wherever_it_is_a_whole_word(make):
     project.rename_label("LOC", "place")
     assert known(project, "3") == [("北京", "place")]
     project.undo()
+    assert known(project, "3") == [("北京", "LOC")]
+    project.undo()
     assert known(project, "3") == []
 
 

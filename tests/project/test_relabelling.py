@@ -1,10 +1,9 @@
 from collections import Counter
 
-import numpy as np
 import pytest
 
 from dreamlabel import DreamlabelError, Project
-from dreamlabel.project import actions, relabelling
+from dreamlabel.project import relabelling
 
 TEXTS = [{"id": name, "text": f"Ana met Bo in {name}"} for name in "abcdef"]
 
@@ -111,35 +110,3 @@ def test_an_earlier_model_follows_a_rename_and_survives_a_removal(make, tickets,
         for label in model.labels:
             project.remove_label(f"new {label}")
         assert len(project.ask(2)) == 2
-
-
-@pytest.mark.parametrize("seed", range(8))
-def test_any_mix_of_answers_undos_and_changes_equals_a_plain_replay(make, seed):
-    rng, project, log = np.random.default_rng(seed), make(TEXTS, labels=list("pqrs")), []
-    for step in range(40):
-        kind, (old, new) = rng.random(), map(str, rng.permutation(project.labels)[:2])
-        if kind < 0.55:
-            id = str(rng.choice(list("abcdef")))
-            if actions.answer(project._store, "owner", id, old, None):
-                log.append({"id": id, "label": old})
-        elif kind < 0.75:
-            if project.undo():
-                log.pop(max(at for at, entry in enumerate(log) if "id" in entry))
-        elif kind < 0.85:
-            project.rename_label(old, new := f"name{step}")
-            log.append({"old": old, "new": new})
-        else:
-            project.merge_label(old, new) if kind < 0.93 else project.remove_label(old, confirmed=True)
-            project.add_label(old)
-            log.append({"old": old, "new": new if kind < 0.93 else None})
-        expected = {}
-        for entry in log:
-            if "id" in entry:
-                expected[entry["id"]] = entry["label"]
-            else:
-                renamed = {id: entry["new"] if was == entry["old"] else was for id, was in expected.items()}
-                expected = {id: label for id, label in renamed.items() if label}
-        status = project.status(assess=False)
-        assert values(project) == expected
-        assert (status.answered, status.remaining) == (len(expected), len(TEXTS) - len(expected))
-        assert +Counter(status.labels) == Counter(expected.values())

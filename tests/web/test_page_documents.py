@@ -1,7 +1,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from dreamlabel.project import reasons
+from dreamlabel.project.questions import UNRANKED
+from dreamlabel.serving.session import TAKEN_BACK
 
 pytestmark = pytest.mark.browser
 
@@ -113,10 +114,10 @@ def test_a_failed_trainer_is_shown_and_a_late_suggestion_is_filled_in(open_tab):
 def test_the_page_says_why_it_asks_and_what_the_policy_favours(open_tab):
     tab = open_tab("classify", LABELS, TEXTS)
     why, policy = tab.page.locator("#why"), tab.page.locator("#policy")
-    expect(why).to_contain_text(reasons.UNRANKED)
+    expect(why).to_contain_text(UNRANKED)
     expect(policy).to_contain_text(tab.project.status().policy.favours)
     tab.send("1"), tab.send("u")
-    expect(why).to_contain_text(reasons.TAKEN_BACK)
+    expect(why).to_contain_text(TAKEN_BACK)
 
     def places():
         return [part.bounding_box() for part in (tab.question, tab.page.locator("#accept"))]

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from dreamlabel.project.learning.working_set import WorkingSet
 
 _AUDITED = "It was drawn at random, as a fair check of the model."
-_UNRANKED = "It was drawn at random, since no ranking was ready."
+UNRANKED = "It was drawn at random, since no ranking was ready."
 _SECOND_OPINION = "A colleague has answered it too, so that you can see how well you agree."
 
 
@@ -35,7 +35,7 @@ class Candidate:
     suggestion: Any = None  # for the whole passage
     confidence: float | None = None
     likely: Sequence[str] = ()  # a classifier's best few labels, best first
-    label_changes: int = 0  # the labels' version when the suggestion was made
+    label_changes: int = 0  # the point in the history whose labels the suggestion is in
     checks: int | None = None  # the answer on which a second opinion is asked
 
 
@@ -95,8 +95,8 @@ def hand_out(
         progress("Dreaming", step, None)
     working.keep_dreams()
     first = store.history.counts.totals().answers + len(reserved)
-    drawn = sum(audit or is_audit(first + place, store.settings.audit) for place in range(count))
-    ranking = rank(working, 0 if audit else count, drawn, [], reserved)
+    draws = audit or any(is_audit(first + place, store.settings.audit) for place in range(count))
+    ranking = rank(working, 0 if audit else count, count if draws else 0, [], reserved)  # they may coincide
     taken, batch = set(reserved), list[Candidate]()
     with store.transaction():
         due = iter(() if annotator is None else list(overlap.due(store, annotator)))
@@ -149,7 +149,7 @@ def why_none(store: Store) -> str:
 
 def _at_random(store: Store, answers: int, audit: bool) -> Iterator[Candidate]:
     rng, history = np.random.default_rng([store.settings.seed, answers]), store.history
-    chosen_by, why = (AUDIT, _AUDITED) if audit else ("random", _UNRANKED)
+    chosen_by, why = (AUDIT, _AUDITED) if audit else ("random", UNRANKED)
     for stored in store.items.shuffled(int(rng.integers(2**SHUFFLE_BITS - 1))):
         parts = list(filter(history.standing(stored.row).leaves_open, history.passages(stored.item)))
         for part in (parts[at] for at in rng.permutation(len(parts))):

@@ -21,7 +21,7 @@ from dreamlabel.store.kept_policy import KeptPolicy
 from dreamlabel.store.origins import OVERLAP, REVISITS, SEARCHED, UNASKED
 from dreamlabel.store.store import Store
 
-_TAKEN_BACK = "You took back what you had said."
+TAKEN_BACK = "You took back what you had said."
 _LATE = (
     "ID {} was decided after you opened it, and that decision stands. "
     "Your answer is kept as a differing opinion, to settle under Team."
@@ -72,10 +72,10 @@ class Session:
             return self.screen()
         if row := undone.row:
             found = question_of(
-                self.store, row, row.chosen_by, _TAKEN_BACK, None if row.is_late else row.checks
+                self.store, row, row.chosen_by, TAKEN_BACK, None if row.is_late else row.checks
             )
-            value = self.store.history.today(row)
-            showing = replace(found, suggestion=value and self.store.task.clip(value, found.ranges))
+            value = row.value and self.store.task.clip(row.value, found.ranges)
+            showing = replace(found, suggestion=value, label_changes=row.seq)
             if self._is_due(showing) and showing.place not in self._held():
                 self._show(showing)
                 return self.screen()
@@ -148,8 +148,9 @@ class Session:
     def _card(self, showing: Candidate, seen: int, has_model: bool) -> Card:
         """The question, with the trainer's suggestion if that came late."""
         stored = self.store.items.first(showing.place[0])
-        if showing.why == _TAKEN_BACK:
-            return make_card(self.store, stored, seen, showing, is_taken_back=True)
+        if showing.why == TAKEN_BACK:
+            said = self.store.label_changes.since(showing.suggestion, showing.label_changes)
+            return make_card(self.store, stored, seen, replace(showing, suggestion=said), is_taken_back=True)
         for late in self._trainer.ranking.showing if has_model and showing.suggestion is None else ():
             if late.place == showing.place:
                 showing = replace(late, ranges=showing.ranges, chosen_by=showing.chosen_by, why=showing.why)
