@@ -79,7 +79,7 @@ class Annotator:
     def answer(self, seconds):
         """Returns the wait for the next question."""
         card = self.screen["question"]
-        body = {name: card[name] for name in ("id", "ranges", "chosen_by")}
+        body = {name: card[name] for name in ("id", "ranges", "chosen_by", "seen")}
         body |= {"value": self._pool.answer(card["id"], card["ranges"]), "seconds": seconds}
         wait = self._send("POST", "answer", json.dumps(body | {"request": (request := uuid4().hex)}))
         self.given[request] = body

@@ -110,3 +110,34 @@ def test_a_filling_set_moves_its_vectors_early_and_frees_them_at_once(tmp_path):
             assert pool() is None
         finally:
             gc.enable()
+
+
+def counted_steps(project):
+    taken = []
+    project._store.database._connection.set_progress_handler(lambda: taken.append(1), 10)
+    return taken
+
+
+def test_the_last_passage_of_a_long_text_reads_no_more_than_the_tenth(make):
+    text = " ".join(f"On day {day} Ana walked to the old harbour and back again." for day in range(600))
+    project, steps = make([{"id": "book", "text": text}], "spans", ["PER"]), []
+    for passage in project._store.history.passages(project._store.items.at(1).item):
+        taken, start = counted_steps(project), passage.start + passage.text.index("Ana")
+        project.answer("book", [(start, start + 3, "PER")], [(passage.start, passage.end)])
+        steps.append(len(taken))
+    assert len(steps) >= 100 and max(steps[10:]) < 1.2 * steps[9]
+
+
+@pytest.mark.parametrize("is_corrected", [False, True])
+def test_labelled_repeats_go_in_and_out_in_steps_that_grow_as_they_do(make, tmp_path, is_corrected):
+    def steps(size):
+        project = make([{"id": "first", "text": "Thanks!", "label": "spam"}])
+        if is_corrected:
+            project.correct("first", "ham")
+        taken = counted_steps(project)
+        project.add([{"text": "Thanks!", "label": ["spam", "ham"][number % 2]} for number in range(size)])
+        project.export(file := tmp_path / f"{size}.csv")
+        project.add_answers(file)
+        return len(taken)
+
+    assert steps(800) < 4.4 * steps(200)

@@ -21,6 +21,7 @@ from dreamlabel.formats.registry import FORMATS
 from dreamlabel.loop.catalogue import STRATEGIES
 from dreamlabel.project import status
 from dreamlabel.serving.service import Service
+from dreamlabel.store import kept_policy
 from dreamlabel.strategies.view import View
 from dreamlabel.students.catalogue import STUDENTS
 from dreamlabel.web.app import create_app
@@ -79,6 +80,7 @@ def python():
                     yield f"{full}.{member}{signature(value) if callable(value) else ''}"
                     yield from records_in(function.__annotations__.get("return"), function.__module__, seen)
     yield from records_in("Status", status.__name__, seen)
+    yield from records_in("PolicyStatus", kept_policy.__name__, seen)
     yield f"record View: {fields(View)}"
 
 
@@ -102,7 +104,7 @@ def routes():
         dreamlabel.Project.create(Path(folder, "p"), task="classify", encoder="offline") as project,
         Service(project) as service,
     ):
-        paths = get_openapi(title="-", version="-", routes=create_app(service, 1).routes)["paths"]
+        paths = get_openapi(title="-", version="-", routes=create_app(service).routes)["paths"]
     for path, methods in paths.items():
         for method, about in () if path.startswith("/api/") else methods.items():  # those are the page's own
             yield " ".join([method.upper(), path, *(each["name"] for each in about.get("parameters", []))])

@@ -26,14 +26,13 @@ class Site:
     def __init__(self, project):
         self.port, self._running = 0, ExitStack()
         self.start(project)
-        self.address = f"http://127.0.0.1:{self.port}/"
-        self.url = f"{self.address}for/{self.secret}/"
 
     def start(self, project):
         listener = self._running.enter_context(listen(self.port))
         self.port = listener.getsockname()[1]
         service = self._running.enter_context(Service(project))
-        app, self.secret = create_app(service), Team(service.store).secrets()["owner"]
+        self.address, app = f"http://127.0.0.1:{self.port}/", create_app(service)
+        self.url = f"{self.address}for/{Team(service.store).secrets()['owner']}/"
         server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none"))
         thread = threading.Thread(target=server.run, args=([listener],))
         thread.start()

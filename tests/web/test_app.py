@@ -2,14 +2,13 @@ import json
 import re
 
 import pytest
-from fastapi.testclient import TestClient
+from visiting import as_owner
 
 from dreamlabel import Project
 from dreamlabel.serving.service import Service
-from dreamlabel.web.app import STATIC, create_app
+from dreamlabel.web.app import STATIC
 from dreamlabel.web.bodies import LARGEST_BODY
 
-OURS = "http://127.0.0.1:8765"
 JSON = {"content-type": "application/json"}
 REPLY = {"id": "a", "value": [[0, 3, "PER"]], "ranges": [[0, 8]], "seconds": 1.5, "request": "first"}
 
@@ -25,13 +24,13 @@ def project(tmp_path_factory):
 @pytest.fixture(scope="module")
 def client(project):
     with Service(project) as service:
-        yield TestClient(create_app(service, 8765), base_url=OURS)
+        yield as_owner(service)
 
 
 def test_every_action_returns_the_next_screen(make_project):
     project = make_project("spans", ["PER"], ["Ana left"])
     with Service(project) as service:
-        client = TestClient(create_app(service, 8765), base_url=OURS)
+        client = as_owner(service)
 
         def post(route, **body):
             return client.post(f"/api/{route}", json=body).raise_for_status().json()
@@ -44,34 +43,6 @@ def test_every_action_returns_the_next_screen(make_project):
         assert project.answers()["a"].value == [(0, 3, "PER")]
         assert post("undo", request="undo")["question"]["suggestion"] == [[0, 3, "PER"]]
         assert project.answers() == {}
-
-
-@pytest.mark.parametrize(
-    "headers",
-    [
-        {"host": "other.invalid:8765"},
-        {"host": "127.0.0.1:8766"},
-        {"host": "127.0.0.1"},
-        {"origin": "http://other.invalid"},
-        {"origin": "http://127.0.0.1:8766"},
-        {"origin": "null"},
-    ],
-    ids=str,
-)
-def test_other_hosts_and_origins_are_refused(client, project, headers):
-    for response in (
-        client.get("/", headers=headers),
-        client.get("/api/screen", headers=headers),
-        client.post("/api/answer", json=REPLY, headers=headers),
-    ):
-        assert response.status_code == 403
-        assert OURS in response.json()["error"]
-    assert project.answers() == {}
-
-
-def test_localhost_is_ours(client):
-    headers = {"host": "localhost:8765", "origin": "http://localhost:8765"}
-    assert client.get("/api/screen", headers=headers).json()["project"] == "notes"
 
 
 @pytest.mark.parametrize(

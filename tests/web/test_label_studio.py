@@ -1,11 +1,11 @@
+import json
 import time
 
 import pytest
-from fastapi.testclient import TestClient
 from label_studio_sdk.label_interface import LabelInterface
+from visiting import as_owner
 
 from dreamlabel.serving.service import Service
-from dreamlabel.web.app import create_app
 
 CONFIG = """<View><Text name="body" value="$message"/>
 <Labels name="ner" toName="body"><Label value="loc"/></Labels></View>"""
@@ -25,7 +25,7 @@ def project(make_project):
 @pytest.fixture
 def post(project):
     with Service(project) as service:
-        client = TestClient(create_app(service, 8765), base_url="http://127.0.0.1:8765/label-studio/")
+        client = as_owner(service, "label-studio/")
         assert client.get("health").json() == {"status": "UP"}
         yield lambda route, **body: client.post(route, json=body)
 
@@ -83,6 +83,28 @@ def test_deleting_one_of_two_like_annotations_leaves_the_other(project, post):
         annotate(post, "ANNOTATION_CREATED", number, "Ana left", region(0, 3))
     post("webhook", action="ANNOTATIONS_DELETED", project=PROJECT, annotations=[{"id": 1}])
     assert list(project.answers()) == ["b"]
+
+
+def test_an_annotation_replaces_no_decision_that_its_author_never_saw(project, post):
+    annotate(post, "ANNOTATION_CREATED", 1, "Ana left", region(0, 3))
+    project.correct("b", [(0, 3, "PER")])
+    annotate(post, "ANNOTATION_UPDATED", 1, "Ana left", region(0, 3))
+    assert project.disputes() == []
+    for action, number in ("ANNOTATION_UPDATED", 1), ("ANNOTATION_CREATED", 2):
+        with pytest.warns(UserWarning, match="came after a newer decision"):
+            annotate(post, action, number, "Ana left", region(0, 8))
+        assert (project.answers()["b"].value, len(project.disputes())) == ([(0, 3, "PER")], 1)
+    post("webhook", action="ANNOTATIONS_DELETED", project=PROJECT, annotations=[{"id": 1}, {"id": 2}])
+    assert project.disputes() == []
+
+
+def test_an_exported_answer_can_be_corrected_there(project, post, tmp_path):
+    project.answer("b", [(0, 3, "PER")])
+    project.export(file := tmp_path / "tasks.json", "label-studio")
+    task = {"id": 9, "data": json.loads(file.read_text())[0]["data"] | {"message": "Ana left"}}
+    annotation = {"id": 1, "result": [region(0, 3)]}
+    post("webhook", action="ANNOTATION_UPDATED", project=PROJECT, task=task, annotation=annotation)
+    assert (project.answers()["b"].value, project.disputes()) == ([(0, 3, "LOC")], [])
 
 
 def test_what_does_not_fit_is_refused_and_changes_nothing(project, post):

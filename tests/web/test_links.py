@@ -17,7 +17,7 @@ def project(make_project):
 def client(project):
     with Service(project) as service:
         service.trainer.process.kill()
-        yield TestClient(create_app(service, 8765, needs_link=True), base_url="http://127.0.0.1:8765")
+        yield TestClient(create_app(service), base_url="http://127.0.0.1:8765")
 
 
 def test_every_route_wants_a_valid_link(project, client):
@@ -45,11 +45,12 @@ def test_a_link_names_its_annotator_until_it_is_revoked(project, client):
 @pytest.mark.parametrize(
     ("options", "base"),
     [
+        ({}, "http://127.0.0.1:"),
         ({"host": "0.0.0.0"}, "http://workstation:"),
         ({"address": "https://labels.invalid/x"}, "https://labels.invalid/x/"),
     ],
 )
-def test_beyond_loopback_even_the_owner_has_a_link(project, monkeypatch, options, base):
+def test_wherever_the_server_listens_the_owner_needs_a_link(project, monkeypatch, options, base):
     project.add_annotator("ana")
     links, statuses = {}, []
 

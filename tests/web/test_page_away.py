@@ -24,7 +24,7 @@ def test_an_answer_outlasts_its_tab_and_goes_only_to_its_own_project_and_person(
     ) as twin:
         twin.add([{"id": id, "text": "Another text " + id} for id in "abcd"])
         site.start(twin)
-        expect(tab.page.locator("#unreachable")).to_contain_text("another project")
+        expect(tab.page.locator("#revoked")).to_contain_text("another project")
         tab.page.close()
         tab.another().page.close()
         assert twin.answers() == {}

@@ -1,5 +1,6 @@
 """Taking things back: undo, imports, remove and recover."""
 
+from dataclasses import asdict
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -41,13 +42,13 @@ def imports(folder: options.Folder, as_json: options.Json = False) -> None:
     with dreamlabel.Project.open(folder) as project:
         found = project.imports()
     if as_json:
-        say_json([each._asdict() for each in found])
+        say_json(list(map(asdict, found)))
         return
     rows = [
         (
             str(each.number),
             f"{datetime.fromtimestamp(each.time):%Y-%m-%d %H:%M}",
-            (each.path or "a list") + (" (taken back)" if each.undone else ""),
+            (each.file or "a list") + (" (taken back)" if each.is_undone else ""),
             each.annotator,
             f"{each.items:,}",
             f"{each.answers:,}",

@@ -29,9 +29,9 @@ from dreamlabel.project.preferences import Preferences, configure, read_preferen
 from dreamlabel.project.sources import read_source
 from dreamlabel.project.status import Status, Summary, TeamStatus, read_status, read_summary, read_team
 from dreamlabel.project.team import Team
+from dreamlabel.project.undoing import PastImport, Removed
 from dreamlabel.store.backup import back_up
 from dreamlabel.store.folder import is_project
-from dreamlabel.store.imports import Import
 from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.origins import OWNER, REVIEWED
 from dreamlabel.store.recovery import Recovered, recover
@@ -157,15 +157,15 @@ class Project:
         self._store.back_up_if_due()
         return done
 
-    def imports(self) -> list[Import]:
+    def imports(self) -> list[PastImport]:
         """The files and lists that brought items or answers, oldest first."""
-        return self._store.imports.every()
+        return undoing.past_imports(self._store)
 
-    def undo_import(self, which: int | FilePath | None = None) -> undoing.Removed:
+    def undo_import(self, which: int | FilePath | None = None) -> Removed:
         """Take back an import, named by its number or its file. By default the last."""
         return undoing.undo_import(self._store, which)
 
-    def remove(self, *ids: str) -> undoing.Removed:
+    def remove(self, *ids: str) -> Removed:
         """Take items out, with their answers. `undo` brings them back."""
         return undoing.remove_items(self._store, ids)
 

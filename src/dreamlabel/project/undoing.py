@@ -28,6 +28,24 @@ class Removed:
     answers: int  # imported ones too
 
 
+@dataclass(frozen=True)
+class PastImport:
+    number: int
+    file: str | None  # None for a list
+    annotator: str
+    time: float
+    items: int
+    answers: int
+    is_undone: bool
+
+
+def past_imports(store: Store) -> list[PastImport]:
+    return [
+        PastImport(one.number, one.path, one.annotator, one.time, one.items, one.answers, bool(one.undone))
+        for one in store.imports.every()
+    ]
+
+
 def undo(
     store: Store, annotator: str, request: str | None = None, expected: int | None = None
 ) -> Undone | None:
