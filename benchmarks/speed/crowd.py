@@ -25,7 +25,7 @@ from timing import duration, run
 from dreamlabel import Project
 from dreamlabel.loop.audit import AUDIT
 from dreamlabel.project import actions, overlap
-from dreamlabel.store.history import Action
+from dreamlabel.store.action import Action
 from dreamlabel.store.origins import OVERLAP
 from dreamlabel.store.store import Store
 
@@ -50,14 +50,14 @@ def make_project(folder, pool):
 
         def answer(stored, chosen_by, name):
             value = actions.check(store, stored, pool.answer(stored.id), None).value
-            store.history.record(Action(stored, value, None, chosen_by, name, 3.0))
+            store.recorder.record(Action(stored, value, None, chosen_by, name, 3.0))
 
         with store.transaction():
             for id in range(ANSWERS):
                 answer(store.items.named(id), "dream" if id % 10 else AUDIT, NAMES[id // 10 % len(NAMES)])
             for name in NAMES:
                 for deed in list(overlap.due(store, name)):
-                    answer(store.items.at(deed.item), OVERLAP, name)
+                    answer(store.items.at(row.item), OVERLAP, name)
     return secrets
 
 
@@ -87,11 +87,11 @@ def describe(turns):
 def check_none_lost(folder, given):
     with Store.open(folder) as store:
         for request, body in given.items():
-            (deed,) = store.history.deeds("request = ?", request)
+            row = store.history.with_request(request)
             sent = store.task.check(
-                body["value"], body["ranges"], store.items.at(deed.item).item, store.settings.label_set()
+                body["value"], body["ranges"], store.items.at(row.item).item, store.settings.label_set()
             )
-            assert (store.items.at(deed.item).id, deed.value) == (body["id"], sent.value)
+            assert (store.items.at(row.item).id, row.value) == (body["id"], sent.value)
 
 
 def crowd(task, data):

@@ -69,9 +69,7 @@ def repeats(_):
         distinct, same = race(
             importing("Thanks for order {}".format), importing(lambda _: "Thanks for order 1"), rounds=3
         )
-    print(
-        f"{ROWS:,} distinct rows: {duration(distinct)}. Repeats: {duration(same)}. Ratio {same / distinct:.2f}"
-    )
+    print(f"{ROWS:,} distinct: {duration(distinct)}. Repeats: {duration(same)}. Ratio {same / distinct:.2f}")
 
 
 if __name__ == "__main__":

@@ -28,6 +28,10 @@ class Result:
     def rows(self):
         return [json.loads(line) for line in self.out.split("\n") if line]
 
+    @property
+    def bare_rows(self):
+        return [{name: cell for name, cell in row.items() if name != "dreamlabel_mark"} for row in self.rows]
+
 
 @pytest.fixture(autouse=True)
 def empty_working_folder(tmp_path, monkeypatch):

@@ -10,7 +10,7 @@ def imported(init, run):
 
     def imported(content, *flags, name="in.csv", task="classify"):
         init(content, *flags, name=name, task=task)
-        return run("export", "p", "--all").rows
+        return run("export", "p", "--all").bare_rows
 
     return imported
 
@@ -48,24 +48,24 @@ def test_numbers_stay_as_written(imported, run):
 def test_only_an_empty_cell_is_no_label(imported, run):
     rows = imported("text,label\nnull,NA\nNaN,None\nfine,\n")
     assert [(row["text"], row["label"]) for row in rows] == [("null", "NA"), ("NaN", "None"), ("fine", None)]
-    assert run("export", "p", "--all", "--format", "csv").out.splitlines()[-1].endswith(",fine,")
+    assert ",fine,," in run("export", "p", "--all", "--format", "csv").out.splitlines()[-1]
 
 
 def test_quotes_and_line_breaks_survive_export_and_import(imported, run):
     assert [row["text"] for row in imported('text\n"one\n\nsay ""two"""\n')] == ['one\n\nsay "two"']
     run("export", "p", "--all", "-o", "out.csv")
     run("init", "again", "out.csv", "--task", "classify", "--encoder", "offline")
-    assert [row["text"] for row in run("export", "again", "--all").rows] == ['one\n\nsay "two"']
+    assert [row["text"] for row in run("export", "again", "--all").bare_rows] == ['one\n\nsay "two"']
 
 
 def test_a_repeated_text_is_reported_asked_once_and_exported_twice(init, run, write):
     assert (
         "1 repeated text" in init("id,text\na,refund please\nb,refund please\nc,thanks\n", name="in.csv").out
     )
-    questions = run("ask", "p").rows
+    questions = run("ask", "p").bare_rows
     assert sorted(question["text"] for question in questions) == ["refund please", "thanks"]
     run("answer", "p", write("filled.jsonl", [question | {"label": "x"} for question in questions]))
-    assert {row["id"]: row["label"] for row in run("export", "p").rows} == {"a": "x", "b": "x", "c": "x"}
+    assert {row["id"]: row["label"] for row in run("export", "p").bare_rows} == {"a": "x", "b": "x", "c": "x"}
 
 
 def test_iob1_neighbours_stay_two_entities(imported, run):
@@ -83,7 +83,7 @@ def test_a_hash_can_be_a_token(imported):
 
 def test_a_small_pool_runs_out_clearly(init, run, write):
     init("one\ntwo\nthree\n", name="in.txt")
-    questions = run("ask", "p", "-n", 10).rows
+    questions = run("ask", "p", "-n", 10).bare_rows
     assert len(questions) == 3
     run("answer", "p", write("filled.jsonl", [question | {"label": "x"} for question in questions]))
     again = run("ask", "p", "-n", 10)
@@ -127,7 +127,7 @@ def test_a_sheet_of_questions_is_filled_in_and_read_back(init, run, refused):
     book.save("batch.xlsx")
     assert "in case it holds answers" in refused("ask", "p", "-o", "batch.xlsx")
     assert "Took 1 answer" in run("answer", "p", "batch.xlsx").out
-    assert run("export", "p").rows == [{"id": "007", "text": "=1+1", "label": "sum", "shop": "Oslo"}]
+    assert run("export", "p").bare_rows == [{"id": "007", "text": "=1+1", "label": "sum", "shop": "Oslo"}]
 
 
 def test_a_folder_is_labelled_for_another_tool_and_none_of_that_comes_back(init, run, write, gold):
@@ -138,4 +138,8 @@ def test_a_folder_is_labelled_for_another_tool_and_none_of_that_comes_back(init,
     assert '<Choice value="delivery"' in Path("tasks.config.xml").read_text()
     added = run("add", "p", "tasks.json").out
     assert "Added 1 item" in added and "not answers and were ignored: 1" in added
-    assert run("export", "p", "--all").rows[-1] == {"id": "a.txt", "text": "invoice refund\n", "label": None}
+    assert run("export", "p", "--all").bare_rows[-1] == {
+        "id": "a.txt",
+        "text": "invoice refund\n",
+        "label": None,
+    }

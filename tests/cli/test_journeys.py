@@ -25,7 +25,9 @@ def test_from_texts_to_predictions(task, run, init, write, gold):
         assert [question[key] for question in questions] == [None] * 15
         filled = [question | {key: truth[question["id"]][key]} for question in questions]
         assert "Took 15 answers" in run("answer", "p", write("filled.jsonl", filled)).out
-    assert all(question["suggestion"] is not None for question in questions)
+    for question in questions:
+        is_check = "at random" in question["why"] and task in ("classify", "multilabel")
+        assert (question["suggestion"] is None) == is_check
 
     status = run("status", "p", "--json").json
     assert (status["items"], status["answered"], status["no_model"]) == (48, 30, None)

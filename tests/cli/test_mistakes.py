@@ -40,7 +40,7 @@ def test_ctrl_c_during_an_import_is_quiet_and_leaves_no_project(run, write, monk
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(dreamlabel.Project, "add", interrupt)
+    monkeypatch.setattr("dreamlabel.store.items.Items.insert", interrupt)
     result = run("init", "p", write("in.txt", "one\n"), "--task", "classify", code=130)
     assert result.out + result.err.strip() == ""
     assert list(files()) == [Path("in.txt")]

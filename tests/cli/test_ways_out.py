@@ -41,7 +41,7 @@ def test_a_filled_batch_is_not_overwritten_until_it_is_taken(run, refused):
     run("ask", "p", "-o", "batch.csv")
     run("ask", "p", "-o", "batch.csv")
     Path("batch.csv").write_text(filled := "id,text,label\na,one,spam\nb,two,\n")
-    assert "batch.csv, line 2: this row holds an answer" in refused("ask", "p", "-o", "batch.csv")
+    assert "the project lacks its answer about 'a'" in refused("ask", "p", "-o", "batch.csv")
     assert Path("batch.csv").read_text() == filled
     run("answer", "p", "batch.csv")
     run("ask", "p", "-o", "batch.csv")

@@ -38,7 +38,9 @@ def empty_working_folder(tmp_path, monkeypatch):
 def python():
     """Run code in a process of its own, under `limits` (rlimits by name), with a signal `after` a while."""
     line, pipes = [sys.executable, Path(__file__).with_name("warm.py")], subprocess.PIPE
-    with subprocess.Popen(line, stdin=pipes, stdout=pipes, text=True, env=os.environ | ONE_THREAD) as warm:
+    paths = [str(Path(__file__).parents[1] / "support"), *filter(None, [os.environ.get("PYTHONPATH")])]
+    environment = os.environ | ONE_THREAD | {"PYTHONPATH": os.pathsep.join(paths)}
+    with subprocess.Popen(line, stdin=pipes, stdout=pipes, text=True, env=environment) as warm:
 
         def python(code, signal=None, after=0, **limits):
             job = {

@@ -314,10 +314,9 @@ def models(students=("softmax", "sigmoid", "crf")):
 
 @contextmanager
 def requests():
-    from fastapi.testclient import TestClient
+    from visiting import as_owner
 
     from dreamlabel.serving.service import Service
-    from dreamlabel.web.app import create_app
 
     config = '<View><Text name="t" value="$m"/><Labels name="n" toName="t"><Label value="a"/></Labels></View>'
     region = {
@@ -365,7 +364,7 @@ def requests():
     ]
     with made("spans") as project, Service(project) as service:
         service.trainer.process.kill()
-        with TestClient(create_app(service, 8765), base_url="http://127.0.0.1:8765/") as client:
+        with as_owner(service) as client:
 
             def case(rng):
                 route, body = rng.choice(bodies)

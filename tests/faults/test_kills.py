@@ -52,8 +52,13 @@ def query(sql, *values):
 def check_store():
     """The file is sound, and the derived tables are what the history says. Answers are about whole texts."""
     assert query("PRAGMA integrity_check") == [("ok",)]
-    changes, values, skipped, answers = query("SELECT after, old, new FROM label_changes"), {}, set(), 0
-    live = "kind != 'undo' AND seq NOT IN (SELECT ifnull(undoes, 0) FROM history)"
+    changes, values, skipped, answers = (
+        query("SELECT seq, value ->> '$.old[0]', value ->> 'new' FROM history WHERE item IS NULL"),
+        {},
+        set(),
+        0,
+    )
+    live = "kind IN ('answer', 'skip') AND seq NOT IN (SELECT ifnull(undoes, 0) FROM history)"
     for seq, item, value in query(f"SELECT seq, item, value FROM history WHERE {live} ORDER BY seq"):
         if value is None:
             skipped.add(item)
@@ -62,15 +67,15 @@ def check_store():
             value = value.replace(f'"{old}"', f'"{new}"') if after >= seq else value
         values[item], answers = json.loads(value), answers + 1
     skipped -= set(values)
-    standing = query("SELECT original, value, skipped FROM standing WHERE NOT is_open")
-    assert {item: json.loads(value) for item, value, _ in standing if value} == values
-    assert {item for item, _, ranges in standing if ranges} == skipped
+    states = query("SELECT original, value, skipped FROM states WHERE NOT is_open")
+    assert {item: json.loads(value) for item, value, _ in states if value} == values
+    assert {item for item, _, ranges in states if ranges} == skipped
 
     texts = dict(query("SELECT row, text FROM items"))
     names = Counter((texts[item][a:b], label) for item, spans in values.items() for a, b, label in spans)
     assert {(name, label): n for name, label, n in query("SELECT * FROM names") if n and label} == names
     counts = Counter(("label", label) for _, label in names.elements())
-    totals = {"answers": answers, "answered": len(values), "skipped": len(skipped), "closed": len(standing)}
+    totals = {"answers": answers, "answered": len(values), "skipped": len(skipped), "closed": len(states)}
     counts += Counter({("total", name): n for name, n in totals.items()})
     assert {
         (kind, name): n for kind, name, n in query("SELECT * FROM counts") if n and name != "imported"

@@ -85,7 +85,7 @@ def test_a_file_past_a_limit_is_refused(name, command):
 
 def test_a_gzip_file_past_the_limit_is_never_held(folder, python):
     Path("large.txt.gz").write_bytes(gzip.compress(b"word\n" * 2**20) * 21)
-    smaller = "from dreamlabel.formats import source; source.LARGEST_FILE = 100 * 2**20"
+    smaller = "from dreamlabel.formats.streams import source; source.LARGEST_FILE = 100 * 2**20"
     assert "104,857,600" in python(f"{smaller}\nmain(['add', 'p', 'large.txt.gz'])", AS=50 * 2**20).refusal
 
 
@@ -122,14 +122,13 @@ def test_another_input_past_its_limit_is_refused(name, make, line, limit, folder
 
 def test_a_request_past_its_limit_is_refused(folder, python):
     code = """
-from fastapi.testclient import TestClient
+from visiting import as_owner
 from dreamlabel import Project
 from dreamlabel.serving.service import Service
-from dreamlabel.web.app import create_app
 
-with Project.open("p") as project, Service(project) as office:
+with Project.open("p") as project, Service(project) as service:
     service.trainer.process.kill()
-    client = TestClient(create_app(service, 8765), base_url="http://127.0.0.1:8765/")
+    client = as_owner(service)
     for route, most in ("api/answer", 10**6), ("label-studio/webhook", 50 * 10**6):
         for size in most, most + 1:
             reply = client.post(route, content=b"[" * size, headers={"content-type": "application/json"})

@@ -59,8 +59,8 @@ def test_a_second_tab_keeps_its_question_and_is_told_of_the_earlier_answer(open_
     expect(other.page.locator("#progress-text")).to_contain_text("1 answer ·")
     assert other.id == shared
     other.send("2")
-    expect(other.page.locator("#message")).to_contain_text("answered elsewhere")
-    assert tab.stored() == {shared: "ham"}
+    expect(other.page.locator("#message")).to_contain_text("that decision stands")
+    assert tab.stored() == {shared: "spam"}
     assert [event["value"] for event in tab.history(shared)] == ["spam", "ham"]
 
 

@@ -17,7 +17,6 @@ from dreamlabel.project.file_marks import (
     Mark,
     fingerprint,
     short_hash,
-    timeline,
 )
 from dreamlabel.project.parts import Part
 from dreamlabel.project.questions import Candidate, passage_at
@@ -34,7 +33,7 @@ _PREDICTING_CHUNK = 200_000  # characters
 
 def answer_rows(store: Store, everything: bool, progress: Progress) -> Iterator[Row]:
     is_team, seq = store.settings.annotators is not None, store.history.last_seq
-    mark = partial(Mark, ANSWER, seq, timeline(store, seq))
+    mark = partial(Mark, ANSWER, seq, store.history.digest(seq))
     for number, stored in enumerate(store.items.every() if everything else store.items.answered(), 1):
         if number % _REPORT_EVERY == 0:
             progress("Writing", number, None)
@@ -48,7 +47,7 @@ def answer_rows(store: Store, everything: bool, progress: Progress) -> Iterator[
 
 def question_rows(store: Store, batch: list[Candidate], seen: int, annotator: str | None) -> Iterator[Row]:
     """Of a long text, a row holds only the passage that it asks about."""
-    mark = Mark(QUESTION, seen, timeline(store, seen), short_hash(annotator))
+    mark = Mark(QUESTION, seen, store.history.digest(seen), short_hash(annotator))
     for found in batch:
         stored, guess, ranges = store.items.first(found.place[0]), _guess(store, found), found.ranges
         item = stored.item

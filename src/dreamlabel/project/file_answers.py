@@ -14,7 +14,7 @@ from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.ranges import meet
 from dreamlabel.formats import Record
 from dreamlabel.project.dating import Dating
-from dreamlabel.project.file_marks import QUESTION, Mark, given_value, short_hash, timeline
+from dreamlabel.project.file_marks import QUESTION, Mark, given_value, short_hash
 from dreamlabel.project.parts import Part
 from dreamlabel.project.team import Team
 from dreamlabel.store.action import Action
@@ -75,7 +75,7 @@ class FileAnswers:
         self._named, self._is_added, self._overrule = annotator, is_added, overrule
         self._earlier, self._source = store.imports.of_file(file), store.imports.next_number
         self._lineage = frozenset([self._source, *(each.number for each in self._earlier)])
-        self._dating, self._timeline = Dating(store, self._lineage), cache(lambda seq: timeline(store, seq))
+        self._dating, self._digest_at = Dating(store, self._lineage), cache(store.history.digest)
         self._changes: list[_Change] = []
         self._digest, self._has_blanks, self._has_marks = blake2b(digest_size=16), False, False
         self.annotator = annotator or OWNER
@@ -89,7 +89,7 @@ class FileAnswers:
         if (value := given_value(record, part.item, task)) is None:
             self.note_blank()
             return
-        if mark and mark.timeline != self._timeline(mark.seq):
+        if mark and mark.digest != self._digest_at(mark.seq):
             mark = None
         if mark and mark.is_untouched(record, part.item, task):
             was_edited = bool(self._earlier) and self._has_changed(stored, mark.seq)

@@ -10,7 +10,6 @@ from dreamlabel.core.items import Answer, Item
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import Task
 from dreamlabel.formats import Record
-from dreamlabel.store.store import Store
 
 ANSWER, PREDICTION, QUESTION = "a", "p", "q"
 _FORM = re.compile(r"([apq])([0-9]{1,15})-([0-9a-f]{8})-([0-9a-f]{8})")
@@ -20,11 +19,11 @@ _FORM = re.compile(r"([apq])([0-9]{1,15})-([0-9a-f]{8})-([0-9a-f]{8})")
 class Mark:
     kind: str
     seq: int  # the last in the history when the row was written
-    timeline: str  # tells that history from another project's, and from one that a restored backup began
+    digest: str  # tells that history from another project's, and from one that a restored backup began
     content: str  # a hash of the row's id and labels; for a question, of whose it is
 
     def __str__(self) -> str:
-        return f"{self.kind}{self.seq}-{self.timeline}-{self.content}"
+        return f"{self.kind}{self.seq}-{self.digest}-{self.content}"
 
     @classmethod
     def of(cls, record: Record) -> Self | None:
@@ -48,10 +47,6 @@ def given_value(record: Record, item: Item, task: Task) -> Any:
     mark = Mark.of(record)
     is_corrected = mark and record.is_predicted and not mark.is_untouched(record, item, task)
     return record.guess if is_corrected else record.value
-
-
-def timeline(store: Store, seq: int) -> str:
-    return short_hash(store.settings.nonce, seq, store.history.time_of(seq))
 
 
 def fingerprint(item: Item, answer: Answer | None, task: Task) -> str:

@@ -93,7 +93,7 @@ class ClassSelection:
         for fold in range(FOLDS):
             held = dealt[fold::FOLDS]
             rest = np.setdiff1d(dealt, held)
-            student = engine_of(self._scorer).fitter.untrained.fit(vectors.take(rest), targets.take(rest))
+            student = engine_of(self._scorer).fitter.blank().fit(vectors.take(rest), targets.take(rest))
             is_right[held] = student.believe(vectors.take(held)).best.values == classes[held]
         return np.bincount(classes, is_right) / np.bincount(classes)
 

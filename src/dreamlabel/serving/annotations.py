@@ -8,7 +8,7 @@ from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.core.items import Item, Prediction
 from dreamlabel.formats import Record
 from dreamlabel.project import actions
-from dreamlabel.project.file_marks import ANSWER, Mark, timeline
+from dreamlabel.project.file_marks import ANSWER, Mark
 from dreamlabel.serving.messages import Predict
 from dreamlabel.serving.trainer_client import TrainerClient
 from dreamlabel.store.action import Action, Outcome
@@ -52,7 +52,7 @@ class Annotations:
                 store.history.with_request_key(key),
             )
             mark = Mark.of(record)
-            if mark and mark.timeline != timeline(store, mark.seq):
+            if mark and mark.digest != store.history.digest(mark.seq):
                 mark = None
             if (
                 earlier

@@ -1,8 +1,9 @@
 """Reading the history of answers and skips, and the state in which it leaves each text."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from hashlib import blake2b
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -20,6 +21,8 @@ from dreamlabel.store.state import REMOVED, TextState
 
 # As the index has it, so that a text's many imported repeats are not gone through.
 _BY_PEOPLE = f"original = ? AND chosen_by != '{IMPORTED}'"
+# A long text's state is written again for each passage, with nearly the same spans.
+_span_json: Callable[[Span], Any] = lru_cache(maxsize=2**15)(to_json)
 
 
 class HistoryRow(NamedTuple):
@@ -55,8 +58,15 @@ class History:
     def last_seq(self) -> int:
         return self._database.value("SELECT max(seq) FROM history") or 0
 
-    def time_of(self, seq: int) -> float | None:
-        return self._database.value("SELECT time FROM history WHERE seq = ?", seq)
+    def digest(self, seq: int) -> str:
+        """Of all that had been done up to that point. The same work gives the same, whenever it was done."""
+        digest, query = (
+            blake2b(digest_size=4),
+            "SELECT seq, item, undoes, value, ranges FROM history WHERE seq <= ?",
+        )
+        for row in self._database.rows(query, seq):
+            digest.update(repr(row).encode())
+        return digest.hexdigest()
 
     def passages(self, item: Item) -> list[Passage]:
         return self._passages(item.text, item.tokens)
@@ -168,7 +178,9 @@ class History:
     def keep_state(self, original: int, state: TextState, seq: int, is_open: bool) -> None:
         answer, is_removed = state.answer or Answer(None), state is REMOVED
         skipped = None if is_removed else to_json(state.skipped or None)
-        found = to_json(answer.value), to_json(answer.ranges), skipped, is_removed
+        is_long = self._task.by_word and len(answer.value or ()) > 100
+        value = f"[{','.join(map(_span_json, answer.value))}]" if is_long else to_json(answer.value)
+        found = value, to_json(answer.ranges), skipped, is_removed
         self._database.run(
             "REPLACE INTO states (value, ranges, skipped, is_removed, original, seq, is_open) "
             "VALUES (?, ?, ?, ?, ?, ?, ?)",

@@ -16,6 +16,7 @@ Place = tuple[int, int]  # a passage: its text's first row, and its start
 SHUFFLE_BITS = 63
 _COLUMNS = "row, original, id, tokens, columns, text"
 _PAGE = 32
+_encode = json.JSONEncoder(separators=(",", ":"), default=str, check_circular=False).encode
 
 
 @dataclass(frozen=True)
@@ -184,7 +185,7 @@ class Items:
 
 
 def to_json(value: Any) -> str | None:
-    return None if value is None else json.dumps(value, separators=(",", ":"), default=str)
+    return None if value is None else _encode(value)
 
 
 def ranges_from_json(stored: str | None) -> tuple[Range, ...] | None:
