@@ -56,7 +56,7 @@ def make_project(folder, pool):
             for id in range(ANSWERS):
                 answer(store.items.named(id), "dream" if id % 10 else AUDIT, NAMES[id // 10 % len(NAMES)])
             for name in NAMES:
-                for deed in list(overlap.due(store, name)):
+                for row in list(overlap.due(store, name)):
                     answer(store.items.at(row.item), OVERLAP, name)
     return secrets
 
@@ -89,7 +89,7 @@ def check_none_lost(folder, given):
         for request, body in given.items():
             row = store.history.with_request(request)
             sent = store.task.check(
-                body["value"], body["ranges"], store.items.at(row.item).item, store.settings.label_set()
+                body["value"], body["ranges"], store.items.at(row.item).item, store.label_set()
             )
             assert (store.items.at(row.item).id, row.value) == (body["id"], sent.value)
 

@@ -83,8 +83,8 @@ def test_axe_finds_nothing_serious_in_any_view(check, open_tab):
     ]:
         tab.press(*keys)
         check(tab, ready)
-    for deed in "Edit", "Merge", "Remove":
-        tab.button(f"{deed} LOC").click()
+    for verb in "Edit", "Merge", "Remove":
+        tab.button(f"{verb} LOC").click()
         check(tab, "dialog[open]")
         tab.press("Escape")
 
@@ -127,7 +127,7 @@ def test_a_finger_marks_unspaced_text_and_every_view_fits_a_phone(open_tab):
     expect(page.locator("#team-tab")).to_be_in_viewport(ratio=1)
     for view, ready in (
         ("Answers", ".entry"),
-        ("Labels", ".deeds"),
+        ("Labels", ".commands"),
         ("Progress", "#settings"),
         ("Team", "table"),
     ):

@@ -103,7 +103,7 @@ export function showCard(editor, detour, { choose, adopt }) {
   say(byId("detour"), detour && [badge, detour.place].filter(Boolean).join(" · "));
   byId("second-opinion").hidden = card.chosen_by !== "overlap";
   byId("returned").hidden = !card.is_taken_back;
-  say(byId("deed"), detour?.purpose === "review" && editor.isEdited ? "Correct" : verb);
+  say(byId("verb"), detour?.purpose === "review" && editor.isEdited ? "Correct" : verb);
   byId("accept").disabled = !editor.isComplete;
   showVerdict(editor, origin);
 }

@@ -25,7 +25,7 @@ function ask(id, label, change) {
     if (outcome === false) return;
     dialog.close();
     follow();
-    (rowOf(outcome)?.querySelector(".deeds button") ?? byId("view-labels")).focus();
+    (rowOf(outcome)?.querySelector(".commands button") ?? byId("view-labels")).focus();
   };
   dialog.showModal();
 }
@@ -82,22 +82,22 @@ async function remove(name) {
 function row(name) {
   const named = (text, action) => Object.assign(button(text, action), { ariaLabel: `${text} ${name}` });
   const uses = button(counted(usesOf(name), "use"), () => go("answers", { label: name }));
-  const deeds = [
+  const commands = [
     named("Edit", () => edit(name)),
     named("Merge", () => merge(name)),
     named("Remove", () => remove(name)),
   ];
   Object.assign(uses, { disabled: usesOf(name) === 0, title: "Show these answers" });
-  deeds[1].disabled = screen.labels.length < 2;
+  commands[1].disabled = screen.labels.length < 2;
   const about = element("span", "about", chip(name), isolated(descriptionOf(name) ?? ""));
-  return withData(element("li", "", about, uses, element("span", "deeds", ...deeds)), { label: name });
+  return withData(element("li", "", about, uses, element("span", "commands", ...commands)), { label: name });
 }
 
 const draw = whenChanged((names) => {
   const rows = byId("label-rows");
   const focused = document.activeElement.closest("#label-rows li")?.dataset.label;
   rows.replaceChildren(...names.map(row));
-  rowOf(focused)?.querySelector(".deeds button").focus();
+  rowOf(focused)?.querySelector(".commands button").focus();
 });
 
 export function update() {

@@ -169,8 +169,8 @@ export class Spans extends WordEditor {
     const sign = isOffered ? "+" : isKnown ? "↻" : "";
     const button = element("button", `caption for-${kind}`, element("span", "sign", sign), isolated(label));
     if (!isOffered) button.append(element("span", "cross", "×"));
-    const deed = `${isOffered ? "Mark" : "Remove"} ${label}: ${this.excerpt.slice(start, end)}`;
-    button.ariaLabel = button.title = isKnown ? `${deed} (this name was marked before)` : deed;
+    const verb = `${isOffered ? "Mark" : "Remove"} ${label}: ${this.excerpt.slice(start, end)}`;
+    button.ariaLabel = button.title = isKnown ? `${verb} (this name was marked before)` : verb;
     onPress(button, () => {
       this.select(null);
       if (isOffered) this.#take([span]);
