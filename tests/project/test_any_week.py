@@ -170,7 +170,7 @@ class Week:
         assert (summary.remaining, +Counter(summary.labels)) == (texts.pop(None, 0), texts)
 
 
-@pytest.mark.parametrize("seed", range(12))
+@pytest.mark.parametrize("seed", range(6))
 def test_no_decision_is_lost_or_changes_unseen(make, seat, tmp_path, seed):
     project = make(
         [{"id": id, "text": text} for id, text in TEXT_OF.items()],

@@ -43,7 +43,7 @@ def refuse_to_overwrite(
     except DreamlabelError as error:
         if is_sheet or rows.found or _has_mark(file):
             raise _in_case(file, error) from None
-    if rows.lost:
+    if rows.lost and not store.imports.of_file(file):  # else `answer` has read it, and it is no source
         raise DreamlabelError(
             f"{file} is left as it is, since it may be where this project's texts came from: {rows.lost} has "
             "one that the output would lose. Name another file to write, or delete this one first."

@@ -71,5 +71,5 @@ def migrate(run: Run, version: int) -> None:
     """Call it in a transaction. The version changes with the tables, or neither does."""
     while version in STEPS:
         for statement in STEPS[version].split(";"):
-            run(statement)
+            run(statement.strip())
         run(f"PRAGMA user_version = {(version := version + 1)}")
