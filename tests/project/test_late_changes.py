@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from unicodedata import normalize
 
 import pytest
 from editing import edit, opinions, rows_of, save, values, without_marks
@@ -313,3 +314,12 @@ def test_a_later_export_brings_a_restored_backup_up_to_date(answered, tmp_path):
         restored.answer("9", "billing"), restored.answer("10", "billing")
         restored.add_answers(file)
         assert values(restored) == values(answered) | {"9": "billing", "10": "billing"}
+
+
+def test_a_mark_survives_a_header_in_capitals_and_a_text_in_another_normal_form(make, tmp_path):
+    project = make([{"id": id, "text": f"Zoë {id}", "label": "billing"} for id in "12"], labels=LABELS)
+    project.export(file := tmp_path / "all.csv"), project.correct("1", "returns")
+    rows = rows_of(edit(file, {"2": "delivery"}))
+    save(file, [{name.upper(): normalize("NFD", cell) for name, cell in row.items()} for row in rows])
+    assert project.add_answers(file).ambiguous == []
+    assert values(project) == {"1": "returns", "2": "delivery"}

@@ -159,15 +159,19 @@ class Reading:
 
     def __iter__(self) -> Iterator[Record]:
         for record in self._records:
-            if MARK in record.item.columns:
+            if name := next(filter(is_mark, record.item.columns), None):
                 columns = dict(record.item.columns)
-                mark = str(columns.pop(MARK) or "").strip()
+                mark = str(columns.pop(name) or "").strip()
                 record = replace(record, item=replace(record.item, columns=columns), mark=mark or None)
             if record.is_predicted:
                 self._notes.count(PREDICTED, record.place)
                 record = replace(record, value=None, ranges=None, guess=record.value)
             yield record
         self._notes.close()
+
+
+def is_mark(column: str) -> bool:
+    return column.strip().lower().replace(" ", "_") == MARK
 
 
 def head_of(rows: Iterator[T], cells: Callable[[T], Iterable[Any]]) -> list[T]:

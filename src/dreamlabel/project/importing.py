@@ -12,6 +12,7 @@ from dreamlabel.core.ranges import meet
 from dreamlabel.formats import Reading, Record
 from dreamlabel.project.file_answers import FileAnswers, Imported
 from dreamlabel.project.file_marks import given_value
+from dreamlabel.project.listings import folded
 from dreamlabel.project.parts import Part
 from dreamlabel.store.action import Action, Outcome
 from dreamlabel.store.items import Stored
@@ -191,4 +192,4 @@ def _check_same_text(store: Store, part: Part, record: Record) -> None:
 
 
 def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.casefold()))
+    return "".join(filter(str.isalnum, folded(text)))

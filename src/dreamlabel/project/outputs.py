@@ -125,7 +125,7 @@ def _is_filled_in(record: Record, task: str) -> bool:
 
 def _has_mark(file: Path) -> bool:
     with file.open("rb") as opened:
-        return MARK.encode() in opened.read(_HEAD)
+        return MARK.encode() in opened.read(_HEAD).lower()
 
 
 def _in_case(file: Path, error: DreamlabelError) -> DreamlabelError:

@@ -8,7 +8,7 @@ from typing import Any
 
 from dreamlabel.core.bio import is_bare_io, is_entity_tag
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
-from dreamlabel.formats.base import MARK, Request
+from dreamlabel.formats.base import MARK, Request, is_mark
 from dreamlabel.formats.tables.values import is_empty, is_list, read_list, read_words, to_cell
 
 Sample = dict[str, list[Any]]  # each column's filled cells in the first rows
@@ -79,7 +79,7 @@ def named(names: Iterable[str], *wanted: str) -> str | None:
 def choose(sample: Sample, request: Request, *, has_header: bool) -> Columns:
     """The columns that the user gave, and for the rest those that their names or contents point to."""
     options, notes = request.options, request.notes
-    sample = {name: cells for name, cells in sample.items() if name != MARK}
+    sample = {name: cells for name, cells in sample.items() if not is_mark(name)}
     text = tuple(given_column(sample, column, "--text") for column in options.text)
     answer = None
     if options.label is not None and not options.skips_labels:
