@@ -47,7 +47,7 @@ def test_sequences_with_no_known_label_add_nothing(rng):
     np.testing.assert_allclose(gradient, PENALTY * at, atol=1e-12)
 
 
-def descend_fully(objective, start, steps, ease):
+def descend_fully(objective, start, *_):
     return minimize(objective, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-14}).x
 
 

@@ -10,7 +10,7 @@ from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.word_questions import EVERYTHING, WordRule, safe_threshold, spot_checks
-from dreamlabel.students.base import Student
+from dreamlabel.students.base import Student, taken_for
 from dreamlabel.students.beliefs import ChainBeliefs
 from dreamlabel.students.catalogue import StudentKind
 
@@ -114,9 +114,11 @@ class Fitter:
             self._is_stale = True
 
     def _fitted(self, indices: list[int]) -> Student:
+        if not indices:
+            return self.untrained
         labelled, targets = self.lessons(indices)
         assert self._student is not None
-        return self._student.fit(self._pool.vectors.take(labelled), targets) if indices else self.untrained
+        return self._student.fit(taken_for(self._student, self._pool.vectors, labelled), targets)
 
     def _target(self, index: int) -> np.ndarray:
         if index not in self._targets:
@@ -145,7 +147,7 @@ class Fitter:
 
     def _review(self, batch: list[int]) -> None:
         assert self._student is not None
-        beliefs = self._student.believe(self._pool.vectors.take(np.array(batch)))
+        beliefs = self._student.believe(taken_for(self._student, self._pool.vectors, np.array(batch)))
         assert isinstance(beliefs, ChainBeliefs)
         targets = Ragged.stack([self._target(index) for index in batch])
         agreeing = targets.like(beliefs.lattice.constrain(targets.values).viterbi()[0])

@@ -14,7 +14,7 @@ from scipy.linalg.blas import daxpy
 from threadpoolctl import ThreadpoolController
 
 MOST_STEPS = 100
-MEMORY = 6  # steps that shape the next one
+MEMORY, LONGEST_MEMORY = 6, 100  # steps that shape the next one
 SETTLED = 1e-6  # a step that takes less than this share off the loss is the last
 FLAT = 1e-5  # a gradient as short as this counts as zero
 _ENOUGH_FALL, _ENOUGH_BEND = 1e-3, 0.9  # Wolfe's conditions
@@ -51,13 +51,16 @@ def allowed_threads() -> int:
 
 
 def descend(
-    objective: Objective, start: np.ndarray, steps: int | None, ease: np.ndarray | float = 1.0
+    objective: Objective, start: np.ndarray, steps: int | None, ease: np.ndarray | float = 1.0, work: int = 0
 ) -> np.ndarray:
     """The parameters that L-BFGS reaches from `start`.
 
     `ease` guesses how readily each one moves, in proportion. It changes the way and not the optimum.
+    `work` is how many numbers the objective reads. A long memory halves the steps, and beside much work
+    it costs nothing.
     """
-    at, history = np.array(start, float), deque[_Step](maxlen=MEMORY)
+    memory = min(max(MEMORY, work // (100 * len(start) + 1)), LONGEST_MEMORY)
+    at, history = np.array(start, float), deque[_Step](maxlen=memory)
     with one_thread():
         loss, gradient = objective(at)
         for _ in range(steps or MOST_STEPS):

@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol, Self, runtime_checkable
+from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
 
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
+from dreamlabel.numerics.chosen_rows import ChosenRows
 from dreamlabel.students.beliefs import Beliefs
 
 # The names in `Ragged.extras`.
@@ -15,6 +16,8 @@ FEATURES = "features"  # the user's own matrix, untransformed; sparse or dense
 SYMBOLS = "symbols"  # (rows, columns) of integers
 TIMES = "times"  # (rows,)
 STRINGS = "strings"  # (rows,) the documents themselves
+
+LARGEST_COPY = 2**24  # numbers
 
 
 @dataclass(frozen=True)
@@ -54,3 +57,12 @@ class Storable(Protocol):
     def tensors(self) -> dict[str, np.ndarray]: ...
 
     def with_tensors(self, tensors: Mapping[str, np.ndarray]) -> Self: ...
+
+
+def taken_for(student: Student, vectors: Ragged, items: np.ndarray) -> Ragged:
+    """These items, to fit or to believe. Many are not copied, for a student that `reads_in_place`."""
+    lengths = vectors.lengths[items]
+    if not hasattr(student, "reads_in_place") or lengths.sum() * vectors.values.shape[1] <= LARGEST_COPY:
+        return vectors.take(items)
+    rows: Any = ChosenRows(vectors.values, vectors.rows(items))
+    return Ragged.from_lengths(rows, lengths)

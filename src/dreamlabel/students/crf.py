@@ -1,6 +1,6 @@
 """A linear-chain conditional random field over word vectors."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any, ClassVar, Self
 
@@ -9,6 +9,7 @@ from scipy.sparse import csr_array, issparse
 
 from dreamlabel.chain.lattice import Lattice
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.numerics.chosen_rows import ChosenRows
 from dreamlabel.numerics.optimise import Objective, descend
 from dreamlabel.students.base import Syllabus
 from dreamlabel.students.beliefs import ChainBeliefs
@@ -26,6 +27,7 @@ class CRF:
     may_follow: np.ndarray  # (states, states) bool
     prior: np.ndarray | float = 0.0  # the weights' mean before any answer
     penalty: ClassVar[float] = PENALTY
+    reads_in_place: ClassVar[bool] = True
 
     @classmethod
     def untrained(cls, syllabus: Syllabus) -> Self:
@@ -39,13 +41,13 @@ class CRF:
     def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
         rows, states = vectors.values, len(self.may_start)
         ease = _ease(rows, len(vectors), states) if issparse(rows) else 1.0
-        found = descend(self.objective(vectors, targets), self.weights.ravel(), steps, ease)
+        found = descend(self.objective(vectors, targets), self.weights.ravel(), steps, ease, rows.size)
         return replace(self, weights=found.reshape(self.weights.shape))
 
     def objective(self, vectors: Ragged, targets: Ragged) -> Objective:
         """sum(log Z - log Z_allowed) + PENALTY / 2 * |weights - prior|^2. Unknown words allow any state."""
         allowed, firsts, dimension = targets.values, vectors.offsets[:-1], vectors.values.shape[1]
-        known, columns, ones = _only_path(targets), vectors.values.T, np.ones(len(allowed))
+        known, summed, ones = _only_path(targets), _summing(vectors.values), np.ones(len(allowed))
         has_prior = np.any(self.prior)
 
         def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
@@ -62,7 +64,7 @@ class CRF:
             error -= marginals
             moved = weights - self.prior if has_prior else weights
             gradient = PENALTY * moved
-            gradient[:dimension] += _summed(columns, error)
+            gradient[:dimension] += summed(error)
             gradient[dimension] += ones @ error
             gradient[dimension + 1] += error[firsts].sum(axis=0)
             gradient[dimension + 2 :] += pairs - counts
@@ -100,9 +102,11 @@ def _ease(rows: csr_array, items: int, states: int) -> np.ndarray:
     return np.repeat((DOUBT * uses + PENALTY) ** -0.5, states)
 
 
-def _summed(columns: Any, error: np.ndarray) -> np.ndarray:
-    """`columns @ error`. BLAS is quicker with the narrow matrix on the left, and in the vectors' own type."""
-    return columns @ error if issparse(columns) else (error.T.astype(columns.dtype) @ columns.T).T
+def _summing(rows: Any) -> Callable[[np.ndarray], np.ndarray]:
+    """`rows.T @ error`. BLAS is quicker with the narrow matrix on the left, and in the vectors' own type."""
+    if isinstance(rows, ChosenRows):
+        return rows.summed
+    return rows.T.dot if issparse(rows) else lambda error: (error.T.astype(rows.dtype) @ rows).T
 
 
 def _only_path(targets: Ragged) -> tuple[np.ndarray, np.ndarray] | None:

@@ -12,7 +12,7 @@ from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
 from dreamlabel.loop.fitter import Fitter
 from dreamlabel.loop.pool import Pool
-from dreamlabel.students.base import Student
+from dreamlabel.students.base import Student, taken_for
 
 DOCUMENT_SAMPLE, SENTENCE_SAMPLE = 2000, 1000  # the open passages on which models are compared
 FEWEST_OPEN = 50
@@ -86,7 +86,7 @@ class Snapshot:
         return Ragged.stack([self.task.target(answer, passage, self.labels) for answer, passage in pairs])
 
     def vectors_at(self, places: np.ndarray) -> Ragged:
-        return self.vectors.take(self.order[places])
+        return taken_for(self.untrained, self.vectors, self.order[places])
 
     def taught(self, student: Student, places: np.ndarray) -> Student:
         """`student` must know no answer outside `places`, since a fit starts from its weights."""
