@@ -44,6 +44,7 @@ class Engine:
         model: Earlier | None = None,
         policy: PolicySource | None = None,
         cost: Cost | None = None,
+        sample: Encoded | None = None,
     ) -> None:
         self.task, self.labels = get_task_with_scheme(task), LabelSet(labels)
         self.audit, self.seed = share("audit", audit), whole_number("seed", seed)
@@ -56,7 +57,7 @@ class Engine:
         prices = None if cost is None else Prices(cost)
 
         encoded = data if isinstance(data, Encoded) else encode(data, self.task, recipe.reader())
-        self.pool = Pool(encoded, self.task, recipe.kind, self.seed, recipe.warm)
+        self.pool = Pool(encoded, self.task, recipe.kind, self.seed, recipe.warm, sample)
         self.fitter = Fitter(self.pool, self.labels, recipe.kind, choice.word_rule, self.seed)
         self.picker = Picker(self.pool, self.fitter, choice, prices, self.seed)
         self.dreamer = choice.strategy if isinstance(choice.strategy, Learned) else None

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from typing import Protocol
 
 import numpy as np
 
@@ -15,6 +16,16 @@ from dreamlabel.students.beliefs import ChainBeliefs
 from dreamlabel.students.catalogue import StudentKind
 
 _FIRST_REVIEW = 5  # answers
+FEWEST_KEPT = 5000  # words; fewer are learnt from nothing in under a second
+STEPS_TO_KEEP = 1000  # a student that was kept short of its optimum would be slow to go on from
+
+
+class Keeper(Protocol):
+    """Holds a student's weights from one fitter to the next."""
+
+    def keep(self, student: Student) -> None: ...
+
+    def recall(self, blank: Student) -> Student | None: ...
 
 
 class Fitter:
@@ -33,6 +44,9 @@ class Fitter:
         self._reviewed: set[int] = set()
         self._student: Student | None = None
         self._is_stale = True
+        self.keeper: Keeper | None = None
+        self.has_backlog = False  # earlier answers are still being told
+        self._recalled: Student | None = None
 
     @property
     def no_model(self) -> str | None:
@@ -42,6 +56,8 @@ class Fitter:
         )
 
     def keep(self, index: int, answer: Answer) -> None:
+        if self.answers.get(index) == answer:
+            return
         self._unlearn(index)
         self.answers[index], self.order[index] = answer, None
         self._label_uses.update(self._pool.task.labels_in(answer.value))
@@ -63,12 +79,23 @@ class Fitter:
         return (self._pool.warm or self._kind).untrained(syllabus)
 
     def student(self) -> Student:
+        reviews = self._rule.threshold == "auto" or self._rule.unasked == "model"
+        keeper = None if reviews else self.keeper  # a review needs a student that has not seen the answers
         if self._student is None:
-            self._student = self.untrained = self.blank()
-        if self._is_stale:
-            if self._rule.threshold == "auto" or self._rule.unasked == "model":
+            self.untrained = self.blank()
+            self._recalled = keeper.recall(self.untrained) if keeper else None
+            self._student = self._recalled or self.untrained
+        # Fitted to a part of the answers, a recalled student would forget the rest.
+        if self._is_stale and not (self.has_backlog and self._student is self._recalled):
+            if reviews:
                 self._review_new_answers()
-            self._student, self._is_stale = self._fitted(list(self.answers)), False
+            indices = list(self.answers)
+            if keeper and not self.has_backlog and self._pool.vectors.lengths[indices].sum() >= FEWEST_KEPT:
+                self._student = self._fitted(indices, STEPS_TO_KEEP)
+                keeper.keep(self._student)
+            else:
+                self._student = self._fitted(indices)
+            self._is_stale = False
         return self._student
 
     def lessons(self, indices: Sequence[int]) -> tuple[np.ndarray, Ragged]:
@@ -113,12 +140,12 @@ class Fitter:
             self._reviewed.discard(index)
             self._is_stale = True
 
-    def _fitted(self, indices: list[int]) -> Student:
+    def _fitted(self, indices: list[int], steps: int | None = None) -> Student:
         if not indices:
             return self.untrained
         labelled, targets = self.lessons(indices)
         assert self._student is not None
-        return self._student.fit(taken_for(self._student, self._pool.vectors, labelled), targets)
+        return self._student.fit(taken_for(self._student, self._pool.vectors, labelled), targets, steps=steps)
 
     def _target(self, index: int) -> np.ndarray:
         if index not in self._targets:

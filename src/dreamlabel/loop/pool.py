@@ -35,8 +35,15 @@ class Pool:
     vectors: Ragged
 
     def __init__(
-        self, first: Encoded, task: Task, student: StudentKind, seed: int, warm: WarmStart | None = None
+        self,
+        first: Encoded,
+        task: Task,
+        student: StudentKind,
+        seed: int,
+        warm: WarmStart | None = None,
+        sample: Encoded | None = None,
     ) -> None:
+        """With a `sample` of texts, the transform is fitted on that alone, whatever the pool holds."""
         self.task, self.encoder, self.warm, self._student = task, first.encoder, warm, student
         self._form, self._width = first.form, first.width
         self._needs_axes = not first.vectors.values.shape[1]  # sparse documents, too wide to be made dense
@@ -57,6 +64,8 @@ class Pool:
             self.transform, self._fitted_on = warm.parts.transform, self._sample_size
         elif student.has_fixed_space:
             self.transform, self._fitted_on = _unchanging(self.dimension), self._sample_size
+        elif sample is not None:
+            self.transform, self._fitted_on = self._transform_of(sample.vectors.values), self._sample_size
         self.add(first)
         if student.instance is not None:
             from dreamlabel.students.estimators import try_out  # scikit-learn is slow to import
@@ -151,11 +160,14 @@ class Pool:
         if self._needs_axes:
             self._axes = MainAxes.fit(self._sample(given), self._seed)
         rows = self._dense(given)
-        flags = 0 if self.encoder is None else self.encoder.flags
-        self.transform = Transform.fit(self._sample(rows), by_word=self.task.by_word, flags=flags)
+        self.transform = self._transform_of(rows)
         self._buffer = self.transform(rows)
         self._fitted_on = len(rows)
         self._untransformed = [given] if len(rows) < self._sample_size else []
+
+    def _transform_of(self, rows: np.ndarray) -> Transform:
+        flags = 0 if self.encoder is None else self.encoder.flags
+        return Transform.fit(self._sample(rows), by_word=self.task.by_word, flags=flags)
 
     def _sample(self, rows: Any) -> Any:
         return rows[np.random.default_rng(self._seed).permutation(rows.shape[0])[: self._sample_size]]

@@ -78,15 +78,24 @@ class WarmStart:
         """Labels that the model lacks start cold, and those that only it has are dropped."""
         cold: Any = self.parts.kind.untrained(syllabus)
         source: Any = self.parts.student
-        task, tensors, shared = syllabus.task, source.tensors(), self.shared(syllabus.labels)
+        shared = self.shared(syllabus.labels)
         # No label is empty, so that name matches nothing.
-        ours, theirs = [shared.get(label, "") for label in syllabus.labels], list(self.parts.labels)
-        if task.by_word:
-            weights = _chain_weights(tensors["weights"], _places(task.states(ours), task.states(theirs)))
-        else:
-            places = _places(ours, theirs)
-            weights = np.where(places < 0, cold.tensors()["weights"], tensors["weights"][:, places])
+        ours = [shared.get(label, "") for label in syllabus.labels]
+        if syllabus.task.by_word:
+            return cold.with_tensors(chain_tensors(self.parts, syllabus.task, ours)).as_prior()
+        tensors, places = source.tensors(), _places(ours, list(self.parts.labels))
+        weights = np.where(places < 0, cold.tensors()["weights"], tensors["weights"][:, places])
         return cold.with_tensors(tensors | {"weights": weights}).as_prior()
+
+
+def chain_tensors(parts: ModelParts, task: Task, labels: Sequence[str]) -> dict[str, np.ndarray]:
+    """A CRF's tensors for these labels, with zeros for those that it lacks."""
+    source: Any = parts.student
+    tensors, places = source.tensors(), _places(task.states(labels), task.states(parts.labels))
+    # There is a column for each state, and the last rows are for the state before.
+    others = len(tensors["weights"]) - tensors["weights"].shape[1]
+    rows = np.append(np.arange(others), np.where(places < 0, -1, others + places))
+    return tensors | {"weights": np.pad(tensors["weights"], [(0, 1), (0, 1)])[np.ix_(rows, places)]}
 
 
 def _parts_of(model: Earlier) -> ModelParts:
@@ -100,10 +109,3 @@ def _parts_of(model: Earlier) -> ModelParts:
 def _places(names: list[str], among: list[str]) -> np.ndarray:
     """-1 for a name that is not there."""
     return np.array([among.index(name) if name in among else -1 for name in names], int)
-
-
-def _chain_weights(weights: np.ndarray, places: np.ndarray) -> np.ndarray:
-    """A CRF has a column for each state, and its last rows are for the state before."""
-    others = len(weights) - weights.shape[1]
-    rows = np.append(np.arange(others), np.where(places < 0, -1, others + places))
-    return np.pad(weights, [(0, 1), (0, 1)])[np.ix_(rows, places)]

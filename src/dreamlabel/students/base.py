@@ -64,5 +64,6 @@ def taken_for(student: Student, vectors: Ragged, items: np.ndarray) -> Ragged:
     lengths = vectors.lengths[items]
     if not hasattr(student, "reads_in_place") or lengths.sum() * vectors.values.shape[1] <= LARGEST_COPY:
         return vectors.take(items)
-    rows: Any = ChosenRows(vectors.values, vectors.rows(items))
-    return Ragged.from_lengths(rows, lengths)
+    chosen: Any = ChosenRows(vectors.values, rows := vectors.rows(items))
+    extras = {name: extra[rows] for name, extra in vectors.extras.items()}
+    return Ragged.from_lengths(chosen, lengths).carrying(extras)

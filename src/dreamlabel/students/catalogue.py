@@ -58,6 +58,11 @@ class StudentKind:
     def is_estimator(self) -> bool:
         return self.location.startswith("estimators")
 
+    @property
+    def is_worth_keeping(self) -> bool:
+        """A CRF is slow to fit, and ends at the same weights wherever it begins."""
+        return self.can_start_warm and self.tasks == _SEQUENCES
+
     def untrained(self, syllabus: "Syllabus") -> "Student":
         found = _resolve(self.location) if self.instance is None else self.instance
         return _resolve("adapters:adapt")(found, syllabus) if self.is_estimator else found.untrained(syllabus)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -21,6 +21,7 @@ class SparseCRF:
     columns: np.ndarray
     crf: CRF
     prior: "SparseCRF | None" = None  # without one, zero
+    reads_in_place: ClassVar[bool] = True
 
     @classmethod
     def untrained(cls, syllabus: Syllabus) -> Self:
@@ -49,7 +50,7 @@ class SparseCRF:
         return self.crf.tensors() | {"columns": self.columns}
 
     def with_tensors(self, tensors: Mapping[str, np.ndarray]) -> Self:
-        return type(self)(tensors["columns"], self.crf.with_tensors(tensors))
+        return replace(self, columns=tensors["columns"], crf=self.crf.with_tensors(tensors))
 
     def _weights_over(self, columns: np.ndarray) -> np.ndarray:
         own, places = len(self.columns), places_in(self.columns, columns)

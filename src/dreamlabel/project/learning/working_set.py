@@ -1,12 +1,14 @@
 """The part of a project that is encoded and in memory, as an engine that follows the store."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from itertools import count, islice
+from heapq import merge
+from itertools import count, groupby, islice
 
 import numpy as np
 
+from dreamlabel.core.chunks import chunks
 from dreamlabel.core.items import Passage
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.ranges import meet
@@ -14,18 +16,22 @@ from dreamlabel.encoders import Encoder, load_encoder
 from dreamlabel.loop.audit import AUDIT
 from dreamlabel.loop.engine import Engine
 from dreamlabel.loop.inputs import Encoded
+from dreamlabel.loop.pool import WORD_SAMPLE
 from dreamlabel.project.learning.encoder_choice import settle_encoder
+from dreamlabel.project.learning.kept_student import KeptStudent
 from dreamlabel.project.learning.pace import measured_pace
 from dreamlabel.project.preferences import DOUBTED_WORDS
-from dreamlabel.store.items import SHUFFLE_BITS, Place
+from dreamlabel.store.items import SHUFFLE_BITS, Place, Stored
 from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.kept_model import kept_model
 from dreamlabel.store.kept_policy import KeptPolicy
 from dreamlabel.store.origins import IMPORTED
 from dreamlabel.store.state import TextState
 from dreamlabel.store.store import Store
+from dreamlabel.students.catalogue import get_student
 
 ANSWERS_PER_TURN = 500  # a full working set moves on to other texts this often
+LOAD_SIZE = 50_000  # documents or words at a time, since they are held twice while they load
 _GOLDEN = (5**0.5 - 1) / 2  # steps of this share of a circle never land close together
 
 
@@ -127,7 +133,8 @@ class WorkingSet:
                 changed = np.random.default_rng(self._seq).permutation(changed).tolist()
             self.backlog[:0] = changed
         texts, self.backlog = self.backlog[:limit], self.backlog[limit:] if limit else []
-        self._load(self._answered(texts), progress)
+        answered = self._answered(texts)
+        self._load(answered, progress, sum(map(_size, answered)) * len(self.backlog) // max(1, len(texts)))
         standings = [self._store.history.standing(original) for original in texts]
         has_new_labels = self._follow_labels()
         for original, standing in zip(texts, standings, strict=True):
@@ -138,8 +145,10 @@ class WorkingSet:
                 self._may_have_missed |= is_absent and standing.leaves_open(passage)
         if self.is_exhausted and self._may_have_missed:
             self._supply, self.is_exhausted, self._may_have_missed = self._open_passages(0), False, False
-        if texts and self.engine is not None and (pace := measured_pace(self._store)):
-            self.engine.picker.use_pace(pace)
+        if texts and self.engine is not None:
+            self.engine.fitter.has_backlog = bool(self.backlog)
+            if pace := measured_pace(self._store):
+                self.engine.picker.use_pace(pace)
         return bool(texts) or has_new_labels
 
     def indices_of(self, places: list[Place]) -> list[int]:
@@ -204,7 +213,7 @@ class WorkingSet:
             if (found := next(self._supply, None)) is None:
                 self.is_exhausted = True
             elif (found[0], found[1].start) not in self._indices:
-                self.size += len(found[1].words) or 1
+                self.size += _size(found)
                 fresh.append(found)
         return fresh
 
@@ -226,11 +235,28 @@ class WorkingSet:
         return self._store.history.counts.totals().answers // ANSWERS_PER_TURN
 
     def _open_passages(self, start: int) -> Iterator[tuple[int, Passage]]:
+        return self._spread(lambda: self._store.items.shuffled(start))
+
+    def _transform_sample(self) -> list[Passage]:
+        """The same texts however many are answered or loaded, so that kept weights keep their meaning."""
+        items, history = self._store.items, self._store.history
+
+        def rank(row: int) -> tuple[int, int]:
+            return items.shuffle_key(row), row
+
+        def texts() -> Iterator[Stored]:
+            rows = merge(answered, (stored.row for stored in items.shuffled(0)), key=rank)
+            return (items.at(row) for row, _ in groupby(rows))
+
+        answered = sorted((row for _, row in history.changes(0) if history.standing(row).answer), key=rank)
+        return [passage for _, passage in next(chunks(self._spread(texts), WORD_SAMPLE, _size), [])]
+
+    def _spread(self, texts: Callable[[], Iterable[Stored]]) -> Iterator[tuple[int, Passage]]:
         """A few passages of every text, then more of each, so that long texts do not crowd out the rest."""
         seed = self._store.settings.seed
         for depth in count(1):
             first, stop, has_more = 4 ** (depth - 1) - 1, 4**depth - 1, False
-            for stored in self._store.items.shuffled(start):
+            for stored in texts():
                 passages = self._store.history.passages(stored.item)
                 has_more |= len(passages) > stop
                 order = (
@@ -247,17 +273,25 @@ class WorkingSet:
     def _passages(self, original: int) -> list[Passage]:
         return self._store.history.passages(self._store.items.at(original).item)
 
-    def _load(self, wanted: list[tuple[int, Passage]], progress: Progress) -> None:
+    def _load(self, wanted: list[tuple[int, Passage]], progress: Progress, rows_to_come: int = 0) -> None:
         fresh = [found for found in dict.fromkeys(wanted) if (found[0], found[1].start) not in self._indices]
         if not fresh:
             return
-        passages = [passage for _, passage in fresh]
+        rows_to_come += sum(map(_size, fresh)) + max(0, self.sizes.most - self.size)
+        loaded = 0
+
+        def progress_of_all(stage: str, done: int, _: int | None) -> None:
+            progress(stage, loaded + done, len(fresh))
+
         try:
-            if self.engine is None:
-                self.engine = self._new_engine(passages, progress)
-            else:
-                self.engine.pool.rows_to_come = max(0, self.sizes.most - self.size)
-                self.engine.add(Encoded.of(passages, self.encoder, progress))
+            for part in chunks(fresh, LOAD_SIZE, _size):
+                encoded = Encoded.of([passage for _, passage in part], self.encoder, progress_of_all)
+                loaded, rows_to_come = loaded + len(part), rows_to_come - sum(map(_size, part))
+                if self.engine is None:
+                    self.engine = self._new_engine(encoded, progress)
+                else:
+                    self.engine.pool.rows_to_come = rows_to_come
+                    self.engine.add(encoded)
         except BaseException:
             self._start_over()  # the supply has moved past these, and they must not be lost
             raise
@@ -282,12 +316,20 @@ class WorkingSet:
         self._labels = labels
         return True
 
-    def _new_engine(self, passages: list[Passage], progress: Progress) -> Engine:
+    def _new_engine(self, first: Encoded, progress: Progress) -> Engine:
         settings, (policy, record) = self._store.settings, self._policy.load()
         options = {name: getattr(settings, name) for name in ("task", "strategy", "student", "audit", "seed")}
         options["strategy"] += DOUBTED_WORDS if settings.doubted_words else ""
-        first, self._labels = Encoded.of(passages, self.encoder, progress), settings.described_labels()
-        engine = Engine(first, self._labels, model=kept_model(self._store), policy=policy, **options)
+        kind, model = get_student(settings.student, self._task), kept_model(self._store)
+        # A new project's page should not wait for a whole sample to be encoded.
+        is_hurried = not self._store.history.last_seq and self.size < self.sizes.first
+        if kind.is_worth_keeping and not (model or kind.has_fixed_space or is_hurried):
+            sample = self._transform_sample() or first.passages
+            options["sample"] = Encoded.of(sample, self.encoder, progress)
+        self._labels = settings.described_labels()
+        engine = Engine(first, self._labels, model=model, policy=policy, **options)
+        if kind.is_worth_keeping:
+            engine.fitter.keeper = KeptStudent(settings, engine.pool, engine.labels)
         if engine.dreamer:
             engine.dreamer.record = record
         return engine
@@ -297,3 +339,7 @@ class WorkingSet:
             return
         answer = standing.answer and self._task.within(standing.answer, passage)
         self.engine.set_state(index, answer, is_skipped=standing.has_skipped(passage))
+
+
+def _size(found: tuple[int, Passage]) -> int:
+    return len(found[1].words) or 1
