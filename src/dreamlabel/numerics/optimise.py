@@ -6,7 +6,7 @@ scipy's also handles bounds, which on many weights costs several times what the 
 from collections import deque
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,11 +16,13 @@ from threadpoolctl import ThreadpoolController
 MOST_STEPS = 100
 MEMORY, LONGEST_MEMORY = 6, 100  # steps that shape the next one
 SETTLED = 1e-6  # a step that takes less than this share off the loss is the last
+SLOW_STEPS, SLOW = 4, 0.05  # so many steps that take less than this share off the loss are near the optimum
 FLAT = 1e-5  # a gradient as short as this counts as zero
 _ENOUGH_FALL, _ENOUGH_BEND = 1e-3, 0.9  # Wolfe's conditions
 _MOST_TRIES, _REACH = 20, 5  # in one line search, and how much further each may go
 
 Objective = Callable[[np.ndarray], tuple[float, np.ndarray]]  # parameters -> loss and a new gradient
+Easing = Callable[[np.ndarray], np.ndarray]  # multiplies by a guess at the inverse Hessian
 
 
 class _Step(NamedTuple):
@@ -51,22 +53,32 @@ def allowed_threads() -> int:
 
 
 def descend(
-    objective: Objective, start: np.ndarray, steps: int | None, ease: np.ndarray | float = 1.0, work: int = 0
+    objective: Objective,
+    start: np.ndarray,
+    steps: int | None,
+    ease: np.ndarray | float = 1.0,
+    work: int = 0,
+    easing_at: Callable[[np.ndarray], Easing] | None = None,
 ) -> np.ndarray:
     """The parameters that L-BFGS reaches from `start`.
 
     `ease` guesses how readily each one moves, in proportion. It changes the way and not the optimum.
     `work` is how many numbers the objective reads. A long memory halves the steps, and beside much work
-    it costs nothing.
+    it costs nothing. `easing_at` takes over from `ease` near the optimum; further off it would mislead.
     """
     memory = min(max(MEMORY, work // (100 * len(start) + 1)), LONGEST_MEMORY)
     at, history = np.array(start, float), deque[_Step](maxlen=memory)
+    easing: Easing = partial(np.multiply, ease)
+    losses = deque[float](maxlen=SLOW_STEPS)
     with one_thread():
         loss, gradient = objective(at)
         for _ in range(steps or MOST_STEPS):
             if not gradient @ gradient > FLAT**2:
                 break
-            found = _search(objective, at, loss, gradient, _direction(gradient, history, ease))
+            if easing_at and len(losses) == SLOW_STEPS and losses[0] - loss < SLOW * loss:
+                easing, easing_at = easing_at(at), None
+            losses.append(loss)
+            found = _search(objective, at, loss, gradient, _direction(gradient, history, easing))
             if found is None:
                 break
             earlier, (at, loss, gradient, step) = loss, found
@@ -76,18 +88,18 @@ def descend(
     return at
 
 
-def _direction(gradient: np.ndarray, history: Sequence[_Step], ease: np.ndarray | float) -> np.ndarray:
+def _direction(gradient: np.ndarray, history: Sequence[_Step], easing: Easing) -> np.ndarray:
     """Minus the gradient, times the inverse Hessian that the history suggests."""
     direction, shares = -gradient, []
     if not history:
-        direction *= ease
+        direction = easing(direction)
         return direction / np.sqrt(-(direction @ gradient))
     for step in reversed(history):
         shares.append(step.moved @ direction / step.curvature)
         direction = daxpy(step.change, direction, a=-shares[-1])
     last = history[-1]
-    direction *= ease
-    direction *= last.curvature / (last.change @ (ease * last.change))
+    direction = easing(direction)
+    direction *= last.curvature / (last.change @ easing(last.change))
     for step in history:
         direction = daxpy(step.moved, direction, a=shares.pop() - step.change @ direction / step.curvature)
     return direction

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -10,9 +11,10 @@ from scipy.sparse import csr_array, issparse
 from dreamlabel.chain.lattice import Lattice
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.numerics.chosen_rows import ChosenRows
-from dreamlabel.numerics.optimise import Objective, descend
+from dreamlabel.numerics.optimise import Easing, Objective, descend
 from dreamlabel.students.base import Syllabus
 from dreamlabel.students.beliefs import ChainBeliefs
+from dreamlabel.students.curvature import inverse_curvature
 
 PENALTY = 0.1
 DOUBT = 0.03  # about p (1 - p) for one word and state, once a CRF is fitted
@@ -41,7 +43,11 @@ class CRF:
     def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
         rows, states = vectors.values, len(self.may_start)
         ease = _ease(rows, len(vectors), states) if issparse(rows) else 1.0
-        found = descend(self.objective(vectors, targets), self.weights.ravel(), steps, ease, rows.size)
+        easing_at = None
+        if isinstance(rows, ChosenRows) and 4 * self.weights.size <= rows.shape[0]:  # else it is too large
+            easing_at = partial(self._easing, vectors)
+        objective = self.objective(vectors, targets)
+        found = descend(objective, self.weights.ravel(), steps, ease, rows.size, easing_at)
         return replace(self, weights=found.reshape(self.weights.shape))
 
     def objective(self, vectors: Ragged, targets: Ragged) -> Objective:
@@ -80,6 +86,10 @@ class CRF:
 
     def with_tensors(self, tensors: Mapping[str, np.ndarray]) -> Self:
         return replace(self, weights=tensors["weights"])
+
+    def _easing(self, vectors: Any, parameters: np.ndarray) -> Easing:
+        marginals = self._lattice(parameters.reshape(self.weights.shape), vectors).marginals()[1]
+        return inverse_curvature(vectors.values, vectors.offsets[:-1], marginals, PENALTY)
 
     def _lattice(self, weights: np.ndarray, vectors: Ragged) -> Lattice:
         dimension = vectors.values.shape[1]
