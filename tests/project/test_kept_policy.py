@@ -7,6 +7,7 @@ from dreamlabel import DreamlabelError, Project
 from dreamlabel.loop.catalogue import STRATEGIES, StrategyKind
 from dreamlabel.policies.base import Learned, Record
 from dreamlabel.policies.policy_file import StoredPolicy, read_policy, write_policy
+from dreamlabel.project.questions import Ranking
 from dreamlabel.serving.trainer import Trainer
 
 
@@ -90,14 +91,14 @@ def test_the_trainer_follows_a_new_policy_and_new_descriptions(project, tenth):
         reports.clear()
         while trainer.step():
             pass
-        return [report for report in reports if "ranking" in report][-1]["ranking"]["ranked"][0].why
+        return [report for report in reports if isinstance(report, Ranking)][-1].ranked[0].why
 
     assert first_reason() == "It is at place 1."
     project.use_policy(tenth)
     assert first_reason() == "It is at place 11."
     project.describe_label("ham", "wanted mail"), project.add_label("eggs", "neither")
     first_reason()
-    assert trainer._working.learner._labels.descriptions == {"ham": "wanted mail", "eggs": "neither"}
+    assert trainer._working.engine.labels.descriptions == {"ham": "wanted mail", "eggs": "neither"}
 
 
 @pytest.mark.parametrize("way", ["policy", "strategy"])

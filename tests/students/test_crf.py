@@ -9,8 +9,9 @@ from scipy.sparse import csr_array, csr_matrix
 from dreamlabel import DreamlabelError, Learner
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import get_task
+from dreamlabel.numerics.chosen_rows import ChosenRows
 from dreamlabel.numerics.optimise import descend
-from dreamlabel.students.base import Syllabus
+from dreamlabel.students.base import Syllabus, taken_for
 from dreamlabel.students.crf import CRF, PENALTY
 
 
@@ -118,3 +119,26 @@ def test_wide_sparse_sequences_are_never_made_dense(rng):
 def test_a_strategy_that_needs_gradients_is_refused_on_sparse_features(regimes):
     with pytest.raises(DreamlabelError, match="needs gradients, which the student crf over sparse"):
         Learner(regimes[0]["features"], ["a", "b"], task="tags", strategy="gradient-length")
+
+
+@pytest.mark.parametrize(("task", "hidden"), [("spans", 0), ("spans", 0.3), ("tags", 0)])
+def test_a_large_fit_reaches_the_optimum_in_place_and_in_fewer_steps(task, hidden, rng, monkeypatch):
+    path = np.tile([0, 0, 1, 2, 0, 1, 0, 0, 1, 2], 300)
+    rows = (rng.normal(size=(3000, 20)) + np.eye(3, 20)[path] * 2) @ rng.normal(size=(20, 20))
+    pool = Ragged.from_lengths(rows.astype(np.float32), [10] * 300)
+    allowed = np.eye(3, dtype=bool)[path] | (rng.random((3000, 1)) < hidden)
+    crf, items = (
+        CRF.untrained(Syllabus(get_task(task), ["X"] if task == "spans" else "abc", 20)),
+        np.r_[40:300],
+    )
+    targets, calls, lattice = pool.like(allowed).take(items), [], CRF._lattice
+    monkeypatch.setattr("dreamlabel.students.base.LARGEST_COPY", 0)
+    monkeypatch.setattr(
+        CRF, "_lattice", lambda *given: calls.append(type(given[2].values)) or lattice(*given)
+    )
+    fits = [crf.fit(given, targets, steps=1000) for given in (taken_for(crf, pool, items), pool.take(items))]
+    assert 0 < calls.count(ChosenRows) < calls.count(np.ndarray) / 2
+
+    objective = crf.objective(pool.like(rows).take(items), targets)
+    best = objective(descend_fully(objective, crf.weights.ravel()))[0]
+    assert objective(fits[0].weights.ravel())[0] == pytest.approx(best, rel=1e-3)

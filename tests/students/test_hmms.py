@@ -6,6 +6,7 @@ from dreamlabel.core.ragged import Ragged
 from dreamlabel.loop import inputs
 from dreamlabel.loop.catalogue import STRATEGIES
 from dreamlabel.loop.learner import Learner, engine_of
+from dreamlabel.project.questions import Ranking
 from dreamlabel.serving.trainer import Trainer
 from dreamlabel.store.store import Store
 
@@ -130,4 +131,4 @@ def test_a_project_and_its_trainer_use_the_named_student(task, student, examples
     while trainer.step():
         pass
     store.close()
-    assert [report["ranking"] for report in reports if "ranking" in report][-1]["ranked"]
+    assert [report for report in reports if isinstance(report, Ranking)][-1].ranked

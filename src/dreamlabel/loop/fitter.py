@@ -90,7 +90,8 @@ class Fitter:
             if reviews:
                 self._review_new_answers()
             indices = list(self.answers)
-            if keeper and not self.has_backlog and self._pool.vectors.lengths[indices].sum() >= FEWEST_KEPT:
+            is_large = keeper and (self._recalled or self._pool.vectors.lengths[indices].sum() >= FEWEST_KEPT)
+            if keeper and is_large and not self.has_backlog:
                 self._student = self._fitted(indices, STEPS_TO_KEEP)
                 keeper.keep(self._student)
             else:

@@ -19,7 +19,8 @@ def inverse_curvature(words: ChosenRows, firsts: np.ndarray, marginals: np.ndarr
         share = running[-1] / DRAWS
         drawn = words.matrix[words.rows[np.searchsorted(running, share * np.arange(DRAWS))]]
         drawn = np.column_stack([drawn, np.ones(DRAWS, drawn.dtype)])
-        inverses[state] = np.linalg.inv(share * (drawn.T @ drawn) + penalty * np.eye(width))
+        ridge = penalty + 1e-5 * running[-1]  # above the rounding errors of float32
+        inverses[state] = np.linalg.inv(share * (drawn.T @ drawn) + ridge * np.eye(width))
     rest = np.vstack([doubts[firsts].sum(axis=0), marginals[:-1].T @ doubts[1:]]) + penalty
 
     def eased(gradient: np.ndarray) -> np.ndarray:

@@ -4,8 +4,10 @@ They are a cache. The fit has one optimum, so weights that are missing, stale or
 """
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
+
+import numpy as np
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.labels import LabelSet
@@ -26,9 +28,11 @@ class KeptStudent:
     labels: LabelSet
 
     def keep(self, student: Student) -> None:
+        parts = parts_of(self.pool.model(self.labels.names, student))
+        # The transform's matrix would be nearly all of each write, and every start fits it again.
+        bare = replace(parts.transform, weighting=np.ones_like(parts.transform.centre))
         with suppress(DreamlabelError):  # a full disk must not stop the questions
-            parts = parts_of(self.pool.model(self.labels.names, student))
-            self.settings.keep_weights(NAME, model_to_bytes(parts))
+            self.settings.keep_weights(NAME, model_to_bytes(replace(parts, transform=bare)))
 
     def recall(self, blank: Any) -> Student | None:
         """`blank` with the kept weights, in today's labels. Its prior stays its own."""

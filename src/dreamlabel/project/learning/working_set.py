@@ -322,7 +322,7 @@ class WorkingSet:
         options["strategy"] += DOUBTED_WORDS if settings.doubted_words else ""
         kind, model = get_student(settings.student, self._task), kept_model(self._store)
         # A new project's page should not wait for a whole sample to be encoded.
-        is_hurried = not self._store.history.last_seq and self.size < self.sizes.first
+        is_hurried = self.size < WORD_SAMPLE and not (self.is_exhausted or self._store.history.last_seq)
         if kind.is_worth_keeping and not (model or kind.has_fixed_space or is_hurried):
             sample = self._transform_sample() or first.passages
             options["sample"] = Encoded.of(sample, self.encoder, progress)
