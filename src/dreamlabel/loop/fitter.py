@@ -57,6 +57,7 @@ class Fitter:
 
     def keep(self, index: int, answer: Answer) -> None:
         if self.answers.get(index) == answer:
+            self.answers[index] = self.answers.pop(index)  # a review follows the order of telling
             return
         self._unlearn(index)
         self.answers[index], self.order[index] = answer, None

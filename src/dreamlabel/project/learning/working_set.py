@@ -96,7 +96,7 @@ class WorkingSet:
         fresh = self._draw(min(size, sizes.most))
         if self.engine is None:
             # In the order that a project which stayed open has them, so that both ask the same.
-            fresh += self._answered([original for _, original in history.changes(0)])
+            fresh += _answered(self._read([original for _, original in history.changes(0)]))
             fresh.sort(key=lambda found: self._store.items.shuffle_key(found[0]))
         self._load(fresh, progress)
         self.catch_up(progress)
@@ -133,16 +133,14 @@ class WorkingSet:
                 changed = np.random.default_rng(self._seq).permutation(changed).tolist()
             self.backlog[:0] = changed
         texts, self.backlog = self.backlog[:limit], self.backlog[limit:] if limit else []
-        answered = self._answered(texts)
+        answered = _answered(states := self._read(texts))
         self._load(answered, progress, sum(map(_size, answered)) * len(self.backlog) // max(1, len(texts)))
-        standings = [self._store.history.standing(original) for original in texts]
         has_new_labels = self._follow_labels()
-        for original, standing in zip(texts, standings, strict=True):
-            for passage in self._passages(original):
-                self._apply(standing, original, passage)
-                # An undo may reopen a text that the supply passed over while it was closed.
-                is_absent = (original, passage.start) not in self._indices
-                self._may_have_missed |= is_absent and standing.leaves_open(passage)
+        for standing, original, passage in states:
+            self._apply(standing, original, passage)
+            # An undo may reopen a text that the supply passed over while it was closed.
+            is_absent = (original, passage.start) not in self._indices
+            self._may_have_missed |= is_absent and standing.leaves_open(passage)
         if self.is_exhausted and self._may_have_missed:
             self._supply, self.is_exhausted, self._may_have_missed = self._open_passages(0), False, False
         if texts and self.engine is not None:
@@ -217,15 +215,10 @@ class WorkingSet:
                 fresh.append(found)
         return fresh
 
-    def _answered(self, texts: list[int]) -> list[tuple[int, Passage]]:
-        """The answered passages of these texts."""
-        standings = ((original, self._store.history.standing(original)) for original in texts)
-        return [
-            (original, passage)
-            for original, standing in standings
-            for passage in self._passages(original)
-            if standing.has_answered(passage)
-        ]
+    def _read(self, texts: list[int]) -> list[tuple[TextState, int, Passage]]:
+        """Every passage of these texts, with where its text stands."""
+        standings = ((self._store.history.standing(row), row) for row in texts)
+        return [(standing, row, passage) for standing, row in standings for passage in self._passages(row)]
 
     def _current_premises(self) -> tuple[int, int, float, bool | None]:
         store, settings = self._store, self._store.settings
@@ -339,6 +332,10 @@ class WorkingSet:
             return
         answer = standing.answer and self._task.within(standing.answer, passage)
         self.engine.set_state(index, answer, is_skipped=standing.has_skipped(passage))
+
+
+def _answered(states: list[tuple[TextState, int, Passage]]) -> list[tuple[int, Passage]]:
+    return [(row, passage) for standing, row, passage in states if standing.has_answered(passage)]
 
 
 def _size(found: tuple[int, Passage]) -> int:
