@@ -132,7 +132,7 @@ def test_the_forecast_is_withheld_where_it_is_no_better_than_no_change(rng):
 def test_a_student_that_memorises_noise_gets_no_credit(rng):
     data, truth = rng.normal(size=(300, 200)), rng.choice(NAMES, 300).tolist()
     learner = taught(data, truth, 100, 50, audit=0.5)
-    asked = engine_of(learner).fitter.answers
+    asked = list(engine_of(learner).fitter.order)
     assert true_score(learner, data[asked], [truth[index] for index in asked]) > 0.9
     found = learner.assess()
     assert found.quality.low < 1 / 3 < found.quality.high < 0.55
@@ -183,7 +183,7 @@ def test_no_figure_without_a_model_or_without_an_entity_in_the_audit(rng):
 
 def test_a_model_that_ignores_a_rare_label_is_not_stable(rng):
     learner = taught(rng.normal(size=(400, 2)), ["tech"] * 400, 100, 50)
-    learner.tell(engine_of(learner).fitter.answers[0], "billing")
+    learner.tell(next(iter(engine_of(learner).fitter.order)), "billing")
     assert learner.assess().stability == 0
     assert taught(*blobs(rng, 400, apart=9), 100, 50).assess().stability > 0.98
 
@@ -191,14 +191,14 @@ def test_a_model_that_ignores_a_rare_label_is_not_stable(rng):
 def test_assessing_changes_nothing_and_ignores_what_happens_meanwhile(rng):
     data, truth = blobs(rng, 400)
     learner, twin, third = (taught(data[:100], truth, 60, 20) for _ in range(3))
-    order = engine_of(learner).fitter.answers
+    order = list(engine_of(learner).fitter.order)
     audited = [index for index in order if learner.chosen_by(index) == "audit"]
     steps = engine_of(learner).assessing(order, audited)
     for each in learner, twin:
         each.add(data[100:])
         each.forget(order[0])
         each.add_label("other")
-    assert finished(steps) == finished(third.assessing(order, audited))
+    assert finished(steps) == finished(engine_of(third).assessing(order, audited))
     assert learner.ask(10) == twin.ask(10)
 
 

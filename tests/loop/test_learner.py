@@ -133,7 +133,7 @@ def test_a_batch_stays_within_its_budget(blobs):
     ],
 )
 def test_bad_settings_are_refused_before_anything_is_encoded(options, cause, monkeypatch):
-    monkeypatch.delattr("dreamlabel.loop.learner.encode")
+    monkeypatch.delattr("dreamlabel.loop.engine.encode")
     with pytest.raises(DreamlabelError, match=cause):
         Learner(["a text"], NAMES, **options)
 

@@ -51,7 +51,7 @@ def test_a_dream_reads_no_unpaid_label(task, data, wrong, request):
     scrambled = [value if index in asked else wrong for index, value in enumerate(truth)]
     again, asked_again = run(vectors, scrambled, "dream:policy=random", rounds=3, task=task)
     assert engine_of(learner).dreamer.record.dreams == 1
-    assert (again.dreamer.stored().to_bytes(), asked_again) == (
+    assert (engine_of(again).dreamer.stored().to_bytes(), asked_again) == (
         engine_of(learner).dreamer.stored().to_bytes(),
         asked,
     )

@@ -216,7 +216,8 @@ def test_a_policy_that_does_not_fit_is_refused_by_name(make_situation, cold, tmp
 def test_torch_is_not_needed_to_make_and_store_a_policy():
     code = (
         "import sys, dreamlabel, dreamlabel.lab, numpy;"
-        "dreamlabel.Learner(numpy.eye(9), [0, 1], strategy='wake-dream')._dreamer.stored().to_bytes();"
+        "learner = dreamlabel.Learner(numpy.eye(9), [0, 1], strategy='wake-dream');"
+        "dreamlabel.loop.learner.engine_of(learner).dreamer.stored().to_bytes();"
         "print('torch' in sys.modules)"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
