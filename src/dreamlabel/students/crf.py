@@ -1,7 +1,8 @@
 """A linear-chain conditional random field over word vectors."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -9,9 +10,11 @@ from scipy.sparse import csr_array, issparse
 
 from dreamlabel.chain.lattice import Lattice
 from dreamlabel.core.ragged import Ragged
-from dreamlabel.numerics.optimise import Objective, descend
+from dreamlabel.numerics.chosen_rows import ChosenRows
+from dreamlabel.numerics.optimise import Easing, Objective, descend
 from dreamlabel.students.base import Syllabus
 from dreamlabel.students.beliefs import ChainBeliefs
+from dreamlabel.students.curvature import inverse_curvature
 
 PENALTY = 0.1
 DOUBT = 0.03  # about p (1 - p) for one word and state, once a CRF is fitted
@@ -26,6 +29,7 @@ class CRF:
     may_follow: np.ndarray  # (states, states) bool
     prior: np.ndarray | float = 0.0  # the weights' mean before any answer
     penalty: ClassVar[float] = PENALTY
+    reads_in_place: ClassVar[bool] = True
 
     @classmethod
     def untrained(cls, syllabus: Syllabus) -> Self:
@@ -39,13 +43,17 @@ class CRF:
     def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
         rows, states = vectors.values, len(self.may_start)
         ease = _ease(rows, len(vectors), states) if issparse(rows) else 1.0
-        found = descend(self.objective(vectors, targets), self.weights.ravel(), steps, ease)
+        easing_at = None
+        if isinstance(rows, ChosenRows) and 4 * self.weights.size <= rows.shape[0]:  # else it is too large
+            easing_at = partial(self._easing, vectors)
+        objective = self.objective(vectors, targets)
+        found = descend(objective, self.weights.ravel(), steps, ease, rows.size, easing_at)
         return replace(self, weights=found.reshape(self.weights.shape))
 
     def objective(self, vectors: Ragged, targets: Ragged) -> Objective:
         """sum(log Z - log Z_allowed) + PENALTY / 2 * |weights - prior|^2. Unknown words allow any state."""
         allowed, firsts, dimension = targets.values, vectors.offsets[:-1], vectors.values.shape[1]
-        known, columns, ones = _only_path(targets), vectors.values.T, np.ones(len(allowed))
+        known, summed, ones = _only_path(targets), _summing(vectors.values), np.ones(len(allowed))
         has_prior = np.any(self.prior)
 
         def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
@@ -62,7 +70,7 @@ class CRF:
             error -= marginals
             moved = weights - self.prior if has_prior else weights
             gradient = PENALTY * moved
-            gradient[:dimension] += _summed(columns, error)
+            gradient[:dimension] += summed(error)
             gradient[dimension] += ones @ error
             gradient[dimension + 1] += error[firsts].sum(axis=0)
             gradient[dimension + 2 :] += pairs - counts
@@ -78,6 +86,10 @@ class CRF:
 
     def with_tensors(self, tensors: Mapping[str, np.ndarray]) -> Self:
         return replace(self, weights=tensors["weights"])
+
+    def _easing(self, vectors: Any, parameters: np.ndarray) -> Easing:
+        marginals = self._lattice(parameters.reshape(self.weights.shape), vectors).marginals()[1]
+        return inverse_curvature(vectors.values, vectors.offsets[:-1], marginals, PENALTY)
 
     def _lattice(self, weights: np.ndarray, vectors: Ragged) -> Lattice:
         dimension = vectors.values.shape[1]
@@ -100,9 +112,11 @@ def _ease(rows: csr_array, items: int, states: int) -> np.ndarray:
     return np.repeat((DOUBT * uses + PENALTY) ** -0.5, states)
 
 
-def _summed(columns: Any, error: np.ndarray) -> np.ndarray:
-    """`columns @ error`. BLAS is quicker with the narrow matrix on the left, and in the vectors' own type."""
-    return columns @ error if issparse(columns) else (error.T.astype(columns.dtype) @ columns.T).T
+def _summing(rows: Any) -> Callable[[np.ndarray], np.ndarray]:
+    """`rows.T @ error`. BLAS is quicker with the narrow matrix on the left, and in the vectors' own type."""
+    if isinstance(rows, ChosenRows):
+        return rows.summed
+    return rows.T.dot if issparse(rows) else lambda error: (error.T.astype(rows.dtype) @ rows).T
 
 
 def _only_path(targets: Ragged) -> tuple[np.ndarray, np.ndarray] | None:
