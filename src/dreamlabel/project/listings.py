@@ -58,8 +58,8 @@ def past_answers(
     for seq, original, whole in store.reports.answered_texts(after[0], label, annotator):
         if not has_words(whole, text):
             continue
-        stored, standing = store.items.first(original), history.standing(original)
-        for passage in filter(standing.has_answered, history.passages(stored.item)):
+        stored, state = store.items.first(original), history.state(original)
+        for passage in filter(state.has_answered, history.passages(stored.item)):
             is_due = (seq < after[0] or passage.start > after[1]) and has_words(passage.text, text)
             if is_due and (entry := _answered(store, stored, passage)):
                 has_label = not label or label in store.task.labels_in(entry.value)
@@ -87,11 +87,11 @@ def disputes(store: Store) -> Iterator[ListedPassage]:
 
 
 def _answered(store: Store, stored: Stored, passage: Passage) -> ListedPassage | None:
-    part, standing = [(passage.start, passage.end)], store.history.standing(stored.original)
+    part, state = [(passage.start, passage.end)], store.history.state(stored.original)
     last = store.history.latest(stored.original, part)
-    if last is None or standing.answer is None or not standing.has_answered(passage):
+    if last is None or state.answer is None or not state.has_answered(passage):
         return None
-    entry, value = excerpt(stored, passage), store.task.clip(standing.answer.value, part)
+    entry, value = excerpt(stored, passage), store.task.clip(state.answer.value, part)
     return replace(
-        entry, value=value, annotator=last.annotator, time=last.time, ranges=standing.answer.ranges
+        entry, value=value, annotator=last.annotator, time=last.time, ranges=state.answer.ranges
     )

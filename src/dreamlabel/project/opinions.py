@@ -48,7 +48,7 @@ def disputes(store: Store) -> Iterator[Dispute]:
 
 def disputes_on(store: Store, original: int) -> list[Dispute]:
     """The passages on which someone's opinion was overruled unseen, and differs from what stands."""
-    now, said = store.history.standing(original).answer, _said(store, original)
+    now, said = store.history.state(original).answer, _said(store, original)
     found: dict[int, tuple[Passage, int]] = {}
     for (row, answer), since in _overruled(store, said) if now else ():
         if now and not agrees(store.task, answer, now):
@@ -110,7 +110,7 @@ def _retracts(row: HistoryRow, earlier: HistoryRow) -> bool:
 def _opinions(store: Store, said: list[Said], passage: Passage) -> list[Opinion]:
     """Each person's last word on the passage, and also the late one that differs from it."""
     part, last = [(passage.start, passage.end)], dict[tuple[str, str], Opinion]()
-    item, now = store.items.at(said[0][0].original).item, store.history.standing(said[0][0].original).answer
+    item, now = store.items.at(said[0][0].original).item, store.history.state(said[0][0].original).answer
     for row, answer in said:
         if now and meet(row.ranges, part):
             value = store.task.clip(store.task.merge(now, answer, item).value, part)

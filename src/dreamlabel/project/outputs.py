@@ -92,7 +92,7 @@ class _OwnRows:
             ):
                 continue
             is_kept = self._keeps == "all" or (
-                self._keeps == "answered" and store.history.standing(stored.original).answer
+                self._keeps == "answered" and store.history.state(stored.original).answer
             )
             if stored.item.text == record.item.text and not (is_kept and (named or not self._has_ids)):
                 self.lost = record.place

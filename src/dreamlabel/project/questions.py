@@ -135,7 +135,7 @@ def passage_at(store: Store, place: Place) -> Passage:
 
 
 def is_open(store: Store, place: Place) -> bool:
-    return store.history.standing(place[0]).leaves_open(passage_at(store, place))
+    return store.history.state(place[0]).leaves_open(passage_at(store, place))
 
 
 def why_none(store: Store) -> str:
@@ -151,7 +151,7 @@ def _at_random(store: Store, answers: int, audit: bool) -> Iterator[Candidate]:
     rng, history = np.random.default_rng([store.settings.seed, answers]), store.history
     chosen_by, why = (AUDIT, _AUDITED) if audit else ("random", UNRANKED)
     for stored in store.items.shuffled(int(rng.integers(2**SHUFFLE_BITS - 1))):
-        parts = list(filter(history.standing(stored.row).leaves_open, history.passages(stored.item)))
+        parts = list(filter(history.state(stored.row).leaves_open, history.passages(stored.item)))
         for part in (parts[at] for at in rng.permutation(len(parts))):
             yield Candidate((stored.row, part.start), [(part.start, part.end)], chosen_by, why)
 

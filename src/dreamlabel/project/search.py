@@ -57,5 +57,5 @@ def open_entries(store: Store, places: Iterable[Place], query: str) -> Iterator[
     for original, start in places:
         stored = store.items.first(original)
         passage = store.history.passage_at(stored.item, start)
-        if store.history.standing(original).leaves_open(passage):
+        if store.history.state(original).leaves_open(passage):
             yield excerpt(stored, passage, around=passage.text.lower().find(query.lower().split()[0]))

@@ -119,11 +119,11 @@ def _drop(store: Store, items: list[tuple[int, int]], source: int | None, about:
 
 def _named_import(store: Store, which: object) -> Import:
     """By its number or its file. By default the last."""
-    standing = [each for each in store.imports.every() if not each.undone]
-    found = standing[-1:] if which is None else [each for each in standing if str(each.number) == str(which)]
+    present = [each for each in store.imports.every() if not each.undone]
+    found = present[-1:] if which is None else [each for each in present if str(each.number) == str(which)]
     if not found and which is not None:
         found = store.imports.of_file(Path(str(which))) or [
-            each for each in standing if each.path and Path(each.path).name == str(which)
+            each for each in present if each.path and Path(each.path).name == str(which)
         ]
     if len(found) != 1:
         numbers = ", ".join(str(each.number) for each in found)

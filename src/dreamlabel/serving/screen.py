@@ -115,7 +115,7 @@ def detour_card(store: Store, item_id: str, start: int, purpose: str) -> Card:
     if stored == store.items.first(
         stored.original
     ):  # lists show a text's last answer, whichever repeat it came by
-        answer = store.history.standing(stored.original).answer
+        answer = store.history.state(stored.original).answer
     else:
         answer = store.history.answer_for(stored)
     part = answer and store.task.within(answer, passage)

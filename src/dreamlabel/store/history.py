@@ -164,7 +164,7 @@ class History:
         values = self.today(row), self.today(other) if isinstance(other, HistoryRow) else other.value
         return None not in values and self._task.facts(values[0]) == self._task.facts(values[1])
 
-    def standing(self, original: int) -> TextState:
+    def state(self, original: int) -> TextState:
         query = "SELECT value, ranges, skipped, is_removed FROM states WHERE original = ?"
         if (found := self._database.row(query, original)) is None:
             return TextState()
@@ -207,7 +207,7 @@ class History:
         return self._rows(f"item = ? ORDER BY seq {'DESC' if newest_first else ''}", stored.row)
 
     def own_answer(self, stored: Stored) -> Answer | None:
-        shared = self.standing(stored.original).answer
+        shared = self.state(stored.original).answer
         return (
             self.own_state(stored).answer
             if shared and self._items.rows_of(stored.original, 2)[1:]
@@ -217,7 +217,7 @@ class History:
     def answer_for(self, stored: Stored) -> Answer | None:
         """An item's own answer, if that is about the whole text; else all that was said of that text."""
         own = self.own_answer(stored)
-        return own if own and own.ranges is None else self.standing(stored.original).answer
+        return own if own and own.ranges is None else self.state(stored.original).answer
 
     def replay(self, item: Item, rows: Iterable[HistoryRow]) -> TextState:
         """The state that these rows alone lead to, in today's labels."""

@@ -70,7 +70,7 @@ class KeptPolicy:
 
         Returns the version that the dreamer now holds.
         """
-        with self._store.transaction():
+        with self._store.caching():
             state = self._state
             if state["version"] != version or Record(**state["record"]) == dreamer.record:
                 return version
@@ -138,7 +138,7 @@ class KeptPolicy:
         try:
             yield
         except DreamlabelError as error:
-            folder = quote(str(self._store.database.path.parent))
+            folder = quote(str(self._store.folder))
             raise DreamlabelError(
                 f"the project's copy of its policy cannot be used: {error} The answers are safe. "
                 f"To go on, run `dreamlabel policy {folder} --use shipped`, or give --use a policy file."

@@ -18,7 +18,7 @@ Ranges = tuple[Range, ...] | None
 def judge(action: Action, history: History, task: Task) -> list[Action]:
     """The action as it may be stored: as it is, as late, or in a late part and a part that is not."""
     stored, seen = action.stored, action.seen
-    now = history.standing(stored.original).answer
+    now = history.state(stored.original).answer
     if action.value is None or seen is None or now is None or not meet(now.ranges, action.ranges):
         return [action]
     if history.last_change(stored.original)[0] <= seen:

@@ -98,7 +98,7 @@ class Recorder:
     def add_item(self, item: Item) -> Stored:
         """It may have the text of removed ones. That is then open again."""
         stored = self._items.insert(item)
-        if stored.original != stored.row and self._history.standing(stored.original) is REMOVED:
+        if stored.original != stored.row and self._history.state(stored.original) is REMOVED:
             self._stand(stored, TextState(), self._history.last_seq)
         return stored
 
@@ -161,7 +161,7 @@ class Recorder:
         if history.names and is_fresh:
             history.names.note_unmarked(read, action.value, judged)
         if is_answer or checks is None:  # else someone declined to give a second opinion
-            before = history.standing(stored.original)
+            before = history.state(stored.original)
             after = before.after(action.value, action.ranges, stored.item, self._task, is_late=action.is_late)
             self._stand(stored, after, seq, action.ranges)
 
@@ -197,12 +197,12 @@ class Recorder:
         def changes(state: TextState) -> bool:
             return state.after(action.value, action.ranges, stored.item, self._task) != state
 
-        now = history.standing(stored.original)
+        now = history.state(stored.original)
         is_unknown = action.value is not None and not (now.answer and meet(now.answer.ranges, action.ranges))
         return is_unknown or changes(now) or (action.value is not None and changes(history.own_state(stored)))
 
     def _agrees(self, action: Action) -> bool:
-        now = self._history.standing(action.stored.original).answer
+        now = self._history.state(action.stored.original).answer
         return now is None or lateness.agrees(self._task, now, Answer(action.value, action.ranges))
 
     def _first_opinion(self, action: Action) -> int | None:
@@ -210,7 +210,7 @@ class Recorder:
         is_opinion = action.chosen_by == OVERLAP or (
             action.value is not None and action.chosen_by not in (IMPORTED, *REVISITS)
         )
-        now = self._history.standing(action.stored.original).answer
+        now = self._history.state(action.stored.original).answer
         if not (is_opinion or action.is_late) or now is None or not meet(now.ranges, action.ranges):
             return None
         first = self._history.latest(action.stored.original, action.ranges)
@@ -233,14 +233,14 @@ class Recorder:
         rows, by_item = list(self._history.on(original)), defaultdict(list)
         if not rows:
             return Counter()
-        standing, item = {row.seq for row in rows}, self._items.at(original).item
+        counted, item = {row.seq for row in rows}, self._items.at(original).item
         for row in rows:
             by_item[row.item].append(row)
         # A second opinion answers a question only once the first is undone.
         fresh = [
             row
             for row in rows
-            if row.value is not None and row.chosen_by not in REVISITS and row.checks not in standing
+            if row.value is not None and row.chosen_by not in REVISITS and row.checks not in counted
         ]
         owned = (by_item[row] for row in self._items.rows_of(original))
         return Counter(
@@ -263,7 +263,7 @@ class Recorder:
     ) -> None:
         """Keep a text's new state. Only the `changed` part is gone through, since the text may be a book."""
         history, start = self._history, changed[0][0] if changed else 0
-        before, (_, was_open) = history.standing(stored.original), history.last_change(stored.original)
+        before, (_, was_open) = history.state(stored.original), history.last_change(stored.original)
         is_open = False
         if after is not REMOVED and not after.is_whole:
             passages = history.passages(stored.item)

@@ -118,7 +118,7 @@ def _mend(store: Store) -> int:
             database.run(sql)
         # Where the history has a hole, a text's state may still say what it led to.
         query = "SELECT original FROM states WHERE value NOTNULL AND seq NOT IN (SELECT seq FROM history)"
-        orphans = {original: history.standing(original).answer for (original,) in list(database.rows(query))}
+        orphans = {original: history.state(original).answer for (original,) in list(database.rows(query))}
         store.recorder.rebuild()
         for original, answer in orphans.items():
             if answer:

@@ -136,11 +136,11 @@ class WorkingSet:
         answered = _answered(states := self._read(texts))
         self._load(answered, progress, sum(map(_size, answered)) * len(self.backlog) // max(1, len(texts)))
         has_new_labels = self._follow_labels()
-        for standing, original, passage in states:
-            self._apply(standing, original, passage)
+        for state, original, passage in states:
+            self._apply(state, original, passage)
             # An undo may reopen a text that the supply passed over while it was closed.
             is_absent = (original, passage.start) not in self._indices
-            self._may_have_missed |= is_absent and standing.leaves_open(passage)
+            self._may_have_missed |= is_absent and state.leaves_open(passage)
         if self.is_exhausted and self._may_have_missed:
             self._supply, self.is_exhausted, self._may_have_missed = self._open_passages(0), False, False
         if texts and self.engine is not None:
@@ -216,9 +216,9 @@ class WorkingSet:
         return fresh
 
     def _read(self, texts: list[int]) -> list[tuple[TextState, int, Passage]]:
-        """Every passage of these texts, with where its text stands."""
-        standings = ((self._store.history.standing(row), row) for row in texts)
-        return [(standing, row, passage) for standing, row in standings for passage in self._passages(row)]
+        """Every passage of these texts, with its text's state."""
+        states = ((self._store.history.state(row), row) for row in texts)
+        return [(state, row, passage) for state, row in states for passage in self._passages(row)]
 
     def _current_premises(self) -> tuple[int, int, float, bool | None]:
         store, settings = self._store, self._store.settings
@@ -241,7 +241,7 @@ class WorkingSet:
             rows = merge(answered, (stored.row for stored in items.shuffled(0)), key=rank)
             return (items.at(row) for row, _ in groupby(rows))
 
-        answered = sorted((row for _, row in history.changes(0) if history.standing(row).answer), key=rank)
+        answered = sorted((row for _, row in history.changes(0) if history.state(row).answer), key=rank)
         return [passage for _, passage in next(chunks(self._spread(texts), WORD_SAMPLE, _size), [])]
 
     def _spread(self, texts: Callable[[], Iterable[Stored]]) -> Iterator[tuple[int, Passage]]:
@@ -291,10 +291,10 @@ class WorkingSet:
         for row, passage in fresh:
             self._indices[row, passage.start] = len(self.places)
             self.places.append((row, passage.start))
-        standings = {row: self._store.history.standing(row) for row in {row for row, _ in fresh}}
+        states = {row: self._store.history.state(row) for row in {row for row, _ in fresh}}
         self._follow_labels()
         for row, passage in fresh:
-            self._apply(standings[row], row, passage)
+            self._apply(states[row], row, passage)
 
     def _follow_labels(self) -> bool:
         """Call this after reading answers, and the engine has every label that they use."""
@@ -327,15 +327,15 @@ class WorkingSet:
             engine.dreamer.record = record
         return engine
 
-    def _apply(self, standing: TextState, original: int, passage: Passage) -> None:
+    def _apply(self, state: TextState, original: int, passage: Passage) -> None:
         if self.engine is None or (index := self._indices.get((original, passage.start))) is None:
             return
-        answer = standing.answer and self._task.within(standing.answer, passage)
-        self.engine.set_state(index, answer, is_skipped=standing.has_skipped(passage))
+        answer = state.answer and self._task.within(state.answer, passage)
+        self.engine.set_state(index, answer, is_skipped=state.has_skipped(passage))
 
 
 def _answered(states: list[tuple[TextState, int, Passage]]) -> list[tuple[int, Passage]]:
-    return [(row, passage) for standing, row, passage in states if standing.has_answered(passage)]
+    return [(row, passage) for state, row, passage in states if state.has_answered(passage)]
 
 
 def _size(found: tuple[int, Passage]) -> int:

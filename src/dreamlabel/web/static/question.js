@@ -124,8 +124,8 @@ function adopt(index) {
 
 function adoptNext() {
   const { opinions, editor, adopted } = detour;
-  const standing = opinions.findIndex((opinion) => editor.says(opinion));
-  if (opinions.length) adopt(((standing < 0 ? (adopted ?? -1) : standing) + 1) % opinions.length);
+  const chosen = opinions.findIndex((opinion) => editor.says(opinion));
+  if (opinions.length) adopt(((chosen < 0 ? (adopted ?? -1) : chosen) + 1) % opinions.length);
 }
 
 /** A late suggestion may fill in only an untouched question that Enter could not have answered. */
