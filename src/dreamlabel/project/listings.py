@@ -92,6 +92,4 @@ def _answered(store: Store, stored: Stored, passage: Passage) -> ListedPassage |
     if last is None or state.answer is None or not state.has_answered(passage):
         return None
     entry, value = excerpt(stored, passage), store.task.clip(state.answer.value, part)
-    return replace(
-        entry, value=value, annotator=last.annotator, time=last.time, ranges=state.answer.ranges
-    )
+    return replace(entry, value=value, annotator=last.annotator, time=last.time, ranges=state.answer.ranges)
