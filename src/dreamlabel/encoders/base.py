@@ -15,10 +15,14 @@ CHUNK_CHARACTERS = 32_000
 
 
 class Encoder(Protocol):
-    name: str  # "offline", "word-vectors", a hub name or an absolute path
-    revision: str  # the recipe's version, the hub commit or a digest of the files
+    name: str  # "offline", "words", "word-vectors", a hub name or an absolute path; or several, with "+"
+    revision: str  # the recipe's version, with the hub commit or a digest of the files
     by_word: bool
-    flags: int  # how many of the last columns are 0/1 word-shape flags
+
+    @property
+    def flags(self) -> int:
+        """How many of the last columns are 0/1 word-shape flags."""
+        ...
 
     def encode(self, passages: Sequence[Passage], progress: Progress = silent) -> Ragged:
         """float16 vectors for at least one passage: a row for each, or for each word when `by_word`."""

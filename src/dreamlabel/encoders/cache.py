@@ -20,9 +20,8 @@ from dreamlabel.core.items import Passage
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.encoders.base import CHUNK_PASSAGES, Encoder, encode_in_chunks
-from dreamlabel.encoders.offline import OfflineEncoder
-from dreamlabel.encoders.pretrained import is_float32_only
-from dreamlabel.encoders.static import StaticEncoder
+from dreamlabel.encoders.joined import each_part
+from dreamlabel.encoders.pretrained import PretrainedEncoder, is_float32_only
 
 FORMAT = 1  # raise it when the table changes, or the way a pretrained model's vectors are made
 LOCK_PATIENCE = 10  # seconds
@@ -34,8 +33,11 @@ _FAULTS = (OSError, sqlite3.Error, UnicodeDecodeError)
 
 def cached(encoder: Encoder) -> Encoder:
     """The same encoder behind the cache. Hashing or looking up a word is quicker than the disk."""
-    is_quick = isinstance(encoder, OfflineEncoder | StaticEncoder | CachedEncoder)
-    return encoder if is_quick else CachedEncoder(encoder)
+    return each_part(encoder, lambda part: CachedEncoder(part) if _is_worth_keeping(part) else part)
+
+
+def _is_worth_keeping(encoder: Encoder) -> bool:
+    return isinstance(encoder, PretrainedEncoder) and not encoder.shifts
 
 
 def cached_arrays(key: object, make: Callable[[], dict[str, np.ndarray]]) -> dict[str, np.ndarray]:

@@ -7,10 +7,23 @@ import regex
 
 from dreamlabel.encoders.base import utf8
 
-ENGLISH_DOCUMENTS = "sentence-transformers/all-MiniLM-L6-v2"
-OTHER_DOCUMENTS = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-WORDS = "google-bert/bert-base-multilingual-cased"
-WORD_VECTORS = "word-vectors"  # that model's table of pieces
+E5, ROBERTA = "intfloat/e5-small-v2", "FacebookAI/roberta-base"
+GRANITE, MULTILINGUAL_BERT = (
+    "ibm-granite/granite-embedding-107m-multilingual",
+    "google-bert/bert-base-multilingual-cased",
+)
+# These also go by their names without the organisation.
+KNOWN = (
+    *(E5, ROBERTA, GRANITE, MULTILINGUAL_BERT, "intfloat/e5-base-v2"),
+    *(
+        f"sentence-transformers/{name}"
+        for name in ("all-MiniLM-L6-v2", "paraphrase-multilingual-MiniLM-L12-v2")
+    ),
+)
+
+ENGLISH_DOCUMENTS, OTHER_DOCUMENTS = E5, GRANITE
+ENGLISH_WORDS, OTHER_WORDS = f"{ROBERTA}+{E5}", f"{MULTILINGUAL_BERT}+{GRANITE}"
+WORD_VECTORS, WORD_TABLE = "word-vectors", MULTILINGUAL_BERT  # that model's table of pieces
 
 SAMPLE = 200
 CLEAR_LEAD = 10  # log-likelihood over English; slang, names and single words get small leads by chance
@@ -20,12 +33,12 @@ _NOT_LANGUAGE = regex.compile(r"(?:https?://|www\.|[@#])[!-~]+|[^\p{L}\p{M}'’]
 
 
 def default_encoder(texts: Sequence[str], *, by_word: bool) -> str:
-    """The English model for documents, unless a sample clearly holds other languages."""
-    if by_word:
-        return WORDS
+    """The English one, unless a sample clearly holds other languages."""
     sample = np.random.default_rng(0).choice(len(texts), min(len(texts), SAMPLE), replace=False)
     wordings = sorted({_wording(texts[index]) for index in sample.tolist()} - {""})
-    return OTHER_DOCUMENTS if wordings and _is_foreign(wordings) else ENGLISH_DOCUMENTS
+    if wordings and _is_foreign(wordings):
+        return OTHER_WORDS if by_word else OTHER_DOCUMENTS
+    return ENGLISH_WORDS if by_word else ENGLISH_DOCUMENTS
 
 
 def _wording(text: str) -> str:

@@ -1,18 +1,14 @@
 """The files of a pretrained model."""
 
 import hashlib
-import json
 import os
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError
 
 WEIGHTS = ("model.safetensors", "model-*-of-*.safetensors")
 VOCABULARIES = ("tokenizer.json", "vocab.txt", "vocab.json", "*.model")
-# Everything that can change a vector: what is downloaded, and what a digest covers.
-MODEL_FILES = (
+_FIRST_FILES = (
     *WEIGHTS,
     *VOCABULARIES,
     "model.safetensors.index.json",
@@ -25,14 +21,11 @@ MODEL_FILES = (
     "sentence_bert_config.json",
     "*Pooling/config.json",
 )
-_POOLING_SWITCHES = {
-    "pooling_mode_cls_token": "cls",
-    "pooling_mode_max_tokens": "max",
-    "pooling_mode_mean_tokens": "mean",
-    "pooling_mode_mean_sqrt_len_tokens": "mean_sqrt_len_tokens",
-    "pooling_mode_weightedmean_tokens": "weightedmean",
-    "pooling_mode_lasttoken": "lasttoken",
-}
+_LAYER_FILES = (
+    f"*{layer}/{file}" for layer in ("Dense", "LayerNorm") for file in ("config.json", WEIGHTS[0])
+)
+# For each recipe, everything that can change a vector: what is downloaded, and what a digest covers.
+MODEL_FILES = {1: _FIRST_FILES, 2: (*_FIRST_FILES, "config_sentence_transformers.json", *_LAYER_FILES)}
 
 
 def unusable(name: str, cause: str) -> DreamlabelError:
@@ -60,11 +53,15 @@ def check_folder(folder: Path, name: str) -> None:
             raise unusable(name, cause)
 
 
-def digest(folder: Path, *, expected: str | None) -> str:
+def model_files(folder: Path, recipe: int) -> list[Path]:
+    return sorted({path for pattern in MODEL_FILES[recipe] for path in folder.glob(pattern)}, key=str)
+
+
+def digest(folder: Path, recipe: int, *, expected: str | None) -> str:
     """Depends on the model's files alone, not on where they lie or when they were written."""
     whole = hashlib.sha256()
     try:
-        for path in sorted({path for pattern in MODEL_FILES for path in folder.glob(pattern)}, key=str):
+        for path in model_files(folder, recipe):
             with path.open("rb") as file:
                 whole.update(path.relative_to(folder).as_posix().encode())
                 whole.update(hashlib.file_digest(file, "sha256").digest())
@@ -77,28 +74,3 @@ def digest(folder: Path, *, expected: str | None) -> str:
             "not fit. Put the earlier files back, or start again with these."
         )
     return found
-
-
-@dataclass(frozen=True)
-class SentenceSettings:
-    """How sentence-transformers would make a document's vector from this folder."""
-
-    pooling: tuple[str, ...]
-    longest: int | None
-    lower_case: bool
-
-    @classmethod
-    def read(cls, folder: Path) -> "SentenceSettings":
-        general = _json(folder / "sentence_bert_config.json")
-        pooling = _json(min(folder.glob("*Pooling/config.json"), default=folder / "1_Pooling/config.json"))
-        switched_on = [mode for switch, mode in _POOLING_SWITCHES.items() if pooling.get(switch)]
-        modes = pooling.get("pooling_mode") or switched_on or "mean"
-        return cls(
-            (modes,) if isinstance(modes, str) else tuple(modes),
-            general.get("max_seq_length"),
-            bool(general.get("do_lower_case")),
-        )
-
-
-def _json(path: Path) -> dict[str, Any]:
-    return json.loads(path.read_bytes()) if path.exists() else {}

@@ -1,7 +1,6 @@
 """Models from the Hugging Face hub. Its client is slow to import, so each function imports it."""
 
 import logging
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -12,43 +11,38 @@ from dreamlabel.encoders.folders import MODEL_FILES, check_folder, first_line, u
 PATIENCE = 8  # seconds
 
 
-def is_commit(revision: str) -> bool:
-    return re.fullmatch("[0-9a-f]{40}", revision) is not None
-
-
-def find_commit(name: str, branch: str | None) -> str:
-    """Where the branch stands now or, without a connection, where it stood at the last download."""
+def find_commit(name: str) -> str:
+    """Where the main branch stands now or, without a connection, where it stood at the last download."""
     from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     try:
-        with _reaching(name, branch):
-            config = hf_hub_download(name, "config.json", revision=branch)
+        with _reaching(name, None):
+            config = hf_hub_download(name, "config.json")
     except DreamlabelError:
-        if not isinstance(known := try_to_load_from_cache(name, "config.json", revision=branch), str):
+        if not isinstance(known := try_to_load_from_cache(name, "config.json"), str):
             raise
         config = known
     return Path(config).parent.name
 
 
-def download(name: str, commit: str) -> Path:
+def download(name: str, commit: str, recipe: int) -> Path:
     """The folder of this commit. Only missing files need the network."""
-    folder = _downloaded(name, commit)
+    folder = _downloaded(name, commit, patterns := list(MODEL_FILES[recipe]))
     if folder is None:
         from huggingface_hub import snapshot_download
 
         with _reaching(name, commit):
-            folder = Path(snapshot_download(name, revision=commit, allow_patterns=list(MODEL_FILES)))
+            folder = Path(snapshot_download(name, revision=commit, allow_patterns=patterns))
     check_folder(folder, name)
     return folder
 
 
-def _downloaded(name: str, commit: str) -> Path | None:
+def _downloaded(name: str, commit: str, patterns: list[str]) -> Path | None:
     from huggingface_hub import errors, get_cached_repo_tree, snapshot_download
 
     with suppress(errors.CachedRepoTreeNotFoundError, OSError):
         # Without the list of files, a copy that lacks its pooling settings would pass for whole.
         get_cached_repo_tree(name, revision=commit)
-        patterns = list(MODEL_FILES)
         return Path(snapshot_download(name, revision=commit, allow_patterns=patterns, local_files_only=True))
     return None
 

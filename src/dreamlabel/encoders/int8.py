@@ -2,11 +2,15 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
+from onnx import TensorProto, helper, numpy_helper
 
 from dreamlabel.chain.kernel import kernel
+from dreamlabel.encoders.network import Network
+from dreamlabel.encoders.onnx_runtime import IR_VERSION, OPSET, session
 
 # Varied in script, case and tone, since they must show which columns run large.
 TRIAL_TEXTS = (
@@ -19,9 +23,49 @@ TRIAL_TEXTS = (
     "Поезд в Казань отменили. 明天的会议改到下午三点。",
     "ok",
 )
-MOST_ERROR = 0.07  # as a share of the spread of the trial's vectors
+MOST_ERROR = 0.08  # as a share of the spread of the trial's vectors
 _TOP = 127
 _TINY = 1e-6
+
+
+class Rounded(NamedTuple):
+    """x @ weights ≈ (x * shrink) @ codes * scales."""
+
+    shrink: np.ndarray  # (inputs,)
+    codes: np.ndarray  # (inputs, outputs) of int8
+    scales: np.ndarray  # (outputs,)
+
+    @classmethod
+    def of(cls, weights: np.ndarray, peaks: np.ndarray) -> Self:
+        """`peaks` are the input columns' usual extremes.
+
+        A column that runs large is shrunk and its weights are grown to match, so that the two share the
+        rounding error (SmoothQuant, Xiao et al. 2023).
+        """
+        shrink = np.sqrt(np.abs(weights).max(axis=1).clip(_TINY) / peaks.clip(1e-3))
+        grown = weights / shrink[:, None]
+        # Without VNNI the processor adds each two neighbouring products in 16 bits, which must not overflow.
+        pairs = np.abs(grown[:-1:2] + grown[1::2]).max(axis=0, initial=_TINY)
+        scales = np.maximum(np.abs(grown).max(axis=0), pairs) / _TOP
+        return cls(shrink, np.ascontiguousarray(np.rint(grown / scales), np.int8), scales)
+
+
+def trial_windows(network: Network) -> list[list[int]]:
+    return [network.pieces.of_text(text)[0][0][: network.pieces.longest] for text in TRIAL_TEXTS]
+
+
+def as_compared(outputs: list[Any]) -> np.ndarray:
+    """Like the vectors that will be asked for: one for each piece, or one of length 1 for each text."""
+    rows = np.vstack(outputs)
+    return rows if np.ndim(outputs[0]) > 1 else rows / np.linalg.norm(rows, axis=1, keepdims=True)
+
+
+def trial(network: Network) -> np.ndarray:
+    return as_compared([network.run([window], len(window))[0].numpy() for window in trial_windows(network)])
+
+
+def is_near(found: np.ndarray, exact: np.ndarray) -> bool:
+    return bool(np.linalg.norm(found - exact) < MOST_ERROR * np.linalg.norm(exact - exact.mean(axis=0)))
 
 
 def quantise(model: torch.nn.Module, trial: Callable[[], np.ndarray]) -> bool:
@@ -39,43 +83,48 @@ def quantise(model: torch.nn.Module, trial: Callable[[], np.ndarray]) -> bool:
         exact = trial()
     for layer, found in peaks.items():
         layer.forward = int8_linear(layer, found)
-    if np.linalg.norm(trial() - exact) < MOST_ERROR * np.linalg.norm(exact - exact.mean(axis=0)):
+    if is_near(trial(), exact):
         return True
     for layer in peaks:
         del layer.forward
     return False
 
 
-@torch.inference_mode()
 def int8_linear(layer: torch.nn.Linear, peaks: torch.Tensor) -> Callable[[torch.Tensor], torch.Tensor]:
-    """The layer, with a scale for each row of weights and each row of input: none is shared by two texts.
-
-    `peaks` are the input columns' usual extremes. A column that runs large is shrunk and its weights are
-    grown to match, so that the two share the rounding error (SmoothQuant, Xiao et al. 2023).
-    """
-    shrink = (layer.weight.abs().amax(dim=0).clamp(min=_TINY) / peaks.clamp(min=1e-3)).sqrt()
-    weights = layer.weight / shrink
-    scales = weights.abs().amax(dim=1).clamp(min=_TINY) / _TOP
-    codes = (weights / scales[:, None]).round().to(torch.int8).T.contiguous()
-    bias = torch.zeros_like(scales) if layer.bias is None else layer.bias.detach()
-    by_input, by_output = shrink.numpy(), torch.stack([scales, scales * codes.sum(dim=0), bias]).numpy()
+    """The layer, with a scale for each row of weights and each row of input: none is shared by two texts."""
+    shrink, codes, scales = Rounded.of(layer.weight.numpy().T, peaks.numpy())
+    bias = np.zeros_like(scales) if layer.bias is None else layer.bias.numpy()
+    product, totals = _product(codes), scales * codes.sum(axis=0, dtype=np.float32)
 
     def forward(states: torch.Tensor) -> torch.Tensor:
-        rows, steps, middles = _round_rows(states.contiguous().numpy().reshape(-1, len(by_input)), by_input)
-        # The sums are exact. torch.ao.quantization, the public way to them, is deprecated.
-        sums = torch._int_mm(torch.from_numpy(rows), codes).numpy()
-        _rescale(sums, steps, middles, *by_output)
+        rows, steps, lows = _round_rows(states.contiguous().numpy().reshape(-1, len(shrink)), shrink)
+        [sums] = product.run(["sums"], {"rows": rows})
+        _rescale(sums, steps, lows, scales, totals, bias)
         return torch.from_numpy(sums.view(np.float32).reshape(*states.shape[:-1], -1))
 
     return forward
 
 
+def _product(codes: np.ndarray) -> Any:
+    """rows @ codes, exactly. torch multiplies integers quickly only with AVX-512, and ONNX Runtime anywhere."""
+    graph = helper.make_graph(
+        [helper.make_node("MatMulInteger", ["rows", "codes"], ["sums"])],
+        "product",
+        [helper.make_tensor_value_info("rows", TensorProto.UINT8, ["count", len(codes)])],
+        [helper.make_tensor_value_info("sums", TensorProto.INT32, None)],
+        [numpy_helper.from_array(codes, "codes")],
+    )
+    return session(
+        helper.make_model(graph, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)
+    )
+
+
 @kernel
 def _round_rows(states: np.ndarray, shrink: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """states[r] * shrink ≈ middles[r] + steps[r] * codes[r]. After GELU a row is far from centred on 0."""
+    """states[r] * shrink ≈ lows[r] + steps[r] * codes[r]. After GELU a row is far from centred on 0."""
     count, width = states.shape
-    codes = np.empty((count, width), np.int8)
-    steps, middles = np.empty(count, np.float32), np.empty(count, np.float32)
+    codes = np.empty((count, width), np.uint8)
+    steps, lows = np.empty(count, np.float32), np.empty(count, np.float32)
     for row in range(count):
         # The extremes, 0 included, are found on the floats' bits: only a search of integers is vectorised.
         signed, unsigned = np.int32(0), np.uint32(1 << 31)
@@ -83,25 +132,25 @@ def _round_rows(states: np.ndarray, shrink: np.ndarray) -> tuple[np.ndarray, np.
             value = np.float32(states[row, column] * shrink[column])
             signed, unsigned = max(signed, value.view(np.int32)), max(unsigned, value.view(np.uint32))
         low, high = np.uint32(unsigned).view(np.float32), np.int32(signed).view(np.float32)
-        middle, step = np.float32((low + high) / 2), np.float32(max(float(high - low), _TINY) / (2 * _TOP))
-        middles[row], steps[row], per_step = middle, step, np.float32(1) / step
+        step = np.float32(max(float(high - low), _TINY) / 255)
+        lows[row], steps[row], per_step = low, step, np.float32(1) / step
         for column in range(width):
-            codes[row, column] = np.int32(np.rint((states[row, column] * shrink[column] - middle) * per_step))
-    return codes, steps, middles
+            codes[row, column] = np.int32(np.rint((states[row, column] * shrink[column] - low) * per_step))
+    return codes, steps, lows
 
 
 @kernel
 def _rescale(
     sums: np.ndarray,
     steps: np.ndarray,
-    middles: np.ndarray,
+    lows: np.ndarray,
     scales: np.ndarray,
     totals: np.ndarray,
     bias: np.ndarray,
 ) -> None:
     """Overwrite each int32 sum with the bits of its float32 result, which saves a second array."""
     for row in range(len(sums)):
-        step, middle = steps[row], middles[row]
+        step, low = steps[row], lows[row]
         for column in range(len(scales)):
-            value = np.float32(sums[row, column]) * step * scales[column] + middle * totals[column]
+            value = np.float32(sums[row, column]) * step * scales[column] + low * totals[column]
             sums[row, column] = np.float32(value + bias[column]).view(np.int32)

@@ -1,10 +1,10 @@
-"""An encoder with nothing to download: words and character n-grams, hashed into columns with a sign."""
+"""Encoders with nothing to download: words, their pairs or their parts, hashed into columns with a sign."""
 
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, pairwise
 from zlib import crc32
 
 import numpy as np
@@ -16,9 +16,10 @@ from dreamlabel.core.ragged import Ragged
 from dreamlabel.encoders.base import encode_in_chunks, utf8, word_texts
 from dreamlabel.encoders.shapes import SHAPE_FLAGS, shape_flags
 
-OFFLINE = "offline"
+OFFLINE, OWN_WORDS = "offline", "words"
 RECIPE = "1"  # saved models depend on every column: any change to the vectors needs a new number
-COLUMNS = 1024
+COLUMNS, OWN_COLUMNS = 1024, 2048
+PAIR_WEIGHT = 0.5
 STATIC_COLUMNS = 40
 
 # Scripts without spaces are read as single characters and overlapping pairs.
@@ -36,12 +37,13 @@ _REACH = 2
 
 
 class OfflineEncoder:
-    def __init__(self, *, by_word: bool) -> None:
-        self.name, self.revision, self.by_word = OFFLINE, RECIPE, by_word
+    def __init__(self, name: str = OFFLINE, *, by_word: bool) -> None:
+        self.name, self.revision, self.by_word = name, RECIPE, by_word
         self.flags = SHAPE_FLAGS if by_word else 0
 
     def encode(self, passages: Sequence[Passage], progress: Progress = silent) -> Ragged:
-        rows = _word_rows if self.by_word else _document_row
+        """For a word, the two are the same: it is known by itself and its neighbours."""
+        rows = _word_rows if self.by_word else _document_row if self.name == OFFLINE else _own_words_row
         return encode_in_chunks(lambda chunk: list(map(rows, chunk)), passages, self.by_word, progress)
 
 
@@ -60,6 +62,18 @@ def _document_row(passage: Passage) -> np.ndarray:
     repeats = np.repeat(np.sqrt(list(counts.values())), [len(part) for part in columns])
     row = np.bincount(np.concatenate(columns), np.concatenate(weights) * repeats, COLUMNS)
     return row[None] / (np.sqrt(np.square(row).sum()) or 1)
+
+
+def _own_words_row(passage: Passage) -> np.ndarray:
+    """Whole words and their pairs, by the logarithm of their counts. Long ones are rarer, and weigh more."""
+    words = _TOKEN.findall(_fold(passage.text)) or [""]
+    counts = Counter([*zip(words), *pairwise(words)])
+    sizes = np.array([min(*map(len, key), 8) * (PAIR_WEIGHT if key[1:] else 1) or 1 for key in counts])
+    hashes = _hashes(map(" ".join, counts))
+    row = np.bincount(
+        hashes % OWN_COLUMNS, _signs(hashes) * sizes * np.log1p(list(counts.values())), OWN_COLUMNS
+    )
+    return row[None] / (np.linalg.norm(row) or 1)
 
 
 @lru_cache(maxsize=1 << 15)

@@ -2,22 +2,23 @@
 
 import os
 import re
+from functools import partial
 from pathlib import Path
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.encoders import folders, hub, vector_file
 from dreamlabel.encoders.base import Encoder
-from dreamlabel.encoders.defaults import ENGLISH_DOCUMENTS, OTHER_DOCUMENTS, WORD_VECTORS, WORDS
-from dreamlabel.encoders.offline import OFFLINE, RECIPE, OfflineEncoder
+from dreamlabel.encoders.defaults import ENGLISH_DOCUMENTS, KNOWN, WORD_TABLE, WORD_VECTORS
+from dreamlabel.encoders.function import FUNCTION, EncodingFunction, FunctionEncoder
+from dreamlabel.encoders.joined import JOIN, joined
+from dreamlabel.encoders.offline import OFFLINE, OWN_WORDS, RECIPE, OfflineEncoder
 from dreamlabel.encoders.piece_table import WIDEST, WIDTH, PieceTable
 from dreamlabel.encoders.pretrained import PretrainedEncoder
+from dreamlabel.encoders.revision import RECIPE as LATEST_RECIPE
+from dreamlabel.encoders.revision import Revision
 from dreamlabel.encoders.static import StaticEncoder
 
-_SPELLINGS = {
-    spelling.lower(): name
-    for name in (ENGLISH_DOCUMENTS, OTHER_DOCUMENTS, WORDS)
-    for spelling in (name, name.rpartition("/")[2])
-}
+_SPELLINGS = {spelling.lower(): name for name in KNOWN for spelling in (name, name.rpartition("/")[2])}
 # The hub's own rule, restated because its client is slow to import.
 _PART = r"\w([\w.-]{0,94}\w)?"
 _HUB_NAME = re.compile(rf"(?!.*(--|\.\.|\.git$))({_PART}/)?{_PART}", re.ASCII)
@@ -26,10 +27,36 @@ _HUB_NAME = re.compile(rf"(?!.*(--|\.\.|\.git$))({_PART}/)?{_PART}", re.ASCII)
 def check_encoder_name(name: str) -> str:
     """The name as it should be stored. Needs no network. A path goes before a hub name."""
     name = os.fspath(name) if isinstance(name, os.PathLike) else name
+    if callable(name):
+        raise DreamlabelError(
+            "a function can be the encoder of a Learner or a simulation, but not be stored."
+        )
     if not isinstance(name, str) or not name or "\0" in name:
         raise _malformed(name)
-    if name.lower() == OFFLINE:
-        return OFFLINE
+    names = [_checked_part(part) for part in part_names(name)]
+    if len(set(names)) < len(names):
+        raise DreamlabelError(f"the encoder {shorten(name)} names a part twice.")
+    if names[1:] and (joining := [each for each in names if JOIN in each]):
+        raise DreamlabelError(
+            f"{joining[0]} cannot be joined to another encoder, since its path has a {JOIN}."
+        )
+    return JOIN.join(names)
+
+
+def part_names(name: str) -> list[str]:
+    return [name] if os.path.exists(os.path.expanduser(name)) else name.split(JOIN)  # noqa: PTH110, PTH111
+
+
+def stored_parts(name: str, revision: str) -> list[tuple[str, str]]:
+    """The name and the revision of each part."""
+    if name == FUNCTION or JOIN not in revision:
+        return [(name, revision)]
+    return list(zip(name.split(JOIN), revision.split(JOIN), strict=True))
+
+
+def _checked_part(name: str) -> str:
+    if name.lower() in (OFFLINE, OWN_WORDS):
+        return name.lower()
     if (width := _table_width(name)) is not None:
         return WORD_VECTORS if width == WIDTH else f"{WORD_VECTORS}:{width}"
     # Path's versions of these two raise, for an unknown user and for a name too long.
@@ -46,26 +73,48 @@ def check_encoder_name(name: str) -> str:
     return _SPELLINGS.get(name.lower(), name)
 
 
-def load_encoder(name: str, *, by_word: bool, revision: str | None = None) -> Encoder:
+def load_encoder(name: str | EncodingFunction, *, by_word: bool, revision: str | None = None) -> Encoder:
     """The encoder at `revision`, by default the current one. Weights load when a text first needs them."""
+    if callable(name):
+        (encoder := FunctionEncoder(name, by_word)).check_is(revision or encoder.revision)
+        return encoder
+    if name == FUNCTION:
+        raise DreamlabelError(
+            "the model was made with a function as its encoder. Open it in Python, with "
+            "Model.load(folder, encoder=that_function)."
+        )
+    if revision is None:
+        return joined([_load_part(part, None, by_word) for part in part_names(check_encoder_name(name))])
+    return joined([_load_part(*part, by_word) for part in stored_parts(name, revision)])
+
+
+def _load_part(name: str, stored: str | None, by_word: bool) -> Encoder:
+    if name in (OFFLINE, OWN_WORDS):
+        return _offline(name, stored, by_word)
+    revision = None if stored is None else Revision.parse(stored)
     if (width := _table_width(name)) is not None:
-        return _from_table(check_encoder_name(name), width, revision, by_word)
-    if revision and hub.is_commit(revision) and name != OFFLINE and _HUB_NAME.fullmatch(name):
-        # A stored hub model must not turn into a folder that lies in the working directory.
-        return _from_hub(_SPELLINGS.get(name.lower(), name), revision, by_word)
-    name = check_encoder_name(name)
-    if name == OFFLINE:
-        return _offline(revision, by_word)
+        commit = revision.files if revision else hub.find_commit(WORD_TABLE)
+        table = PieceTable(commit, width, partial(hub.download, WORD_TABLE, commit, 1))
+        return StaticEncoder(name, commit, by_word, table)
+    # A stored hub model must not turn into a folder that lies in the working directory.
     if not Path(name).is_absolute():
-        return _from_hub(name, hub.find_commit(name, revision), by_word)
-    if Path(name).is_file():
-        vectors = vector_file.VectorFile(Path(name), expected=revision)
+        revision = revision or Revision.new(hub.find_commit(name), name)
+        fetch = partial(hub.download, name, revision.files, revision.recipe)
+        return PretrainedEncoder(name, str(revision), by_word, fetch)
+    if (path := Path(name)).is_file():
+        vectors = vector_file.VectorFile(path, expected=stored)
         return StaticEncoder(name, vectors.digest, by_word, vectors)
-    return _from_folder(Path(name), revision, by_word)
+    if revision is None:
+        revision = Revision.new(folders.digest(path, LATEST_RECIPE, expected=None), name)
+    else:
+        _unchanged(path, revision)
+    return PretrainedEncoder(name, str(revision), by_word, partial(_unchanged, path, revision))
 
 
 def has_word_vectors(name: str) -> bool:
     """Whether the encoder of this stored name gives a word one vector, whatever stands around it."""
+    if part_names(name)[1:]:
+        return False
     is_file = Path(name).is_absolute() and not Path(name).is_dir()
     return name == OFFLINE or _table_width(name) is not None or is_file
 
@@ -82,35 +131,20 @@ def _table_width(name: str) -> int | None:
     return int(width or WIDTH)
 
 
-def _from_table(name: str, width: int, revision: str | None, by_word: bool) -> Encoder:
-    commit = revision if revision and hub.is_commit(revision) else hub.find_commit(WORDS, revision)
-    return StaticEncoder(
-        name, commit, by_word, PieceTable(commit, width, lambda: hub.download(WORDS, commit))
-    )
-
-
-def _offline(revision: str | None, by_word: bool) -> Encoder:
+def _offline(name: str, revision: str | None, by_word: bool) -> Encoder:
     if revision not in (None, RECIPE):
         raise DreamlabelError(
-            f"this needs version {shorten(revision)} of the offline encoder, but this dreamlabel has "
+            f"this needs version {shorten(revision)} of the {name} encoder, but this dreamlabel has "
             f"version {RECIPE!r}. Install the dreamlabel that made it, or start again with this one."
         )
-    return OfflineEncoder(by_word=by_word)
+    return OfflineEncoder(name, by_word=by_word)
 
 
-def _from_folder(folder: Path, revision: str | None, by_word: bool) -> Encoder:
-    digest = folders.digest(folder, expected=revision)
-
-    def fetch() -> Path:
-        # The weights load later, and vectors of other weights must not be cached under this digest.
-        folders.digest(folder, expected=digest)
-        return folder
-
-    return PretrainedEncoder(str(folder), digest, by_word, fetch)
-
-
-def _from_hub(name: str, commit: str, by_word: bool) -> Encoder:
-    return PretrainedEncoder(name, commit, by_word, lambda: hub.download(name, commit))
+def _unchanged(folder: Path, revision: Revision) -> Path:
+    """The weights load late, and vectors of other weights must not be cached under this revision."""
+    folders.check_folder(folder, str(folder))
+    folders.digest(folder, revision.recipe, expected=revision.files)
+    return folder
 
 
 def _malformed(name: object) -> DreamlabelError:

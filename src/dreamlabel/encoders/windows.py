@@ -1,21 +1,8 @@
-"""How a long run of word pieces is shared among windows, and how a window becomes one vector."""
+"""How a long run of word pieces is shared among windows."""
 
-from collections.abc import Callable
 from itertools import pairwise
 
-import numpy as np
-
 from dreamlabel.core.items import Range
-
-# The modes of sentence-transformers. (pieces, width) -> (width,), special pieces included.
-POOLINGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    "cls": lambda states: states[0],
-    "max": lambda states: states.max(axis=0),
-    "mean": lambda states: states.mean(axis=0),
-    "mean_sqrt_len_tokens": lambda states: states.sum(axis=0) / len(states) ** 0.5,
-    "weightedmean": lambda states: np.average(states, axis=0, weights=np.arange(1, len(states) + 1)),
-    "lasttoken": lambda states: states[-1],
-}
 
 
 def even_windows(length: int, room: int) -> list[Range]:

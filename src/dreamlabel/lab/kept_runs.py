@@ -15,7 +15,9 @@ from dreamlabel.core.build import build
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.files import staged
 from dreamlabel.core.tasks import Task
-from dreamlabel.encoders.cache import CachedEncoder, cache_folder
+from dreamlabel.encoders.cache import cache_folder
+from dreamlabel.encoders.joined import JoinedEncoder
+from dreamlabel.lab.portable import PortableEncoder
 from dreamlabel.lab.run import Experiment, Job, Run
 from dreamlabel.models.folder import ModelParts, model_to_bytes
 
@@ -81,7 +83,7 @@ def _plain(seen: dict[int, tuple[Any, str]], value: Any) -> Any:
         return rows.shape, rows.data, rows.indices, rows.indptr
     if isinstance(value, Task):
         return value.full_name
-    if isinstance(value, CachedEncoder):
+    if isinstance(value, PortableEncoder | JoinedEncoder):
         return value.name, value.revision
     if isinstance(value, ModelParts):
         return sha256(model_to_bytes(value)).hexdigest()

@@ -17,14 +17,16 @@ from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.settings import share, whole_number
 from dreamlabel.encoders import Encoder, check_encoder_name, default_encoder, load_encoder
+from dreamlabel.encoders.joined import each_part
 from dreamlabel.formats import ReadOptions
 from dreamlabel.lab.annotator import Annotator
 from dreamlabel.lab.budget import Budget
 from dreamlabel.lab.exam import Exam
 from dreamlabel.lab.gold import Gold, draw_pool, load_gold
+from dreamlabel.lab.portable import PortableEncoder
 from dreamlabel.lab.results import Simulation, curves_of
 from dreamlabel.lab.run import Experiment, Job, Start
-from dreamlabel.lab.workers import PortableEncoder, run_all
+from dreamlabel.lab.workers import run_all
 from dreamlabel.loop.choice import Choice, canonical, choose_strategy, split_policy
 from dreamlabel.loop.costs import Cost, Prices
 from dreamlabel.loop.inputs import Encoded
@@ -277,7 +279,7 @@ def _encode(
         tested = Encoded.of(test, encoder, lambda _, done, total: progress("Encoding the test", done, total))
     else:
         raise DreamlabelError("give both sets as texts, or both as vectors and no encoder.")
-    portable = None if encoded.encoder is None else PortableEncoder(encoded.encoder)
+    portable = None if encoded.encoder is None else each_part(encoded.encoder, PortableEncoder)
     return replace(encoded, encoder=portable), replace(tested, encoder=portable)
 
 

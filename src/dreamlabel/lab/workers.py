@@ -4,23 +4,18 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from threading import Thread, current_thread, main_thread
-from typing import Any
 
 from joblib.externals.loky import ProcessPoolExecutor, cpu_count, process_executor
 from threadpoolctl import threadpool_limits
 
 from dreamlabel.cluster import as_finished, connected
 from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.core.items import Passage
-from dreamlabel.core.progress import Progress, silent
-from dreamlabel.core.ragged import Ragged
-from dreamlabel.encoders import Encoder, cached
-from dreamlabel.encoders.cache import CachedEncoder
+from dreamlabel.core.progress import Progress
 from dreamlabel.lab.kept_runs import KeptRuns
 from dreamlabel.lab.run import Experiment, Job, Run, run
 
@@ -29,22 +24,6 @@ STAGE = "Simulating"
 _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"], "1")
 
 _held: Experiment  # a worker's copy
-
-
-class PortableEncoder(CachedEncoder):
-    """Remembers the few phrases that a learner encodes, and goes to a worker with those but no model."""
-
-    def __init__(self, encoder: Encoder) -> None:
-        super().__init__(encoder)
-        self._known: dict[tuple[Passage, ...], Ragged] = {}
-
-    def encode(self, passages: Sequence[Passage], progress: Progress = silent) -> Ragged:
-        if (key := tuple(passages)) not in self._known:
-            self._known[key] = cached(self._encoder).encode(passages, progress)
-        return self._known[key]
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"_encoder": None}
 
 
 def run_all(

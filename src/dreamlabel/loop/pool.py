@@ -11,6 +11,7 @@ from dreamlabel.core.items import Answer, Passage
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
 from dreamlabel.encoders import cached
+from dreamlabel.encoders.joined import JoinedEncoder, part_widths
 from dreamlabel.encoders.static import WORDS
 from dreamlabel.loop.arrays import describe_width
 from dreamlabel.loop.inputs import Encoded
@@ -167,7 +168,8 @@ class Pool:
 
     def _transform_of(self, rows: np.ndarray) -> Transform:
         flags = 0 if self.encoder is None else self.encoder.flags
-        return Transform.fit(self._sample(rows), by_word=self.task.by_word, flags=flags)
+        parts = part_widths(cached(self.encoder)) if isinstance(self.encoder, JoinedEncoder) else ()
+        return Transform.fit(self._sample(rows), by_word=self.task.by_word, flags=flags, parts=parts)
 
     def _sample(self, rows: Any) -> Any:
         return rows[np.random.default_rng(self._seed).permutation(rows.shape[0])[: self._sample_size]]

@@ -10,7 +10,7 @@ import numpy as np
 from dreamlabel.core.items import Passage
 from dreamlabel.core.tasks import Task, get_task_with_scheme
 from dreamlabel.encoders import Encoder
-from dreamlabel.encoders.travelling import TravellingEncoder
+from dreamlabel.encoders.travelling import travelling
 from dreamlabel.models.folder import ModelParts, write_model
 from dreamlabel.students.catalogue import Form
 from dreamlabel.students.extras import extras_for
@@ -55,4 +55,4 @@ class StudentPredictor:
         write_model(folder, self.parts)
 
     def for_workers(self) -> Self:
-        return replace(self, encoder=TravellingEncoder(self.encoder))
+        return replace(self, encoder=travelling(self.encoder))

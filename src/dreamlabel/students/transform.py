@@ -1,5 +1,6 @@
 """What a student learns from the unlabelled pool: one transform of the encoder's vectors."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
@@ -24,7 +25,8 @@ class Transform:
     length: float  # every row is scaled to this; 0 leaves lengths alone
 
     @classmethod
-    def fit(cls, sample: np.ndarray, *, by_word: bool, flags: int = 0) -> Self:
+    def fit(cls, sample: np.ndarray, *, by_word: bool, flags: int = 0, parts: Sequence[int] = ()) -> Self:
+        """`parts` are the widths of joined encoders, which get an equal say."""
         sample = sample[:, : sample.shape[1] - flags]
         centre = sample.mean(axis=0, dtype=np.float64)
         centred = sample - centre
@@ -33,18 +35,31 @@ class Transform:
             # A typical row gets about the usual length, and a few columns cannot be overfitted anyway.
             spread = _standardise(centred, floor=0) * length / np.sqrt(sample.shape[1])
             return cls(centre.astype(np.float32), spread.astype(np.float32), 0.0)
+        edges = np.cumsum(parts, dtype=int)[:-1]
+        blocks = list(zip(np.hsplit(sample, edges), np.hsplit(centred, edges), strict=True))
+        # Standardising counts of features would inflate the rare ones.
+        is_dense = [by_word and 2 * np.count_nonzero(raw) >= raw.size for raw, _ in blocks]
+        scales = [
+            _standardise(block, floor=0.05) if standardises else np.ones(block.shape[1])
+            for (_, block), standardises in zip(blocks, is_dense, strict=True)
+        ]
+        if len(blocks) > 1:
+            spreads = (
+                np.linalg.norm(block * scale) for (_, block), scale in zip(blocks, scales, strict=True)
+            )
+            scales = [
+                scale / (spread / len(sample) ** 0.5 or 1)
+                for scale, spread in zip(scales, spreads, strict=True)
+            ]
+        weighting = np.concatenate(scales)
         if not by_word:
-            weighting = _favour_main_axes(centred)
+            weighting = weighting[:, None] * _favour_main_axes(centred * weighting)
             if len(centred) >= FEWEST_TO_PULL:
                 weighting = weighting @ _pull_to_neighbours(centred[:MOST_TO_PULL] @ weighting, DOCUMENT_PULL)
-        elif 2 * np.count_nonzero(sample) < sample.size:
-            weighting = np.ones(len(centre))  # standardising counts of features would inflate the rare ones
-        else:
-            weighting = _standardise(centred, floor=0.05)
-            if len(centred) >= FEWEST_TO_PULL:
-                weighting = weighting[:, None] * _pull_to_neighbours(
-                    centred[:MOST_TO_PULL] * weighting, WORD_PULL
-                )
+        elif any(is_dense) and len(centred) >= FEWEST_TO_PULL:
+            weighting = weighting[:, None] * _pull_to_neighbours(
+                centred[:MOST_TO_PULL] * weighting, WORD_PULL
+            )
         return cls(centre.astype(np.float32), weighting.astype(np.float32), length)
 
     def __call__(self, vectors: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import chain
 from typing import TYPE_CHECKING
 
 from dreamlabel.cluster import as_finished
@@ -10,6 +11,7 @@ from dreamlabel.core.items import Passage
 from dreamlabel.core.progress import Progress
 from dreamlabel.encoders import Encoder, cached
 from dreamlabel.encoders.cache import CachedEncoder
+from dreamlabel.encoders.joined import parts_of
 from dreamlabel.encoders.travelling import TravellingEncoder
 from dreamlabel.project.learning.working_set import WorkingSet
 from dreamlabel.store.store import Store
@@ -42,14 +44,21 @@ def encode_all(store: Store, working_set: WorkingSet, cluster: "Cluster | None",
 
 def _fill_cache(encoder: Encoder, shards: Iterator[list[Passage]], cluster: "Cluster | None") -> None:
     """Each shard is kept as it is finished, and only what the cache lacks is encoded, so this resumes."""
-    if not isinstance(cache := cached(encoder), CachedEncoder):
-        for number, shard in enumerate(shards):
-            if not number:  # its vectors are never kept, but its table may have yet to be downloaded
-                encoder.encode(shard)
-    elif cluster is None:
-        for shard in filter(None, map(cache.missing, shards)):
-            cache.keep(shard, encoder.encode(shard))
-    else:
-        submit = partial(cluster.submit, TravellingEncoder(encoder).encode)
-        for shard, vectors in as_finished(submit, filter(None, map(cache.missing, shards)), cluster.room):
-            cache.keep(shard, vectors)
+    caches = {part: cache for part in parts_of(encoder) if isinstance(cache := cached(part), CachedEncoder)}
+    if (first := next(shards, None)) is None:
+        return
+    for part in set(parts_of(encoder)) - set(caches):
+        part.encode(first)  # its vectors are never kept, but its table may have yet to be downloaded
+    jobs = (
+        (part, missing)
+        for shard in chain([first], shards)
+        for part, cache in caches.items()
+        if (missing := cache.missing(shard))
+    )
+    if cluster is None:
+        for part, shard in jobs:
+            caches[part].keep(shard, part.encode(shard))
+        return
+    senders = {part: partial(cluster.submit, TravellingEncoder(part).encode) for part in caches}
+    for (part, shard), vectors in as_finished(lambda job: senders[job[0]](job[1]), jobs, cluster.room):
+        caches[part].keep(shard, vectors)
