@@ -8,7 +8,11 @@ from pathlib import Path
 import numpy as np
 
 from dreamlabel import lab
-from dreamlabel.formats import read
+from dreamlabel.core.labels import LabelSet
+from dreamlabel.core.tasks import get_task
+from dreamlabel.formats import Row, read, write
+
+TEST_SIZE = 1000
 
 
 def parser_for(description, *, is_parallel=False):
@@ -28,6 +32,21 @@ def parser_for(description, *, is_parallel=False):
 
 def split(options, name, part):
     return next((options.data / name).glob(f"{part}.*"))
+
+
+def sample(options, name, part, count, task):
+    """A file with up to `count` of a part's texts, at random. A larger sample begins with a smaller one."""
+    file = options.output / "samples" / f"{name}-{part}-{count}.jsonl"
+    if not file.exists():
+        records = list(read(split(options, name, part), task))
+        chosen = (records[at] for at in np.random.default_rng(0).permutation(len(records))[:count])
+        file.parent.mkdir(parents=True, exist_ok=True)
+        write(file, (Row(each.item, checked(each, task)) for each in chosen), task)
+    return file
+
+
+def checked(record, task):
+    return get_task(task).check(record.value, record.ranges, record.item, LabelSet(is_open=True))
 
 
 def simulated(options, name, strategies, *, misnamed=None, peers=None, **settings):

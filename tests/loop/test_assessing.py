@@ -10,11 +10,11 @@ from dreamlabel.core.tasks import get_task, get_task_with_scheme
 from dreamlabel.loop.fitter import Fitter
 from dreamlabel.loop.learner import Learner, engine_of
 from dreamlabel.loop.quality.assessment import LabelCounts
-from dreamlabel.loop.quality.claims import Guesses
 from dreamlabel.loop.quality.confusions import label_counts
 from dreamlabel.loop.quality.estimate import Expected, posterior
 from dreamlabel.loop.quality.steps import finished
 from dreamlabel.students.beliefs import ClassBeliefs
+from dreamlabel.students.claims import Labellings
 
 NAMES = np.array(["billing", "tech", "account"])
 
@@ -256,7 +256,7 @@ def test_claims_count_what_the_metric_counts(name, rng):
     for _ in range(30):
         best, truth = (Ragged.stack([path() for _ in range(6)]) for _ in range(2))
         allowed = truth.values[:, None] == np.arange(len(may_start))
-        hits, misses = Guesses(best, allowed).outcomes(task, allowed)
+        hits, misses = Labellings(best, allowed, np.ones(len(best))).outcomes(task, allowed)
         for item in range(6):
             said, true = (task.facts(task.value(each[item], passage, labels)) for each in (best, truth))
             own = hits.probabilities[hits.items == item]

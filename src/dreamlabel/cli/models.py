@@ -31,25 +31,38 @@ def train(
         Path, Option("--output", "-o", metavar="MODEL", help="A new folder, or an earlier model to replace.")
     ],
     encoder: options.NewEncoder = None,
+    no_tune: Annotated[
+        bool, Option("--no-tune", help="Save the quick model, with the encoder as it is.")
+    ] = False,
+    minutes: Annotated[float, Option(metavar="N", help="The most time to take.")] = 10,
 ) -> None:
     """Save a model that works without the project.
+
+    The encoder is tuned on the answers, unless held-out answers speak against that.
 
     \b
     Example:
       dreamlabel train tickets -o model
     """
     from dreamlabel.core.tasks import get_task
+    from dreamlabel.loop.tuning.limits import Limits
     from dreamlabel.models.folder import check_destination
+    from dreamlabel.models.model import parts_of
     from dreamlabel.students.catalogue import get_student
 
+    limits = Limits.of(minutes)
     check_output(output, folder)
     check_destination(output)
     with with_encoder(folder, encoder) as project, progress_bar() as project.progress:
         summary, task = project.summary(), get_task(project.task)
         get_student(summary.student, task).check_storable(task)
         _refuse_without_model(summary)
-        project.model().save(output)
+        project.status()  # brings the card's quality figure up to date
+        model = project.model(tune=not no_tune, minutes=max(limits.seconds_left, 1e-6) / 60)
+        model.save(output)
     say(f"Saved a {summary.task} model to {output}, trained on {counted(summary.answered, 'answered item')}.")
+    if not no_tune and (card := parts_of(model).card):
+        say(card.tuning)
     unused = [label for label, uses in summary.labels.items() if not uses]
     if unused and not summary.started_from:
         note(f"No answer uses these labels yet, so the model has no example of them: {', '.join(unused)}.")
@@ -78,7 +91,8 @@ def predict(
 ) -> None:
     """Label a file with a model.
 
-    Each row keeps its id and its other columns, gets a confidence, and is marked as predicted.
+    Each row keeps its id and its other columns, is marked as predicted, and gets a confidence: the
+    chance that it is right.
     Labels in the file play no part.
 
     \b
@@ -158,6 +172,7 @@ def evaluate(
 
 @contextmanager
 def _opened(folder: Path, progress: Progress) -> Iterator["Model | Project"]:
+    from dreamlabel.encoders.folders import UnusableEncoder
     from dreamlabel.models.folder import SETTINGS_FILE
     from dreamlabel.store.folder import is_project
 
@@ -165,7 +180,10 @@ def _opened(folder: Path, progress: Progress) -> Iterator["Model | Project"]:
         with dreamlabel.Project.open(folder) as project:
             project.progress = progress
             _refuse_without_model(project.summary())
-            yield project
+            try:
+                yield project
+            except UnusableEncoder as error:
+                raise DreamlabelError(error.for_a_project(command("train", folder, "-o", "MODEL"))) from error
     elif (folder / SETTINGS_FILE).is_file():
         yield dreamlabel.Model.load(folder)
     else:

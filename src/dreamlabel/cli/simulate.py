@@ -38,8 +38,13 @@ def simulate(
     pool: Annotated[int, Option(metavar="N", help="The most items to take from TRAIN.")] = 5000,
     repeats: Annotated[int, Option(metavar="N", help="Runs for each strategy.")] = 10,
     seed: Annotated[int, Option(metavar="N", help="Fixes the pool and every run.")] = 0,
-    encoder: options.Encoder = None,
-    student: Annotated[str | None, Option(metavar="NAME", help="By default, the task's.")] = None,
+    encoder: Annotated[
+        list[str] | None, Option(metavar="NAME", help="As for init. Repeat it to compare encoders.")
+    ] = None,
+    student: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="By default, the task's. Repeat it to compare students."),
+    ] = None,
     model: Annotated[
         Path | None, Option(metavar="DIR", help="A saved model for the student to start from.")
     ] = None,
@@ -58,7 +63,7 @@ def simulate(
     report: Annotated[Path | None, Option(metavar="FILE", help="Write the curves as one HTML file.")] = None,
     **reading: Any,
 ) -> None:
-    """Compare strategies on a file that is already labelled.
+    """Compare strategies, encoders and students on a file that is already labelled.
 
     If it is interrupted, the same command goes on with the runs that are left.
 

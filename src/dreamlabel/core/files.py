@@ -3,10 +3,12 @@
 import errno
 import os
 import shutil
+import signal
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from threading import current_thread, main_thread
 
 from dreamlabel.core.errors import DreamlabelError
 
@@ -39,6 +41,22 @@ def staged(target: Path, *, is_private: bool = False) -> Iterator[Path]:
         for folder in new_folders:
             with suppress(OSError):  # only an empty folder goes
                 folder.rmdir()
+
+
+@contextmanager
+def interrupts_held() -> Iterator[None]:
+    """Ctrl-C takes effect after the block, so that files which belong together are all replaced."""
+    if current_thread() is not main_thread():  # which alone gets signals
+        yield
+        return
+    received: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: received.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if received:
+            signal.raise_signal(signal.SIGINT)
 
 
 def check_place(path: Path, inputs: Iterable[Path]) -> None:

@@ -52,10 +52,11 @@ class Passage:
 
 @dataclass(frozen=True)
 class Prediction:
-    """A model's guess. It is never an answer."""
+    """What a model says. It is never an answer."""
 
     value: Any  # a Value
-    confidence: float
+    confidence: float  # the chance that all of it is right
+    span_confidences: tuple[float, ...] = ()  # for spans, each one's own
 
 
 @dataclass(frozen=True)

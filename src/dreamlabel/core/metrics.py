@@ -67,7 +67,7 @@ class Tally:
 
 def check_metric(task: Task, name: str | None) -> str:
     """The metric that `name` means; by default the task's first."""
-    metric = task.metrics[0] if name is None else name.lower().replace("-", "_")
+    metric = task.metrics[0] if name is None else str(name).lower().replace("-", "_")
     if metric not in (known := (*task.metrics, TOKEN_F1) if task.name == "spans" else task.metrics):
         raise unknown(f"{task.name} metric", name, known)
     return metric

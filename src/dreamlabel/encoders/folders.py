@@ -28,11 +28,26 @@ _LAYER_FILES = (
 MODEL_FILES = {1: _FIRST_FILES, 2: (*_FIRST_FILES, "config_sentence_transformers.json", *_LAYER_FILES)}
 
 
+_ADVICE = "Name another model, or use `--encoder offline`, which needs none."
+
+
+class UnusableEncoder(DreamlabelError):
+    def for_a_model(self) -> str:
+        """The message where the encoder is settled, and no other can be named."""
+        return str(self).removesuffix(_ADVICE) + (
+            "The model reads no other. Make it available here, or run `dreamlabel package` where it is: "
+            "a package needs no network."
+        )
+
+    def for_a_project(self, changing: str) -> str:
+        """The message of a command that takes no encoder. The command `changing` does."""
+        return (
+            f"{str(self).removesuffix(_ADVICE)}Make it available, or name another: {changing} --encoder NAME."
+        )
+
+
 def unusable(name: str, cause: str) -> DreamlabelError:
-    return DreamlabelError(
-        f"cannot use the encoder {name}: {cause}. Name another model, or use `--encoder offline`, "
-        "which needs none."
-    )
+    return UnusableEncoder(f"cannot use the encoder {name}: {cause}. {_ADVICE}")
 
 
 def first_line(error: Exception) -> str:

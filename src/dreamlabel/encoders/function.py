@@ -31,12 +31,13 @@ class FunctionEncoder:
     def encode(self, passages: Sequence[Passage], progress: Progress = silent) -> Ragged:
         return encode_in_chunks(self._encode_chunk, passages, self.by_word, progress)
 
-    def check_is(self, revision: str) -> None:
+    def take_as(self, revision: str) -> None:
         stored = np.array(revision.split(), float)
         if np.linalg.norm(stored - self._sketch) > _TOLERANCE * np.linalg.norm(stored):
             raise DreamlabelError(
                 "this function gives other vectors than the one that the model was made with."
             )
+        self.revision = revision
 
     @cached_property
     def _sketch(self) -> np.ndarray:

@@ -106,7 +106,7 @@ def int8_linear(layer: torch.nn.Linear, peaks: torch.Tensor) -> Callable[[torch.
 
 
 def _product(codes: np.ndarray) -> Any:
-    """rows @ codes, exactly. torch multiplies integers quickly only with AVX-512, and ONNX Runtime anywhere."""
+    """rows @ codes, exactly. torch is as quick at this only with AVX-512."""
     graph = helper.make_graph(
         [helper.make_node("MatMulInteger", ["rows", "codes"], ["sums"])],
         "product",

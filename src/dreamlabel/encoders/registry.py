@@ -51,6 +51,8 @@ def stored_parts(name: str, revision: str) -> list[tuple[str, str]]:
     """The name and the revision of each part."""
     if name == FUNCTION or JOIN not in revision:
         return [(name, revision)]
+    if name.count(JOIN) != revision.count(JOIN):
+        raise DreamlabelError(f"a part of the encoder {name} has a {JOIN} in its path. Rename that folder.")
     return list(zip(name.split(JOIN), revision.split(JOIN), strict=True))
 
 
@@ -76,7 +78,7 @@ def _checked_part(name: str) -> str:
 def load_encoder(name: str | EncodingFunction, *, by_word: bool, revision: str | None = None) -> Encoder:
     """The encoder at `revision`, by default the current one. Weights load when a text first needs them."""
     if callable(name):
-        (encoder := FunctionEncoder(name, by_word)).check_is(revision or encoder.revision)
+        (encoder := FunctionEncoder(name, by_word)).take_as(revision or encoder.revision)
         return encoder
     if name == FUNCTION:
         raise DreamlabelError(

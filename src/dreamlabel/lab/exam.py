@@ -1,16 +1,22 @@
 """Scoring one student after another on the same test items."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from numbers import Real
+from typing import Any
 
 import numpy as np
 
-from dreamlabel.core.items import Answer, Value
+from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.core.items import Answer, Item, Value
 from dreamlabel.core.metrics import TOKEN_F1, Tally, token_f1
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
 from dreamlabel.core.tasks.base import Fact
 from dreamlabel.loop.inputs import Encoded
+
+Metric = Callable[[list[Any], list[Any]], float]  # of the true and the predicted values, as users give them
 
 
 @dataclass(frozen=True)
@@ -19,13 +25,22 @@ class Exam:
 
     task: Task
     labels: list[str]
-    metric: str
+    metric: str | Metric
     answers: list[Answer]
     passages_of: Ragged  # for each item, indices into `encoded`
     encoded: Encoded
+    items: Sequence[Item] = ()  # only a function as the metric needs them
 
     def token_f1(self, best: Ragged) -> float:
         return token_f1(self._allowed, best.values)
+
+    def measure(self, metric: Metric, best: Ragged) -> float:
+        public, items = self.task.public, self.items
+        truths = [public(answer.value, item) for answer, item in zip(self.answers, items, strict=True)]
+        score = metric(truths, [public(self.prediction(at, best), item) for at, item in enumerate(items)])
+        if not isinstance(score, Real) or not np.isfinite(float(score)):
+            raise DreamlabelError(f"the metric must return a number, not {shorten(score)}.")
+        return float(score)
 
     @cached_property
     def _allowed(self) -> np.ndarray:
@@ -58,6 +73,8 @@ class Marker(Tally):
     def score(self, best: Ragged) -> float:
         """The metric for these states of the exam's passages."""
         exam = self._exam
+        if callable(exam.metric):
+            return exam.measure(exam.metric, best)
         if exam.metric == TOKEN_F1:
             return exam.token_f1(best)
         if self._states is None:

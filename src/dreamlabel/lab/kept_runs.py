@@ -19,7 +19,8 @@ from dreamlabel.encoders.cache import cache_folder
 from dreamlabel.encoders.joined import JoinedEncoder
 from dreamlabel.lab.portable import PortableEncoder
 from dreamlabel.lab.run import Experiment, Job, Run
-from dreamlabel.models.folder import ModelParts, model_to_bytes
+from dreamlabel.models.folder import model_to_bytes
+from dreamlabel.models.parts import ModelParts
 
 _LIBRARIES = ("numba", "numpy", "scikit-learn", "scipy", "torch")
 

@@ -15,7 +15,7 @@ from dreamlabel.lab.exam import Exam, Marker
 from dreamlabel.loop.costs import Cost
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.learner import Learner, engine_of
-from dreamlabel.models.folder import ModelParts
+from dreamlabel.models.parts import ModelParts
 from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.strategies.selection import Score
 
@@ -139,7 +139,7 @@ class _Sitting:
             self._asked += work.asked
 
     def _best(self) -> Ragged:
-        return engine_of(self._learner).fitter.student().believe(self._test).best
+        return engine_of(self._learner).best(self._test)
 
     def _score_before(self, next_cost: float) -> None:
         """Give the present student every open grid point that the next one will be too dear for."""

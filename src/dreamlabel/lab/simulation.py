@@ -16,16 +16,18 @@ from dreamlabel.core.metrics import check_metric
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.settings import share, whole_number
-from dreamlabel.encoders import Encoder, check_encoder_name, default_encoder, load_encoder
+from dreamlabel.encoders import Encoder, default_encoder, load_encoder
 from dreamlabel.encoders.joined import each_part
 from dreamlabel.formats import ReadOptions
 from dreamlabel.lab.annotator import Annotator
 from dreamlabel.lab.budget import Budget
-from dreamlabel.lab.exam import Exam
+from dreamlabel.lab.exam import Exam, Metric
 from dreamlabel.lab.gold import Gold, draw_pool, load_gold
+from dreamlabel.lab.kept_runs import KeptRuns
 from dreamlabel.lab.portable import PortableEncoder
 from dreamlabel.lab.results import Simulation, curves_of
 from dreamlabel.lab.run import Experiment, Job, Start
+from dreamlabel.lab.variants import variants
 from dreamlabel.lab.workers import run_all
 from dreamlabel.loop.choice import Choice, canonical, choose_strategy, split_policy
 from dreamlabel.loop.costs import Cost, Prices
@@ -60,11 +62,11 @@ def simulate(
     pool: int = 5000,
     repeats: int = 10,
     seed: int = 0,
-    encoder: str | None = None,
+    encoder: Any = None,
     student: Any = None,
     model: Earlier | None = None,
     preset: str | None = None,
-    metric: str | None = None,
+    metric: str | Metric | None = None,
     audit: float = 0.0,
     cost: Cost | None = None,
     jobs: int | None = None,
@@ -76,6 +78,8 @@ def simulate(
     """Let each strategy label `train` up to the budget, and score its students on `test`.
 
     Each of the two is a path, a pair (texts or vectors, answers), a list of dicts or a DataFrame.
+    `encoder` and `student` may be lists. Every pair is then run, and compared with the first pair's random.
+    `metric` may be a function of the true and the predicted values.
     `unit` is what the budget counts; `cost` is what every strategy but random ranks per.
     `model` is an earlier Model or its folder, from which every run's student starts.
     `preset` chooses whichever of the strategies, the student and the encoder are not named.
@@ -91,7 +95,7 @@ def simulate(
         raise DreamlabelError(
             "a cluster decides where the runs go, so it takes neither --jobs nor an executor."
         )
-    encoder = None if encoder is None else check_encoder_name(encoder)
+    pairs = variants(encoder, student)
     if cost is not None:
         Prices(cost)
     listed = _named(DEFAULT_STRATEGIES if strategies is None else strategies)
@@ -99,13 +103,17 @@ def simulate(
     notes: list[str] = []
     seen, options = LabelSet(is_open=True), ReadOptions(**reading)
     source = load_gold(train, "training", task, options, seen, notes)
-    chosen, metric = get_preset(preset, source.task), check_metric(source.task, metric)
-    recipe = Recipe.of(source.task, source.form, student, encoder, model, chosen)
-    kind, warm = recipe.kind, recipe.warm
+    chosen = get_preset(preset, source.task)
+    metric = metric if callable(metric) else check_metric(source.task, metric)
+    recipes = [
+        Recipe.of(source.task, source.form, each.student, each.encoder, model, chosen) for each in pairs
+    ]
+    warm = recipes[0].warm
     if chosen is not None and strategies is None:
         listed = _named([BASELINE, chosen.rival, chosen.strategy])
     costs = {
-        name: _cost_for(choose_strategy(strategy, source.task, kind), cost, unit)
+        name: _cost_for(choose_strategy(strategy, source.task, recipe.kind), cost, unit)
+        for recipe in recipes
         for name, strategy in listed.items()
     }
     policies = _read_policies(listed.values())
@@ -120,8 +128,8 @@ def simulate(
     source = draw_pool(source, pool, np.random.default_rng([seed, _POOL_STREAM]), notes)
     _compare_sets(source, truth, notes)
 
-    asked = [pair for pairs in source.judged_passages() for pair in pairs]
-    tested = [[passage for passage, _ in pairs] for pairs in truth.judged_passages()]
+    asked = [pair for own in source.judged_passages() for pair in own]
+    tested = [[passage for passage, _ in own] for own in truth.judged_passages()]
     if not asked or not any(tested):
         raise DreamlabelError(f"the {'test' if asked else 'training'} data has no judged words.")
     annotator = Annotator(source.task, [passage for passage, _ in asked], [answer for _, answer in asked])
@@ -134,27 +142,46 @@ def simulate(
     check_cluster(cluster)
 
     test_passages = [passage for passages in tested for passage in passages]
-    encoded, test_encoded = _encode(
-        source, truth, annotator.passages, test_passages, recipe.reader(), progress
-    )
-    # A trial learner's view of the pool: it checks the widths, and encodes the label names for all runs.
-    trial = Pool(encoded.take(np.arange(min(len(asked), 50))), source.task, kind, seed, warm)
-    trial.transformed(test_encoded.take(np.arange(1)))
-    trial.syllabus(labels, described)
     answers = [answer for answer, passages in zip(truth.answers, tested, strict=True) if passages]
+    items = [item for item, own in zip(truth.items, tested, strict=True) if own and callable(metric)]
     passages_of = Ragged.from_lengths(np.arange(len(test_passages)), [len(own) for own in tested if own])
-    exam = Exam(source.task, labels, metric, answers, passages_of, test_encoded)
     parts = None if warm is None else warm.parts
-    experiment = Experiment(
-        encoded, annotator, exam, allowance, grid, batch, recipe.student, audit, described, parts, policies
-    )
-
-    others = {name: strategy for name, strategy in listed.items() if not _is_baseline(strategy)}
-    plan = [Job(strategy, costs[name], start) for name, strategy in others.items() for start in starts]
-    plan += [Job(BASELINE, None, start) for start in starts]
-    runs = run_all(experiment, plan, notes, progress, executor=executor, cluster=cluster, workers=jobs)
-    *found, baseline = (curves_of(grid, runs[at : at + repeats]) for at in range(0, len(runs), repeats))
-    curves = dict.fromkeys(listed, baseline) | dict(zip(others, found, strict=True))
+    readers = [_reader(source, annotator.passages, recipe) for recipe in recipes]
+    curves, baselines, kept = {}, [], []
+    for variant, recipe, reader in zip(pairs, recipes, readers, strict=True):
+        encoded, test_encoded = _encode(source, truth, annotator.passages, test_passages, reader, progress)
+        # A trial learner's view of the pool: it checks the widths, and encodes the label names for all runs.
+        trial = Pool(encoded.take(np.arange(min(len(asked), 50))), source.task, recipe.kind, seed, warm)
+        trial.transformed(test_encoded.take(np.arange(1)))
+        trial.syllabus(labels, described)
+        exam = Exam(source.task, labels, metric, answers, passages_of, test_encoded, items)
+        experiment = Experiment(
+            encoded,
+            annotator,
+            exam,
+            allowance,
+            grid,
+            batch,
+            recipe.student,
+            audit,
+            described,
+            parts,
+            policies,
+        )
+        others = {name: strategy for name, strategy in listed.items() if not _is_baseline(strategy)}
+        plan = [Job(strategy, costs[name], start) for name, strategy in others.items() for start in starts]
+        if not baselines or len(others) < len(listed):
+            plan += [Job(BASELINE, None, start) for start in starts]
+        kept.append(KeptRuns(experiment, plan))
+        runs = run_all(
+            experiment, plan, kept[-1], notes, progress, executor=executor, cluster=cluster, workers=jobs
+        )
+        found = [curves_of(grid, runs[at : at + repeats]) for at in range(0, len(runs), repeats)]
+        baselines += found[len(others) :]
+        own = dict.fromkeys(listed, found[-1]) | dict(zip(others, found, strict=False))
+        curves |= {variant.of(name): each for name, each in own.items()}
+    for each in kept:
+        each.forget()
     for name, curve in curves.items():
         if (spent := curve.spent[:, -1].mean()) < 0.75 * min(budget, whole_pool):
             notes.append(f"{name} stopped well short of the budget, at {spent:,.0f} on average.")
@@ -172,13 +199,21 @@ def simulate(
         "repeats": repeats,
         "seed": seed,
         "audit": audit,
-        "encoder": None if encoded.encoder is None else encoded.encoder.name,
-        "student": kind.name,
+        "encoder": _one_or_all([reader and reader.name for reader in readers]),
+        "student": _one_or_all([recipe.kind.name for recipe in recipes]),
         "task": source.task.full_name,
         "warm": warm is not None,
     }
     spendable = min(grid[-1].item(), whole_pool)
-    return Simulation(source.task.name, metric, allowance.name, curves, baseline, spendable, settings, notes)
+    measured = metric if isinstance(metric, str) else getattr(metric, "__name__", "custom")
+    return Simulation(
+        source.task.name, measured, allowance.name, curves, baselines[0], spendable, settings, notes
+    )
+
+
+def _one_or_all(names: list[Any]) -> Any:
+    distinct = list(dict.fromkeys(names))
+    return distinct if distinct[1:] else distinct[0]
 
 
 def _named(strategies: Strategies) -> dict[str, str | Score]:
@@ -260,21 +295,26 @@ def _cost_of(indices: Iterable[int], annotator: Annotator, budget: Budget) -> fl
     return budget.after(0, (reply.work for reply in map(annotator.reply_in_full, indices) if reply))
 
 
+def _reader(source: Gold, pool: list[Passage], recipe: Recipe) -> Encoder | None:
+    """None for vectors. All are found before any is run, so that a wrong name costs no time."""
+    reader, by_word = recipe.reader(source.task), source.task.by_word
+    if reader is None and source.given is None:
+        reader = default_encoder([passage.text for passage in pool], by_word=by_word)
+    return load_encoder(reader, by_word=by_word) if isinstance(reader, str) else reader
+
+
 def _encode(
     source: Gold,
     truth: Gold,
     pool: list[Passage],
     test: list[Passage],
-    reader: Encoder | str | None,
+    encoder: Encoder | None,
     progress: Progress,
 ) -> tuple[Encoded, Encoded]:
     """The pool and the test passages. Neither holds a model, so both are cheap to send to a worker."""
-    if source.given is not None and truth.given is not None and reader is None:
+    if source.given is not None and truth.given is not None and encoder is None:
         encoded, tested = source.given, truth.given
-    elif source.given is None and truth.given is None:
-        by_word = source.task.by_word
-        reader = reader or default_encoder([passage.text for passage in pool], by_word=by_word)
-        encoder = load_encoder(reader, by_word=by_word) if isinstance(reader, str) else reader
+    elif source.given is None and truth.given is None and encoder is not None:
         encoded = Encoded.of(pool, encoder, lambda _, done, total: progress("Encoding the pool", done, total))
         tested = Encoded.of(test, encoder, lambda _, done, total: progress("Encoding the test", done, total))
     else:

@@ -55,7 +55,9 @@ def effort_table(result: Simulation) -> list[list[str]]:
 
 def explanations(result: Simulation) -> list[str]:
     is_single = result.settings["repeats"] == 1
+    is_varied = any(isinstance(result.settings.get(name), list) for name in ("encoder", "student"))
     return [
+        *(["All are compared with random on the first encoder and student."] if is_varied else []),
         "Area is the mean score along the curve. "
         + ("One run gives no interval: raise --repeats." if is_single else "Brackets hold 95% intervals."),
         f"Labels saved: of {_amount(result.spendable)} {UNIT_NAMES[result.unit]}, those left when the mean "

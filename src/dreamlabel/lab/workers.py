@@ -29,6 +29,7 @@ _held: Experiment  # a worker's copy
 def run_all(
     experiment: Experiment,
     jobs: list[Job],
+    kept: KeptRuns,
     notes: list[str],
     progress: Progress,
     *,
@@ -36,8 +37,7 @@ def run_all(
     cluster: str | None,
     workers: int | None,
 ) -> list[Run]:
-    """The runs, in the order of `jobs`. Each is kept on disk until all are there."""
-    kept = KeptRuns(experiment, jobs)
+    """The runs, in the order of `jobs`. Each is `kept` as it finishes."""
     if runs := kept.found():
         notes.append(f"Runs taken over from an interrupted simulation: {len(runs):,} of {len(jobs):,}.")
     progress(STAGE, len(runs), len(jobs))
@@ -48,7 +48,6 @@ def run_all(
                 runs[at] = finished
                 kept.keep(at, finished)
                 progress(STAGE, len(runs), len(jobs))
-    kept.forget()
     return [runs[at] for at in range(len(jobs))]
 
 

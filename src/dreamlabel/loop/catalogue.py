@@ -61,6 +61,7 @@ class StrategyKind:
     needs: frozenset[str] = frozenset()  # of what a student offers
     presets: Mapping[str, Any] = field(default_factory=dict)  # parameters that the name implies
     weighs_length: bool = False  # whether it ranks sequences by gain for their length, unbidden
+    hunts: bool = False  # whether some questions look for a label that has no example yet
     about: str = ""  # a summary, where the function's own does not tell it all
 
     @property
@@ -78,8 +79,10 @@ class StrategyKind:
 
 
 STRATEGIES: dict[str, StrategyKind] = {
-    "dream": StrategyKind(learned.dream, None, waits_for_model=False, weighs_length=True),
-    "dream-frozen": StrategyKind(learned.dream_frozen, None, waits_for_model=False, weighs_length=True),
+    "dream": StrategyKind(learned.dream, None, waits_for_model=False, weighs_length=True, hunts=True),
+    "dream-frozen": StrategyKind(
+        learned.dream_frozen, None, waits_for_model=False, weighs_length=True, hunts=True
+    ),
     "coverage": StrategyKind(coverage.coverage, BySelector, waits_for_model=False, weighs_length=True),
     "random": StrategyKind(baselines.random, BySelector, waits_for_model=False),
     "jaccard": StrategyKind(baselines.jaccard, ByScore, waits_for_model=False),

@@ -30,6 +30,7 @@ class Choice:
     word_rule: WordRule = field(default_factory=WordRule)
     cost: str | None = None
     weighs_words: bool = False  # whether a count of words stands in for the time that a question takes
+    hunts: bool = False
 
 
 def choose_strategy(
@@ -74,7 +75,7 @@ def choose_strategy(
         strategy = entry.wrap(function)
     cost = given.get("cost")
     weighs_words = cost != "items" if cost else task.by_word and entry.weighs_length
-    return Choice(name, strategy, entry.waits_for_model, rule, cost, weighs_words)
+    return Choice(name, strategy, entry.waits_for_model, rule, cost, weighs_words, entry.hunts)
 
 
 def settles_words(wanted: str) -> bool:

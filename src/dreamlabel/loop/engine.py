@@ -1,15 +1,18 @@
 """The parts of the loop and its steps. Callers run the steps at their own pace, with checked input."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.core.items import Answer, Prediction, Range
+from dreamlabel.core.items import Answer, Passage, Prediction, Range
 from dreamlabel.core.labels import LabelSet
+from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.settings import share, whole_number
 from dreamlabel.core.tasks import get_task_with_scheme
+from dreamlabel.encoders.function import EncodingFunction
 from dreamlabel.loop.choice import PolicySource, choose_strategy
 from dreamlabel.loop.costs import Cost, Prices
 from dreamlabel.loop.fitter import Fitter
@@ -19,12 +22,17 @@ from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.quality.snapshot import Snapshot
 from dreamlabel.loop.quality.steps import Assessing, assess, unassessed
 from dreamlabel.loop.recipe import Recipe
+from dreamlabel.loop.tuning.choice import tuned
+from dreamlabel.loop.tuning.limits import Limits
 from dreamlabel.loop.word_questions import ranges_of
+from dreamlabel.models.card import Card
 from dreamlabel.models.model import Model
+from dreamlabel.models.predictor import Predictor
 from dreamlabel.models.warm import Earlier
 from dreamlabel.policies.base import Learned
 from dreamlabel.strategies.selection import Score
 from dreamlabel.students.base import Student
+from dreamlabel.students.claims import Labellings
 
 
 class Engine:
@@ -40,7 +48,7 @@ class Engine:
         student: Any,
         audit: float,
         seed: int,
-        encoder: str | None = None,
+        encoder: str | EncodingFunction | None = None,
         model: Earlier | None = None,
         policy: PolicySource | None = None,
         cost: Cost | None = None,
@@ -56,7 +64,7 @@ class Engine:
         cost = choice.cost if cost is None else cost
         prices = None if cost is None else Prices(cost)
 
-        encoded = data if isinstance(data, Encoded) else encode(data, self.task, recipe.reader())
+        encoded = data if isinstance(data, Encoded) else encode(data, self.task, recipe.reader(self.task))
         self.pool = Pool(encoded, self.task, recipe.kind, self.seed, recipe.warm, sample)
         self.fitter = Fitter(self.pool, self.labels, recipe.kind, choice.word_rule, self.seed)
         self.picker = Picker(self.pool, self.fitter, choice, prices, self.seed)
@@ -98,21 +106,40 @@ class Engine:
         """For each whole item. None while there is no model."""
         if self.fitter.no_model or not indices:
             return [None] * len(indices)
-        beliefs = self.fitter.student().believe(self.pool.vectors.take(np.array(indices)))
-        guesses: list[Prediction | None] = []
-        for place, index in enumerate(indices):
-            value = self.task.value(beliefs.best[place], self.pool.passages[index], self.labels.names)
-            confidence = float(np.exp(beliefs.log_confidence[place]))
-            guesses.append(Prediction(value, confidence) if np.isfinite(confidence) else None)
-        return guesses
+        found = self.predictions(
+            self.pool.vectors.take(np.array(indices)),
+            [self.pool.passages[at] for at in indices],
+            may_lag=True,
+        )
+        return [each if np.isfinite(each.confidence) else None for each in found]
+
+    def predictions(
+        self, vectors: Ragged, passages: Sequence[Passage], *, may_lag: bool = False
+    ) -> list[Prediction]:
+        labellings = Labellings.of(self.ready_student().believe(vectors))
+        decision = self.fitter.decider(may_lag=may_lag).decision
+        return list(decision.predictions(self.task, labellings, passages, self.labels.names))
+
+    def best(self, vectors: Ragged) -> Ragged:
+        """The states that a model would predict, without the work of a confidence."""
+        beliefs, lifts = self.fitter.student().believe(vectors), self.fitter.decider().lifts
+        return Labellings.of(beliefs).lifted(self.task, lifts).best if lifts.any() else beliefs.best
 
     def ready_student(self) -> Student:
         if (not self.fitter.answers and self.fitter.no_model) or not self.labels.names:
             raise DreamlabelError(f"there is no model yet: {self.fitter.no_model}.")
         return self.fitter.student()
 
-    def model(self) -> Model:
-        return self.pool.model(self.labels.names, self.ready_student())
+    def model(self, tuning: Limits | None = None, *, may_lag: bool = False) -> Model:
+        parts = self.pool.parts(self.labels.names, self.ready_student())
+        decider, values = (
+            self.fitter.decider(may_lag=may_lag),
+            (each.value for each in self.fitter.answers.values()),
+        )
+        card = Card.of(self.task, self.labels.names, values, decider.held_out, decider.lifts)
+        parts = replace(parts, decision=decider.decision, card=card)
+        assert self.pool.encoder is not None
+        return Model(Predictor(tuned(parts, decider, tuning) if tuning else parts, self.pool.encoder))
 
     def is_dream_due(self) -> bool:
         answers, dreamer = len(self.fitter.answers), self.dreamer

@@ -9,6 +9,7 @@ import numpy as np
 from dreamlabel.core.items import Answer
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.loop.decider import Decider
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.word_questions import EVERYTHING, WordRule, safe_threshold, spot_checks
 from dreamlabel.students.base import Student, taken_for
@@ -17,6 +18,7 @@ from dreamlabel.students.catalogue import StudentKind
 
 _FIRST_REVIEW = 5  # answers
 FEWEST_KEPT = 5000  # words; fewer are learnt from nothing in under a second
+STALE = 0.1  # the share of answers that may change before a suggestion's confidence is calibrated again
 STEPS_TO_KEEP = 1000  # a student that was kept short of its optimum would be slow to go on from
 
 
@@ -47,13 +49,13 @@ class Fitter:
         self.keeper: Keeper | None = None
         self.has_backlog = False  # earlier answers are still being told
         self._recalled: Student | None = None
+        self._decider: Decider | None = None
+        self._decided_for = 0  # the pool's size then
+        self._changes = 0  # of answers, since the decider was made
 
     @property
     def no_model(self) -> str | None:
-        warm = self._pool.warm
-        return self._pool.task.lacking(
-            {*+self._label_uses, *(warm.shared(self.labels.names) if warm else ())}
-        )
+        return self._pool.task.lacking(self._known_labels())
 
     def keep(self, index: int, answer: Answer) -> None:
         if self.answers.get(index) == answer:
@@ -62,7 +64,7 @@ class Fitter:
         self._unlearn(index)
         self.answers[index], self.order[index] = answer, None
         self._label_uses.update(self._pool.task.labels_in(answer.value))
-        self._is_stale = True
+        self._is_stale, self._changes = True, self._changes + 1
 
     def drop(self, index: int) -> None:
         self._unlearn(index)
@@ -70,7 +72,7 @@ class Fitter:
 
     def start_over(self) -> None:
         """Drop the weights, after the labels or the pool's transform changed."""
-        self._student, self._is_stale = None, True
+        self._student, self._decider, self._is_stale = None, None, True
         for derived in self._targets, self._filled, self._checks, self._reviewed:
             derived.clear()
 
@@ -99,6 +101,28 @@ class Fitter:
                 self._student = self._fitted(indices)
             self._is_stale = False
         return self._student
+
+    def decider(self, *, may_lag: bool = False) -> Decider:
+        """It takes several fits, so for the questions' suggestions it `may_lag` a little."""
+        student, pool, known = self.student(), self._pool, self._decider
+        is_current = known and known.student is student and self._decided_for == len(pool)
+        if known and (is_current or (may_lag and self._changes <= STALE * len(self.answers))):
+            return known
+        answers, labels = dict(self.answers), list(self.labels.names)
+
+        def targets_of(items: np.ndarray) -> Ragged:
+            """Only what people said, and as it stood then."""
+            return Ragged.stack([pool.task.target(answers[at], pool.passages[at], labels) for at in items])
+
+        answered = np.array(sorted(answers), int)
+        self._decider = Decider(pool, len(labels), student, self.untrained, answered, targets_of, self._seed)
+        self._changes, self._decided_for = 0, len(pool)
+        return self._decider
+
+    def unseen_labels(self) -> list[int]:
+        """The places of those that no answer uses, and that no earlier model knew."""
+        known = self._known_labels()
+        return [place for place, label in enumerate(self.labels.names) if label not in known]
 
     def lessons(self, indices: Sequence[int]) -> tuple[np.ndarray, Ragged]:
         """These answered items in order, and what the student is taught of them."""
@@ -134,13 +158,17 @@ class Fitter:
             confidence = np.where(self._is_known(index), np.inf, 1 - given.doubts)
         return int(confidence.argmin()) if confidence.min() < self.threshold() else None
 
+    def _known_labels(self) -> set[str]:
+        warm = self._pool.warm
+        return {*+self._label_uses, *(warm.shared(self.labels.names) if warm else ())}
+
     def _unlearn(self, index: int) -> None:
         if (answer := self.answers.pop(index, None)) is not None:
             self._label_uses.subtract(self._pool.task.labels_in(answer.value))
             for derived in self._targets, self._filled, self._checks:
                 derived.pop(index, None)
             self._reviewed.discard(index)
-            self._is_stale = True
+            self._is_stale, self._changes = True, self._changes + 1
 
     def _fitted(self, indices: list[int], steps: int | None = None) -> Student:
         if not indices:

@@ -1,7 +1,6 @@
 """Active learning in memory: it checks what a user gives, and runs the engine's steps in turn."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -12,6 +11,8 @@ import numpy as np
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Item, Passage, Prediction, Range
 from dreamlabel.core.settings import whole_number
+from dreamlabel.core.tasks import Task
+from dreamlabel.encoders.function import EncodingFunction
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, is_audit
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
 from dreamlabel.loop.choice import PolicySource
@@ -19,6 +20,7 @@ from dreamlabel.loop.costs import Cost, Work, count_words
 from dreamlabel.loop.engine import Engine
 from dreamlabel.loop.quality.assessment import Assessment, Suspect
 from dreamlabel.loop.quality.steps import finished
+from dreamlabel.loop.tuning.limits import DEFAULT_MINUTES, Limits
 from dreamlabel.models.model import Model
 from dreamlabel.models.warm import Earlier
 from dreamlabel.policies.policy_file import write_policy
@@ -30,6 +32,7 @@ class Learner:
 
     `data` is texts, or a matrix with a row for each item; for spans and tags, a matrix for each sequence.
     `labels` is their names, or a mapping from each name to its description.
+    `encoder` is a name, or a function from a list of texts to their vectors.
     `model` is an earlier Model or its folder, from which the student starts.
     Items are known by their index. The same seed and answers give the same questions.
     """
@@ -42,7 +45,7 @@ class Learner:
         task: str = "classify",
         strategy: str | Score = DEFAULT_STRATEGY,
         student: Any = None,
-        encoder: str | None = None,
+        encoder: str | EncodingFunction | None = None,
         model: Earlier | None = None,
         policy: PolicySource | None = None,
         cost: Cost | None = None,
@@ -160,16 +163,15 @@ class Learner:
         """The student's guess for each item's asked part, or the `whole`. None while there is no model."""
         indices = [self._check_index(index) for index in indices]
         return [
-            guess
-            if whole or guess is None
-            else replace(guess, value=self._task.clip(guess.value, self.ranges(index)))
+            guess if whole or guess is None else _clipped(guess, self._task, self.ranges(index))
             for index, guess in zip(indices, self._engine.suggest(indices), strict=True)
         ]
 
     def predict(self, data: Any) -> list[Any]:
         """What the student makes of other texts or vectors."""
-        student, other, task = self._engine.ready_student(), self._engine.encode(data), self._task
-        best = student.believe(self._pool.transformed(other)).best
+        self._engine.ready_student()
+        other, task = self._engine.encode(data), self._task
+        best = self._engine.best(self._pool.transformed(other))
         return [
             task.public(task.value(best[index], passage, self._labels.names), _as_item(passage))
             for index, passage in enumerate(other.passages)
@@ -191,9 +193,9 @@ class Learner:
         """The answers most worth a second look, the likeliest mistake first."""
         return self._assessed()[1]
 
-    def model(self) -> Model:
-        """The student as it is now, with its encoder."""
-        return self._engine.model()
+    def model(self, *, tune: bool = False, minutes: float = DEFAULT_MINUTES) -> Model:
+        """The student as it is now, with its encoder. With `tune`, as `Project.model`."""
+        return self._engine.model(Limits.of(minutes) if tune else None)
 
     def save_policy(self, file: str | PathLike[str]) -> None:
         """Write the policy as it has been dreamt so far. `dream:policy=FILE` starts from it."""
@@ -218,6 +220,13 @@ class Learner:
 def engine_of(learner: Learner) -> Engine:
     """For the simulator and the scenarios. It is no member, since every member of a Learner is public."""
     return learner._engine
+
+
+def _clipped(guess: Prediction, task: Task, ranges: list[Range]) -> Prediction:
+    """A piece of an entity keeps the entity's confidence."""
+    pairs = zip(guess.value, guess.span_confidences, strict=False)
+    kept = tuple(confidence for span, confidence in pairs for _ in task.clip([span], ranges))
+    return Prediction(task.clip(guess.value, ranges), guess.confidence, kept)
 
 
 def _as_item(passage: Passage) -> Item:

@@ -12,6 +12,7 @@ from dreamlabel.loop.costs import Pace, Prices
 from dreamlabel.loop.fitter import Fitter
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.word_questions import EVERYTHING, spot_checks
+from dreamlabel.strategies.hunting import hunt, hunts_among
 from dreamlabel.strategies.selection import top
 from dreamlabel.strategies.view import View
 
@@ -66,7 +67,7 @@ class Picker:
         view.costs = None if self._prices is None else costs
         view.open = view.open[costs[view.open] <= budget]
         count = min(count, len(view.open))
-        picks = self._choice.strategy.select(view, count).tolist() if count else []
+        picks = self._select(view, count)
         self._note(picks, costs, asked)
         self.reasons |= view.reasons
         return picks
@@ -102,6 +103,14 @@ class Picker:
             self.memory,
             costs=self._price(None) if stream == DREAM_STREAM and self._prices else None,
         )
+
+    def _select(self, view: View, count: int) -> list[int]:
+        fitter, hunts, found = self._fitter, [False] * count, []
+        if self._choice.hunts and (unseen := fitter.unseen_labels()):
+            hunts = hunts_among(len(fitter.answers) + len(view.pending), count, has_model=not fitter.no_model)
+            found = hunt(view, unseen, fitter.labels.names, sum(hunts))
+        chosen = self._choice.strategy.select(view, count - len(found)).tolist() if count > len(found) else []
+        return [(found if is_hunting else chosen).pop(0) for is_hunting in hunts]
 
     def _words_to_ask(self, view: View, threshold: float, count: int) -> Ragged:
         """Also narrows the round to the items with a doubted word."""

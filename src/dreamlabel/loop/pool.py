@@ -15,13 +15,12 @@ from dreamlabel.encoders.joined import JoinedEncoder, part_widths
 from dreamlabel.encoders.static import WORDS
 from dreamlabel.loop.arrays import describe_width
 from dreamlabel.loop.inputs import Encoded
-from dreamlabel.models.folder import ModelParts
-from dreamlabel.models.model import Model
-from dreamlabel.models.predictor import StudentPredictor
+from dreamlabel.models.parts import ModelParts
 from dreamlabel.models.warm import WarmStart
 from dreamlabel.numerics.sparse import AXES, MainAxes
 from dreamlabel.students.base import FEATURES, TIMES, Student, Syllabus
 from dreamlabel.students.catalogue import Extra, StudentKind
+from dreamlabel.students.decision import Decision
 from dreamlabel.students.extras import extras_for
 from dreamlabel.students.transform import Transform, name_likeness
 
@@ -129,13 +128,13 @@ class Pool:
             likeness = name_likeness(names, self._sample(self.vectors.values))
         return Syllabus(self.task, tuple(labels), self.dimension, likeness, self._seed, self._word_width)
 
-    def model(self, labels: Sequence[str], student: Student) -> Model:
+    def parts(self, labels: Sequence[str], student: Student) -> ModelParts:
         """A student of this pool, with all that it needs to read new texts."""
         if (encoder := self.encoder) is None:
             raise DreamlabelError(
                 "a Model reads texts, but this learner has vectors. Use its predict method."
             )
-        parts = ModelParts(
+        return ModelParts(
             self.task.full_name,
             tuple(labels),
             encoder.name,
@@ -144,8 +143,8 @@ class Pool:
             self.transform,
             self._student,
             student,
+            Decision(np.zeros(len(labels))),
         )
-        return Model(StudentPredictor(parts, encoder))
 
     @property
     def _word_width(self) -> int:

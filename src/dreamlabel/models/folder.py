@@ -1,43 +1,38 @@
 """A model on disk: settings as JSON beside weights as safetensors. Opening one runs no code."""
 
 import json
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from dataclasses import asdict, replace
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from pydantic import TypeAdapter
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
 from dreamlabel.core.errors import DreamlabelError, located
-from dreamlabel.core.files import is_vacant, staged
+from dreamlabel.core.files import interrupts_held, is_vacant, staged
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import get_task_with_scheme
+from dreamlabel.encoders.registry import stored_parts
+from dreamlabel.models.card import CARD_FILE, Card
+from dreamlabel.models.encoder_copies import copy_local_parts, drop_other_copies, with_copies
+from dreamlabel.models.parts import ModelParts, Tuning
+from dreamlabel.numerics.calibration import Calibration
 from dreamlabel.students.base import Storable, Student, Syllabus
-from dreamlabel.students.catalogue import Extra, StudentKind, get_student
+from dreamlabel.students.catalogue import Extra, get_student
+from dreamlabel.students.decision import MOST_LIFT, Decision
 from dreamlabel.students.transform import Transform
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SETTINGS_FILE, WEIGHTS_FILE = "model.json", "weights.safetensors"
 _MOST_FLAGS = 100  # columns that the transform passes by; an encoder has far fewer
 _LONGEST_ROW = 1e6
 _SYMBOLS_A_WORD = 3
 _DAMAGE = (OSError, ValueError, KeyError, TypeError, OverflowError, RecursionError, SafetensorError)
-
-
-@dataclass(frozen=True)
-class ModelParts:
-    task: str  # its full name
-    labels: tuple[str, ...]
-    encoder: str
-    revision: str
-    dimension: int
-    transform: Transform
-    kind: StudentKind
-    student: Student
 
 
 def check_destination(folder: Path) -> None:
@@ -49,9 +44,27 @@ def check_destination(folder: Path) -> None:
 def write_model(folder: Path, parts: ModelParts) -> None:
     check_destination(folder)
     settings, weights = _packed(parts)
-    with staged(folder / SETTINGS_FILE) as settings_draft, staged(folder / WEIGHTS_FILE) as weights_draft:
-        weights_draft.write_bytes(weights)
-        settings_draft.write_text(json.dumps(settings, indent=2, ensure_ascii=False) + "\n", "utf-8")
+    files = {
+        SETTINGS_FILE: (json.dumps(settings, indent=2, ensure_ascii=False) + "\n").encode(),
+        CARD_FILE: card_text(parts).encode(),
+        WEIGHTS_FILE: weights,
+    }
+    with ExitStack() as uninterrupted, ExitStack() as drafts:
+        for name, content in files.items():
+            drafts.enter_context(staged(folder / name)).write_bytes(content)
+        copies = copy_local_parts(folder, parts.encoder, parts.revision, drafts)
+        uninterrupted.enter_context(interrupts_held())
+    drop_other_copies(folder, copies)
+
+
+def card_text(parts: ModelParts) -> str:
+    if parts.card is None:
+        return f"# A {parts.task} model\n\nIt was saved without a record of its training.\n"
+    names = (
+        Path(name).name if Path(name).is_absolute() else name
+        for name, _ in stored_parts(parts.encoder, parts.revision)
+    )
+    return parts.card.text(parts.task, parts.labels, " joined to ".join(names))
 
 
 def model_to_bytes(parts: ModelParts) -> bytes:
@@ -66,7 +79,8 @@ def read_model(folder: Path) -> ModelParts:
     with located(str(folder)), _noticing_damage():
         if not (folder / WEIGHTS_FILE).is_file():
             raise DreamlabelError(f"{WEIGHTS_FILE} is missing. Copy the whole folder, or train it again.")
-        return _unpacked((folder / SETTINGS_FILE).read_bytes(), (folder / WEIGHTS_FILE).read_bytes())
+        parts = _unpacked((folder / SETTINGS_FILE).read_bytes(), (folder / WEIGHTS_FILE).read_bytes())
+        return replace(parts, encoder=with_copies(folder, parts.encoder, parts.revision))
 
 
 def model_from_bytes(content: bytes) -> ModelParts:
@@ -77,9 +91,20 @@ def model_from_bytes(content: bytes) -> ModelParts:
 
 def _packed(parts: ModelParts) -> tuple[dict[str, Any], bytes]:
     parts.kind.check_storable(get_task_with_scheme(parts.task))
-    assert isinstance(parts.student, Storable)
-    tensors = {f"student.{name}": tensor for name, tensor in parts.student.tensors().items()}
-    tensors |= {"transform.centre": parts.transform.centre, "transform.weighting": parts.transform.weighting}
+    transform, decision = parts.transform, parts.decision
+    groups: dict[str, Mapping[str, np.ndarray]] = {
+        "student": _tensors(parts.student),
+        "transform": {"centre": transform.centre, "weighting": transform.weighting},
+        "decision": {
+            "lifts": decision.lifts,
+            "whole": decision.whole.weights,
+            "entity": decision.entity.weights,
+        },
+    }
+    if parts.tuning is not None:
+        groups["tuned"] = _tensors(parts.tuning.student)
+        groups |= {f"shift{place}": shifts for place, shifts in enumerate(parts.tuning.shifts)}
+    tensors = {f"{group}.{name}": tensor for group, own in groups.items() for name, tensor in own.items()}
     # safetensors writes an array's memory as it lies, whatever its strides.
     weights = save({name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()})
     settings = {
@@ -92,9 +117,15 @@ def _packed(parts: ModelParts) -> tuple[dict[str, Any], bytes]:
         "length": parts.transform.length,
         # A user's own classifier is saved only if it is linear, and then its weights are all that matters.
         "student": parts.kind.name if parts.kind.instance is None else "logistic",
+        "card": parts.card and asdict(parts.card),
         "weights_sha256": sha256(weights).hexdigest(),
     }
     return settings | {"settings_sha256": _digest(settings)}, weights
+
+
+def _tensors(student: Student) -> dict[str, np.ndarray]:
+    assert isinstance(student, Storable)
+    return student.tensors()
 
 
 @contextmanager
@@ -124,10 +155,19 @@ def _unpacked(settings_json: bytes, weights: bytes) -> ModelParts:
     _check_settings(settings, transform)
     blank = kind.untrained(Syllabus(task, labels, settings["dimension"]))
     assert isinstance(blank, Storable)
-    stored = {name: tensors[f"student.{name}"] for name in blank.tensors()}
-    is_bounded = all((np.abs(tensor) <= np.finfo(np.float32).max).all() for tensor in tensors.values())
-    if not (is_bounded and _fits(stored, blank.tensors(), kind.extra)):
-        raise DreamlabelError(f"{WEIGHTS_FILE} does not hold this model's weights. Train it again.")
+    if not all((np.abs(tensor) <= np.finfo(np.float32).max).all() for tensor in tensors.values()):
+        raise _misfit()
+
+    def student(group: str) -> Any:
+        stored = {name: tensors[f"{group}.{name}"] for name in blank.tensors()}
+        if not _fits(stored, blank.tensors(), kind.extra):
+            raise _misfit()
+        return blank.with_tensors(stored)
+
+    tuning, card = None, settings.get("card")
+    if _group(tensors, "tuned"):
+        places = range(len(stored_parts(settings["encoder"], settings["revision"])))
+        tuning = Tuning([_group(tensors, f"shift{place}") for place in places], student("tuned"))
     return ModelParts(
         task.full_name,
         labels,
@@ -136,8 +176,32 @@ def _unpacked(settings_json: bytes, weights: bytes) -> ModelParts:
         settings["dimension"],
         transform,
         kind,
-        blank.with_tensors(stored),
+        student("student"),
+        _decision(_group(tensors, "decision"), len(labels), by_word=task.by_word),
+        card and TypeAdapter(Card).validate_python(card),
+        tuning,
     )
+
+
+def _group(tensors: dict[str, np.ndarray], group: str) -> dict[str, np.ndarray]:
+    prefix = f"{group}."
+    return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
+
+
+def _decision(stored: dict[str, np.ndarray], labels: int, *, by_word: bool) -> Decision:
+    """Format 1 has none, and predicts as it always did."""
+    if not stored:
+        return Decision(np.zeros(labels))
+    lifts, whole, entity = stored["lifts"], stored["whole"], stored["entity"]
+    if (lifts.shape, whole.shape, entity.shape) != ((labels,), (2,), (2,)) or (
+        np.abs(lifts) > (0 if by_word else MOST_LIFT)
+    ).any():
+        raise _misfit()
+    return Decision(lifts, Calibration(whole), Calibration(entity))
+
+
+def _misfit() -> DreamlabelError:
+    return DreamlabelError(f"{WEIGHTS_FILE} does not hold this model's weights. Train it again.")
 
 
 def _check_settings(settings: dict[str, Any], transform: Transform) -> None:

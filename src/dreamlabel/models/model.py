@@ -2,8 +2,9 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain
+from math import prod
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -17,8 +18,10 @@ from dreamlabel.core.items import Item, Prediction
 from dreamlabel.core.tasks import get_task_with_scheme
 from dreamlabel.core.words import join_tokens
 from dreamlabel.encoders import load_encoder
-from dreamlabel.models.folder import ModelParts, read_model
-from dreamlabel.models.predictor import Predictor, StudentPredictor
+from dreamlabel.encoders.function import FUNCTION, EncodingFunction
+from dreamlabel.models.folder import card_text, read_model, write_model
+from dreamlabel.models.parts import ModelParts
+from dreamlabel.models.predictor import Predictor
 
 _CHUNK_CHARACTERS = 50_000  # enough to fill the encoder's batches; little enough to stream
 
@@ -44,24 +47,44 @@ class Model:
 
     @property
     def labels(self) -> list[str]:
-        return list(self._predictor.labels)
+        return list(self._predictor.parts.labels)
+
+    @property
+    def is_tuned(self) -> bool:
+        return self._predictor.parts.tuning is not None
+
+    @property
+    def card(self) -> str:
+        """Its labels, counts, encoder and quality, in Markdown."""
+        return card_text(self._predictor.parts)
 
     @classmethod
-    def load(cls, folder: str | PathLike[str]) -> Self:
+    def load(cls, folder: str | PathLike[str], *, encoder: EncodingFunction | None = None) -> Self:
+        """A model that was made with a function as its `encoder` needs that function again."""
         parts = read_model(Path(folder))
+        if encoder is not None and not (parts.encoder == FUNCTION and callable(encoder)):
+            raise DreamlabelError(f"the model in {folder} reads only {parts.encoder} as its encoder.")
         by_word = get_task_with_scheme(parts.task).by_word
-        return cls(
-            StudentPredictor(parts, load_encoder(parts.encoder, by_word=by_word, revision=parts.revision))
-        )
+        found = load_encoder(encoder or parts.encoder, by_word=by_word, revision=parts.revision)
+        return cls(Predictor(parts, found))
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write the model to a new folder, or over an earlier model."""
-        self._predictor.save(Path(folder))
+        write_model(Path(folder), self._predictor.parts)
 
     def predict(self, texts: Iterable[Any], *, cluster: str | None = None) -> list[Any]:
         """For each text: a label, a list of labels, a list of spans, or a tag for each word."""
         verdicts = self._judge(as_items(texts), cluster)
         return [self._task.public(verdict.prediction.value, item) for item, verdict in verdicts]
+
+    def predict_with_confidence(
+        self, texts: Iterable[Any], *, cluster: str | None = None
+    ) -> list[Prediction]:
+        """Each `value` as `predict` gives it, with the chance that it is right, and that each span is."""
+        return [
+            replace(verdict.prediction, value=self._task.public(verdict.prediction.value, item))
+            for item, verdict in self._judge(as_items(texts), cluster)
+        ]
 
     def predict_proba(self, texts: Iterable[Any], *, cluster: str | None = None) -> Any:
         """(texts, labels), in the order of `labels`. For spans and tags, a (words, labels) array a text."""
@@ -91,17 +114,32 @@ class Model:
         judged = chain.from_iterable(map(self._predictor.judge, batches))
         for passages in split:
             parts = [next(judged) for _ in passages]
-            value = task.gather([value for value, _, _ in parts], passages)
-            confidence = float(np.exp(sum(log_confidence for _, log_confidence, _ in parts)))
-            probabilities = np.concatenate([np.empty((0, len(labels))), *(part[2] for part in parts)])
-            verdicts.append(_Verdict(Prediction(value, confidence), probabilities))
+            whole = Prediction(
+                task.gather([said.value for said, _ in parts], passages),
+                prod((said.confidence for said, _ in parts), start=1.0),
+                tuple(each for said, _ in parts for each in said.span_confidences),
+            )
+            verdicts.append(
+                _Verdict(whole, np.concatenate([np.empty((0, len(labels))), *(rows for _, rows in parts)]))
+            )
         return verdicts
 
 
+def predictor_of(model: Model) -> Predictor:
+    """No member, since every member of a Model is public."""
+    return model._predictor
+
+
 def parts_of(model: Model) -> ModelParts:
-    if not isinstance(predictor := model._predictor, StudentPredictor):
-        raise DreamlabelError("a student can start only from a model that has one.")
-    return predictor.parts
+    return model._predictor.parts
+
+
+def with_quality(model: Model, figures: list[str]) -> Model:
+    """The same model, with these first on its card."""
+    parts = parts_of(model)
+    assert parts.card is not None
+    card = replace(parts.card, quality=figures + parts.card.quality)
+    return Model(replace(model._predictor, parts=replace(parts, card=card)))
 
 
 def stream(

@@ -11,9 +11,10 @@ import numpy as np
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import Task
-from dreamlabel.encoders import Encoder, check_encoder_name, load_encoder
-from dreamlabel.models.folder import ModelParts, read_model
+from dreamlabel.encoders import Encoder, check_encoder_name
+from dreamlabel.models.folder import read_model
 from dreamlabel.models.model import Model, parts_of
+from dreamlabel.models.parts import ModelParts
 from dreamlabel.students.base import Student, Syllabus
 from dreamlabel.students.catalogue import STUDENTS, Extra
 
@@ -28,7 +29,7 @@ class WarmStart:
     task: Task
 
     @classmethod
-    def of(cls, model: Earlier, task: Task, student: Any = None, encoder: str | None = None) -> Self:
+    def of(cls, model: Earlier, task: Task, student: Any = None, encoder: Any = None) -> Self:
         """Refuses a model that does not go with the task, or with a student or an encoder that was named."""
         parts = _parts_of(model)
         name = parts.kind.name
@@ -44,15 +45,11 @@ class WarmStart:
                 f"the earlier model's student is {name}, so {shorten(student)} cannot start from it. "
                 "Name no student."
             )
-        if encoder is not None and check_encoder_name(encoder) != parts.encoder:
+        if encoder is not None and not callable(encoder) and check_encoder_name(encoder) != parts.encoder:
             raise DreamlabelError(
                 f"the earlier model reads the encoder {parts.encoder}, not {encoder}. Name no encoder."
             )
-        return cls(parts, task)
-
-    def encoder(self) -> Encoder:
-        parts = self.parts
-        return load_encoder(parts.encoder, by_word=self.task.by_word, revision=parts.revision)
+        return cls(parts.quick(), task)
 
     def check_encoder(self, encoder: Encoder | None) -> None:
         if encoder is None or (encoder.name, encoder.revision) != (self.parts.encoder, self.parts.revision):

@@ -18,6 +18,7 @@ from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.settings import whole_number
 from dreamlabel.formats import ReadOptions, Row, Written, write
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT
+from dreamlabel.loop.tuning.limits import DEFAULT_MINUTES, Limits
 from dreamlabel.project import actions, listings, questions, relabelling, search, undoing
 from dreamlabel.project.events import Event, read_events
 from dreamlabel.project.exporting import answer_rows, as_question, question_rows, with_predictions
@@ -27,7 +28,15 @@ from dreamlabel.project.listings import ListedPassage
 from dreamlabel.project.outputs import refuse_to_overwrite
 from dreamlabel.project.preferences import Preferences, configure, read_preferences, stop_rules
 from dreamlabel.project.sources import read_source
-from dreamlabel.project.status import Status, Summary, TeamStatus, read_status, read_summary, read_team
+from dreamlabel.project.status import (
+    Status,
+    Summary,
+    TeamStatus,
+    quality_in_words,
+    read_status,
+    read_summary,
+    read_team,
+)
 from dreamlabel.project.team import Team
 from dreamlabel.project.undoing import PastImport, Removed
 from dreamlabel.store.backup import back_up
@@ -377,15 +386,22 @@ class Project:
         with connected(cluster) as executor:
             return encode_all(self._store, self._working_set, executor, self.progress)
 
-    def model(self) -> "Model":
-        """A model trained on every answer so far. While those hold one label, it may predict no other."""
+    def model(self, *, tune: bool = False, minutes: float = DEFAULT_MINUTES) -> "Model":
+        """A model trained on every answer so far. While those hold one label, it may predict no other.
+
+        With `tune` its encoder is trained too, within `minutes`, unless held-out answers speak against that.
+        """
+        from dreamlabel.models.model import with_quality
+
+        limits = Limits.of(minutes, self.progress) if tune else None
         reason = self._store.no_model()
         if reason and not (self._store.history.counts.totals().answers and self.labels):
             raise DreamlabelError(f"there is no model yet: {reason}.")
         with self._learning:
             if (engine := self._working_set.prepare(self.progress, questions=0)) is None:
                 raise DreamlabelError("there is no model yet: the project has no answered or open item.")
-            return engine.model()
+            model = engine.model(limits)
+        return with_quality(model, quality_in_words(self._store, is_tuned=model.is_tuned))
 
     def evaluate(self, file: FilePath, **options: Any) -> "Evaluation":
         """Score the model on a labelled file."""

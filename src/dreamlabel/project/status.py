@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 from dreamlabel.loop.audit import AUDIT
 from dreamlabel.loop.costs import Pace
 from dreamlabel.loop.quality.assessment import Assessment, Forecast, Point, Quality
-from dreamlabel.loop.quality.stopping import Advice, advise
+from dreamlabel.loop.quality.stopping import METRIC_NAMES, Advice, advise, percent
 from dreamlabel.project.learning.pace import measured_pace
 from dreamlabel.project.opinions import Agreement, agreement, disputes
 from dreamlabel.project.preferences import Preferences, read_preferences, stop_rules
@@ -109,6 +109,18 @@ def read_status(store: Store) -> Status:
         team=read_team(store),
         pace=measured_pace(store),
     )
+
+
+def quality_in_words(store: Store, *, is_tuned: bool) -> list[str]:
+    """For a model's card: the latest figure, if there is one."""
+    if (assessment := KeptAssessment(store).read()) is None or (quality := assessment.quality) is None:
+        return []
+    return [
+        f"On new texts like the project's, {'the quick model of' if is_tuned else 'a model of'} "
+        f"{assessment.answers:,} answers was estimated at {METRIC_NAMES[quality.metric]} "
+        f"{percent(quality.estimate)} (90% interval {percent(quality.low)} to {percent(quality.high)}). That "
+        f"rests on {quality.audited:,} questions drawn at random, and on its own calibrated confidence."
+    ]
 
 
 def read_advice(store: Store, assessment: Assessment | None, remaining: int) -> Advice | None:

@@ -100,7 +100,7 @@ class Trainer:
             return search.by_meaning(self._working, job.query, job.count)
         if (engine := self._working.engine) is None or engine.fitter.no_model:
             return None
-        guesses = [guess for _, guess in stream(engine.model(), map(Item, job.texts))]
+        guesses = [guess for _, guess in stream(engine.model(may_lag=True), map(Item, job.texts))]
         return guesses, self._working.label_changes
 
     def _is_at_leisure(self) -> bool:

@@ -4,7 +4,8 @@ from dataclasses import replace
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.labels import LabelSet
-from dreamlabel.models.folder import ModelParts, model_from_bytes, model_to_bytes
+from dreamlabel.models.folder import model_from_bytes, model_to_bytes
+from dreamlabel.models.parts import ModelParts
 from dreamlabel.store.store import Store
 
 

@@ -78,6 +78,11 @@ class CRF:
 
         return loss_and_gradient
 
+    def errors(self, vectors: Ragged, targets: Ragged) -> np.ndarray:
+        """The loss's gradient at each word's scores."""
+        lattice = self._lattice(self.weights, vectors)
+        return np.asarray(lattice.marginals()[1] - lattice.constrain(targets.values).marginals()[1])
+
     def as_prior(self) -> Self:
         return replace(self, prior=self.weights)
 

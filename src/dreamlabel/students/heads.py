@@ -74,6 +74,10 @@ class Head(ABC):
 
         return loss_and_gradient
 
+    def errors(self, vectors: Ragged, targets: Ragged) -> np.ndarray:
+        """The loss's gradient at the logits."""
+        return self._normalise(self.logits(vectors))[1] - self.truth(targets)
+
     def as_prior(self) -> Self:
         return type(self)(np.zeros_like(self.learnt), self.weights, doubts_hint=False)
 
@@ -111,7 +115,7 @@ class Head(ABC):
     @staticmethod
     def _name_weight(labels: int) -> float:
         """Logits for a standard deviation of likeness. The right name must stand out more among many."""
-        return float(0.5 * np.log2(max(labels, 2)) ** 0.7)
+        return float(0.7 * np.log2(max(labels, 2)) ** 0.7)
 
     def tensors(self) -> dict[str, np.ndarray]:
         return {"weights": self.weights}

@@ -172,5 +172,7 @@ def _result(item: Item, guess: Prediction | None, config: Config, annotations: A
         if (changed := task.relabel(answer, label, theirs.find(label))) is None:
             return {"result": []}
         answer = changed
-    result = to_result(answer.value, task.name, item.text, config.from_name, config.to_name)
+    pairs = zip(guess.value, guess.span_confidences, strict=False)
+    scores = [confidence for span, confidence in pairs if theirs.find(span[2])]
+    result = to_result(answer.value, task.name, item.text, config.from_name, config.to_name, scores)
     return {"result": result, "score": guess.confidence}

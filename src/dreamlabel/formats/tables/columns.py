@@ -27,6 +27,7 @@ _ANSWER_NAMES = {
     "spans": ("spans", "entities"),
     "tags": TAG_NAMES,
 }
+SPAN_CONFIDENCES = "span_confidences"
 _OWN_NAMES = ("id", "tokens", "ranges", "predicted", "confidence", "suggestion", "asked", "why", "annotator")
 _NAMES = {*_TEXT_NAMES, *_LABEL_NAMES, *TAG_NAMES, "spans", "entities", "id", "tokens"}
 _NOT_A_PERSON = re.compile("pred|suggest|guess|model|^original_")

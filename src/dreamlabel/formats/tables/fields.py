@@ -14,6 +14,7 @@ from dreamlabel.formats.base import NO_TEXT, Found, Record, Request, head_of, is
 from dreamlabel.formats.tables import values
 from dreamlabel.formats.tables.answers import is_tag_list, raw_value
 from dreamlabel.formats.tables.columns import (
+    SPAN_CONFIDENCES,
     check_width,
     choose,
     is_text_name,
@@ -152,6 +153,7 @@ class _Reader:
         if is_predicted or (confidence and mark in _FALSE and is_empty(rest.get(confidence))):
             rest.pop(column, None)
             rest.pop(confidence or column, None)
+            rest.pop(SPAN_CONFIDENCES, None)
         return is_predicted
 
     def _tokens(self, rest: Fields, text: str, answer: Any) -> tuple[str, tuple[Range, ...] | None, Any]:

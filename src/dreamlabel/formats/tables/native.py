@@ -14,7 +14,7 @@ from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import words_of
 from dreamlabel.formats.base import Output, Row
 from dreamlabel.formats.tables import values
-from dreamlabel.formats.tables.columns import ANSWER_KEY, simplified
+from dreamlabel.formats.tables.columns import ANSWER_KEY, SPAN_CONFIDENCES, simplified
 from dreamlabel.formats.tables.fields import Fields
 
 MARKS = ("annotator", "confidence", "predicted")
@@ -49,6 +49,8 @@ def own_fields(row: Row, task: str) -> Fields:
             fields["ranges"] = row.answer.ranges
     else:
         fields[key] = guess
+    if row.guess is not None and row.guess.span_confidences:
+        fields[SPAN_CONFIDENCES] = list(row.guess.span_confidences)
     return fields | marks(row)
 
 
@@ -58,6 +60,8 @@ def own_objects(row: Row, task: str) -> Fields:
     if task == "spans":
         for key in own.keys() & {"spans", "suggestion"}:
             own[key] = own[key] and [Span(*span)._asdict() for span in own[key]]
+        for span, confidence in zip(own["spans"] or (), own.pop(SPAN_CONFIDENCES, ()), strict=False):
+            span["confidence"] = confidence
     return own
 
 
@@ -115,7 +119,7 @@ def spooled(rows: Iterable[Row], output: Output, shape: Callable[[Row], Fields],
             waiting.write(json.dumps([own, row.answer is not None, dict(row.item.columns)]) + "\n")
             count += 1
         asking = ["ranges", "asked", key] if "suggestion" in own_names else [key, "ranges"]
-        order = ["id", "text", "tokens", "suggestion", *asking, "why", *MARKS]
+        order = ["id", "text", "tokens", "suggestion", *asking, "why", SPAN_CONFIDENCES, *MARKS]
         taken = {*own_names, "predicted", *(["ranges"] if get_task(output.task).by_word else [])}
         yield Spool(
             sorted(own_names, key=order.index), free_names(other_names, taken, output), count, waiting

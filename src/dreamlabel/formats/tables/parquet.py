@@ -31,10 +31,12 @@ def read(path: Path, request: Request) -> Found:
 def write(path: Path, rows: Iterable[Row], output: Output) -> int:
     import pyarrow as pa
 
-    span = pa.struct({"start": pa.int64(), "end": pa.int64(), "label": pa.string()})
-    answer = {"classify": pa.string(), "spans": pa.list_(span)}.get(output.task, pa.list_(pa.string()))
     key = ANSWER_KEY[output.task]
     with spooled(rows, output, partial(own_objects, task=output.task), key) as spool:
+        span = {"start": pa.int64(), "end": pa.int64(), "label": pa.string()}
+        span |= {"confidence": pa.float64()} if "confidence" in spool.own else {}
+        types = {"classify": pa.string(), "spans": pa.list_(pa.struct(span))}
+        answer = types.get(output.task, pa.list_(pa.string()))
         return write_spool(path, spool, spool, {key: answer, "suggestion": answer})
 
 

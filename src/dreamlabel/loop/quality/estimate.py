@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 import numpy as np
 from scipy.special import expit, logit
 
-from dreamlabel.loop.quality.calibration import Calibration
-from dreamlabel.loop.quality.claims import Chances, Claims
 from dreamlabel.loop.quality.outcomes import Marks
+from dreamlabel.numerics.calibration import Calibration
+from dreamlabel.students.claims import Chances, Claims
 
 # These three are in log odds. A `gap` is how much harder the asked passages are than the open ones.
 SELF_DOUBT = 0.2  # the spread of a calibrated model's view of itself, beyond the calibration's own error

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 
 from dreamlabel.core.items import Value
-from dreamlabel.loop.quality.claims import Claims, Guesses
 from dreamlabel.loop.quality.estimate import (
     Expected,
     Interval,
@@ -18,14 +17,15 @@ from dreamlabel.loop.quality.estimate import (
 )
 from dreamlabel.loop.quality.outcomes import Marks, marks, values_of
 from dreamlabel.loop.quality.snapshot import Snapshot
+from dreamlabel.students.claims import Claims, Labellings
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
     snapshot: Snapshot
     places: np.ndarray  # the answers that are held out
-    held_out: Guesses  # for each of those, by a model that has not learnt it
-    on_sample: Guesses
+    held_out: Labellings  # for each of those, by a model that has not learnt it
+    on_sample: Labellings
 
     @cached_property
     def values(self) -> list[Value]:

@@ -5,11 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dreamlabel.core.ragged import Ragged
 from dreamlabel.loop.quality.assessment import STABILITY_WINDOW
-from dreamlabel.loop.quality.claims import Guesses
 from dreamlabel.loop.quality.snapshot import Snapshot
 from dreamlabel.students.base import Student
+from dreamlabel.students.claims import Labellings
 
 FOLDS, FOLDS_OF_MANY, MANY = 5, 3, 2000  # among many answers a third is hardly missed, and fits are slow
 FIRST_POINT = 10  # answers
@@ -24,25 +23,21 @@ class Fold(NamedTuple):
 class Stage(NamedTuple):
     """A student of only the first answers."""
 
-    on_later: Guesses | None  # None if there are no later answers
-    on_sample: Guesses
+    on_later: Labellings | None  # None if there are no later answers
+    on_sample: Labellings
 
 
-def cross_fit(shot: Snapshot) -> Generator[None, None, tuple[list[Fold], Guesses]]:
-    """Guesses for every answer, each by a student that started untrained and never saw it."""
+def cross_fit(shot: Snapshot) -> Generator[None, None, tuple[list[Fold], Labellings]]:
+    """Labellings for every answer, each by a student that started untrained and never saw it."""
     shuffled = np.random.default_rng(shot.seed).permutation(len(shot))
     dealt = shuffled[np.argsort(shot.is_audit[shuffled], kind="stable")]
     count, folds, parts = FOLDS if len(shot) <= MANY else FOLDS_OF_MANY, [], []
     for places in (dealt[first::count] for first in range(count)):
         student = shot.taught(shot.untrained, np.setdiff1d(dealt, places))
         folds.append(Fold(places, student))
-        parts.append(Guesses.of(student.believe(shot.vectors_at(places))))
+        parts.append(Labellings.of(student.believe(shot.vectors_at(places))))
         yield
-    best = Ragged.from_lengths(
-        np.concatenate([part.best.values for part in parts]),
-        np.concatenate([part.best.lengths for part in parts]),
-    )
-    joined = Guesses(best, np.concatenate([part.marginals for part in parts]))
+    joined = Labellings.joined(parts)
     return folds, joined.take(np.argsort(np.concatenate([fold.places for fold in folds])))
 
 
@@ -52,7 +47,7 @@ def replay(shot: Snapshot) -> Generator[None, None, dict[int, Stage]]:
     student, sample, stages = shot.untrained, shot.vectors.take(shot.sample), {}
     for size in sorted({size for size in sizes if size >= FIRST_POINT} | {len(shot)}):
         student, later = shot.taught(student, np.arange(size)), np.arange(size, len(shot))
-        on_later = Guesses.of(student.believe(shot.vectors_at(later))) if len(later) else None
-        stages[size] = Stage(on_later, Guesses.of(student.believe(sample)))
+        on_later = Labellings.of(student.believe(shot.vectors_at(later))) if len(later) else None
+        stages[size] = Stage(on_later, Labellings.of(student.believe(sample)))
         yield
     return stages

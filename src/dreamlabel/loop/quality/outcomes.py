@@ -7,10 +7,10 @@ import numpy as np
 
 from dreamlabel.core.items import Passage, Value
 from dreamlabel.core.tasks import Task
-from dreamlabel.loop.quality.claims import Guesses
+from dreamlabel.students.claims import Labellings
 
 
-def values_of(task: Task, guesses: Guesses, passages: Sequence[Passage], labels: list[str]) -> list[Value]:
+def values_of(task: Task, guesses: Labellings, passages: Sequence[Passage], labels: list[str]) -> list[Value]:
     return [task.value(guesses.best[at], passage, labels) for at, passage in enumerate(passages)]
 
 

@@ -25,6 +25,7 @@ class Snapshot:
     task: Task
     labels: list[str]
     untrained: Student
+    lifts: np.ndarray  # of the model that has learnt every answer
     vectors: Ragged  # of the whole pool
     order: np.ndarray  # each answer's index in the pool
     passages: list[Passage]
@@ -56,6 +57,7 @@ class Snapshot:
             pool.task,
             list(fitter.labels.names),
             fitter.blank(),
+            fitter.decider().lifts,
             pool.vectors,
             indices,
             [pool.passages[index] for index in order],

@@ -42,7 +42,8 @@ def assess(shot: Snapshot) -> Assessing:
     trend = Trend(shot, stages)
     if lacking := _lacking(shot):
         return Assessment(answers, None, lacking, [], None, trend.stability()), doubted
-    evidence = Evidence(shot, np.arange(answers), held_out, stages[answers].on_sample)
+    decided = (each.lifted(shot.task, shot.lifts) for each in (held_out, stages[answers].on_sample))
+    evidence = Evidence(shot, np.arange(answers), *decided)
     pairs = ((shot.answers[at].value, evidence.values[at]) for at in np.flatnonzero(shot.is_whole))
     score, counts = evidence.score(), label_counts(shot.task, shot.labels, pairs)
     quality = Quality(shot.task.metrics[0], *score, int(shot.is_audit.sum()), counts)

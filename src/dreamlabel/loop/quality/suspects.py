@@ -6,10 +6,10 @@ import numpy as np
 from scipy.special import softmax
 
 from dreamlabel.loop.quality.assessment import Suspect
-from dreamlabel.loop.quality.claims import Guesses
 from dreamlabel.loop.quality.fits import Fold
 from dreamlabel.loop.quality.snapshot import Snapshot
 from dreamlabel.loop.quality.wording import word_logits
+from dreamlabel.students.claims import Labellings
 
 MOST_SUSPECTS = 100
 # The odds against an answer that make it worth a look. Among many words, one is easily disputed by chance.
@@ -17,7 +17,7 @@ DOCUMENT_ODDS, WORD_ODDS = 3, 20
 _TINY = 1e-300
 
 
-def suspects(shot: Snapshot, folds: Sequence[Fold], held_out: Guesses) -> list[Suspect]:
+def suspects(shot: Snapshot, folds: Sequence[Fold], held_out: Labellings) -> list[Suspect]:
     """An answer is as doubtful as its worst row. Unjudged words allow every state, so none is doubted."""
     task, allowed, best, chances = shot.task, shot.targets.values, held_out.best, held_out.marginals
     if task.name == "classify":

@@ -12,11 +12,11 @@ import numpy as np
 
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.loop.quality.assessment import STABILITY_WINDOW, Forecast, Point
-from dreamlabel.loop.quality.claims import Guesses
 from dreamlabel.loop.quality.estimate import Interval, Z
 from dreamlabel.loop.quality.evidence import Evidence
 from dreamlabel.loop.quality.fits import Stage
 from dreamlabel.loop.quality.snapshot import Snapshot
+from dreamlabel.students.claims import Labellings
 
 # As shares of the predictions that changed, for a model with no errors left.
 PAST_GAIN, PAST_SPREAD = 0.55, 0.25
@@ -66,7 +66,7 @@ class Trend:
         return Point(size, *Interval.around(now.estimate - gain, below, above))
 
     @property
-    def _latest(self) -> Guesses:
+    def _latest(self) -> Labellings:
         return self.stages[len(self.shot)].on_sample
 
     def _changed_since(self, size: int) -> float:

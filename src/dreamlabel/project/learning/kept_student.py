@@ -13,7 +13,6 @@ from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.loop.pool import Pool
 from dreamlabel.models.folder import model_from_bytes, model_to_bytes
-from dreamlabel.models.model import parts_of
 from dreamlabel.models.warm import chain_tensors
 from dreamlabel.store.settings import Settings
 from dreamlabel.students.base import Student
@@ -28,7 +27,7 @@ class KeptStudent:
     labels: LabelSet
 
     def keep(self, student: Student) -> None:
-        parts = parts_of(self.pool.model(self.labels.names, student))
+        parts = self.pool.parts(self.labels.names, student)
         # The transform's matrix would be nearly all of each write, and every start fits it again.
         bare = replace(parts.transform, weighting=np.ones_like(parts.transform.centre))
         with suppress(DreamlabelError):  # a full disk must not stop the questions
@@ -40,7 +39,7 @@ class KeptStudent:
             kept = model_from_bytes(self.settings.weights(NAME) or b"")
         except DreamlabelError:
             return None
-        now = parts_of(self.pool.model(self.labels.names, blank))
+        now = self.pool.parts(self.labels.names, blank)
         premises = "task", "kind", "encoder", "revision", "dimension"
         if any(getattr(kept, name) != getattr(now, name) for name in premises):
             return None

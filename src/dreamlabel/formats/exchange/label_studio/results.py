@@ -1,5 +1,6 @@
 """A value as the `result` of an annotation or a prediction, and back."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
@@ -10,8 +11,10 @@ from dreamlabel.formats.exchange.records import chosen
 from dreamlabel.formats.tables.values import as_text
 
 
-def to_result(value: Any, task: str, text: str, from_name: str, to_name: str) -> list[dict[str, Any]]:
-    """`value` is canonical, so tags are spans."""
+def to_result(
+    value: Any, task: str, text: str, from_name: str, to_name: str, scores: Sequence[float] = ()
+) -> list[dict[str, Any]]:
+    """`value` is canonical, so tags are spans. `scores` are the spans' confidences."""
     bodies: list[dict[str, Any]]
     if get_task(task).by_word:
         bodies = [
@@ -21,7 +24,10 @@ def to_result(value: Any, task: str, text: str, from_name: str, to_name: str) ->
     else:
         bodies = [{"choices": [value] if task == "classify" else list(value)}] if value else []
     names = {"from_name": from_name, "to_name": to_name, "type": result_type(task)}
-    return [{"id": f"r{number}", **names, "value": body} for number, body in enumerate(bodies, 1)]
+    return [
+        {"id": f"r{at + 1}", **names, "value": body} | ({"score": scores[at]} if scores else {})
+        for at, body in enumerate(bodies)
+    ]
 
 
 def from_result(result: Any, task: str, text: str, from_name: str) -> Any:

@@ -47,9 +47,9 @@ def read(source: Source, request: Request) -> Found:
 def write(stream: TextIO, rows: Iterable[Row], output: Output) -> int:
     labels = dict.fromkeys(output.labels)
 
-    def result(row: Row, value: Any) -> list[Fields]:
+    def result(row: Row, value: Any, scores: tuple[float, ...] = ()) -> list[Fields]:
         labels.update(dict.fromkeys(sorted(get_task(output.task).labels_in(value))))
-        return to_result(value, output.task, row.item.text, CONTROL, TEXT)
+        return to_result(value, output.task, row.item.text, CONTROL, TEXT, scores)
 
     def task(row: Row) -> Fields:
         own = {TEXT: row.item.text, records.OUR_ID: row.item.id, "annotator": row.annotator, "why": row.why}
@@ -60,7 +60,11 @@ def write(stream: TextIO, rows: Iterable[Row], output: Output) -> int:
         elif (guess := row.prediction) is not None:
             score = {"score": float(guess.confidence)} if 0 <= guess.confidence <= 1 else {}
             fields["predictions"] = [
-                {"model_version": "dreamlabel", **score, "result": result(row, guess.value)}
+                {
+                    "model_version": "dreamlabel",
+                    **score,
+                    "result": result(row, guess.value, guess.span_confidences),
+                }
             ]
         return fields
 

@@ -1,6 +1,6 @@
 """How far a model's probabilities can be believed: Platt scaling on held-out answers, with its doubt."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -16,8 +16,8 @@ PRIOR_MEAN, PRIOR_SPREAD = np.array([0.0, 1.0]), np.array([1.0, 0.5])  # of the 
 class Calibration:
     """P(event) = expit(offset + slope * logit(the model's probability))."""
 
-    weights: np.ndarray
-    covariance: np.ndarray
+    weights: np.ndarray = field(default_factory=PRIOR_MEAN.copy)  # by default it changes nothing
+    covariance: np.ndarray = field(default_factory=lambda: np.diag(PRIOR_SPREAD**2))
 
     @classmethod
     def fit(cls, probabilities: np.ndarray, happened: np.ndarray) -> Self:

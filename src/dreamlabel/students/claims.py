@@ -1,5 +1,6 @@
 """A model's labelling as the separate claims that the metric counts, each with its probability."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Self
 
@@ -24,18 +25,37 @@ class Claims(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Guesses:
-    """What is kept of a student's beliefs."""
+class Labellings:
+    """What is kept of a student's beliefs about some items."""
 
     best: Ragged
     marginals: np.ndarray  # (rows, states)
+    chances: np.ndarray  # (items,): of each whole labelling, as the student has it
 
     @classmethod
     def of(cls, beliefs: Beliefs) -> Self:
-        return cls(beliefs.best, beliefs.marginals.values)
+        return cls(beliefs.best, beliefs.marginals.values, np.exp(beliefs.log_confidence))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        best = Ragged.from_lengths(
+            np.concatenate([part.best.values for part in parts]),
+            np.concatenate([part.best.lengths for part in parts]),
+        )
+        marginals, chances = zip(*((part.marginals, part.chances) for part in parts), strict=True)
+        return cls(best, np.concatenate(marginals), np.concatenate(chances))
 
     def take(self, items: np.ndarray) -> Self:
-        return type(self)(self.best.take(items), self.marginals[self.best.rows(items)])
+        return type(self)(self.best.take(items), self.marginals[self.best.rows(items)], self.chances[items])
+
+    def lifted(self, task: Task, lifts: np.ndarray) -> Self:
+        """Documents' labels, chosen with each label's log probability raised by its lift."""
+        if not lifts.any():
+            return self
+        raised = np.column_stack([0 * lifts, lifts]) if task.has_background else lifts[None]
+        states = (self.marginals.reshape(-1, *raised.shape) * np.exp(raised)).argmax(axis=2)
+        chances = self.marginals[np.arange(states.size), states.ravel()].reshape(states.shape).prod(axis=1)
+        return type(self)(self.best.like(states.ravel()), self.marginals, chances)
 
     def claims(self, task: Task) -> Claims:
         return _claims(task, self.best, self.marginals, np.ones(len(self.marginals), bool))

@@ -1,0 +1,80 @@
+"""A student's decision, fitted to held-out answers and to the pool."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.loop.pool import Pool
+from dreamlabel.students.base import Student, taken_for
+from dreamlabel.students.claims import Labellings
+from dreamlabel.students.decision import Decision, HeldOut, find_lifts, may_need_lifts
+
+FOLDS = 5
+ENOUGH_DOCUMENTS, ENOUGH_PASSAGES = 500, 200  # no further fold is held out after so many
+MOST_PASSAGES = 1000  # more would make the fits slow, and hardly move a calibration
+SAMPLE = 5000  # unanswered documents
+
+
+@dataclass(eq=False)
+class Decider:
+    """For one state of the answers. Each part is worked out when it is first wanted."""
+
+    pool: Pool
+    labels: int
+    student: Student
+    untrained: Student
+    answered: np.ndarray
+    targets_of: Callable[[np.ndarray], Ragged]
+    seed: int
+
+    @cached_property
+    def decision(self) -> Decision:
+        return Decision.fit(self.pool.task, self.lifts, self.held_out)
+
+    @cached_property
+    def lifts(self) -> np.ndarray:
+        task = self.pool.task
+        if task.by_word or len(self.answered) < FOLDS:
+            return np.zeros(self.labels)
+        sample, weight = self.unanswered()
+        seen = self._labellings(self.student, sample if len(sample) else self.answered)
+        if not may_need_lifts(task, seen) or self.held_out is None:
+            return np.zeros(self.labels)
+        return find_lifts(task, self.held_out, seen if len(sample) else None, weight)
+
+    def unanswered(self, most: int = SAMPLE) -> tuple[np.ndarray, float]:
+        """A sample of them, and how many each stands for."""
+        others = np.delete(np.arange(len(self.pool)), self.answered)
+        sample = np.random.default_rng(self.seed).permutation(others)[:most]
+        return sample, len(others) / max(1, len(sample))
+
+    @cached_property
+    def folds(self) -> list[np.ndarray]:
+        """Dealt by the texts, since a project that is opened again numbers its items otherwise."""
+        texts = self.pool.passages
+        ordered = np.array(sorted(self.answered.tolist(), key=lambda index: texts[index].text))
+        dealt = np.random.default_rng(self.seed).permutation(ordered)
+        dealt = dealt[:MOST_PASSAGES] if self.pool.task.by_word else dealt
+        return [dealt[first::FOLDS] for first in range(FOLDS)]
+
+    @cached_property
+    def held_out(self) -> HeldOut | None:
+        if len(self.answered) < FOLDS:
+            return None
+        enough = ENOUGH_PASSAGES if self.pool.task.by_word else ENOUGH_DOCUMENTS
+        folds, parts = self.folds[: -(-enough // len(self.folds[-1]))], []
+        for fold in folds:
+            taught = np.setdiff1d(np.concatenate(self.folds), fold)
+            student = self.untrained.fit(self._vectors(taught), self.targets_of(taught))
+            parts.append(self._labellings(student, fold))
+        held = np.concatenate(folds)
+        return HeldOut(Labellings.joined(parts), self.targets_of(held), len(self.answered) / len(held))
+
+    def _labellings(self, student: Student, items: np.ndarray) -> Labellings:
+        return Labellings.of(student.believe(self._vectors(items)))
+
+    def _vectors(self, items: np.ndarray) -> Ragged:
+        return taken_for(self.untrained, self.pool.vectors, items)

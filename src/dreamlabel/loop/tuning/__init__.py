@@ -1,0 +1,1 @@
+"""Training the encoder together with the student."""

@@ -1,0 +1,138 @@
+"""Whether a tuned model is kept: a trial without some answers is judged on those, beside the quick model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from dreamlabel.core.chunks import chunks
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.encoders import Encoder
+from dreamlabel.encoders.joined import parts_of
+from dreamlabel.encoders.pretrained import PretrainedEncoder
+from dreamlabel.loop.decider import Decider
+from dreamlabel.loop.tuning.limits import Limits
+from dreamlabel.models.card import held_out_quality, held_out_score, score_name
+from dreamlabel.models.parts import ModelParts, Tuning
+from dreamlabel.models.predictor import Predictor
+from dreamlabel.students.base import Student, taken_for
+from dreamlabel.students.catalogue import GRADIENTS
+from dreamlabel.students.claims import Labellings
+from dreamlabel.students.decision import Decision, HeldOut, find_lifts, may_need_lifts
+
+FEWEST_ANSWERS = 50
+MOST_HELD_OUT, MOST_SAMPLED = 500, 2000
+AGAINST = 1.0  # standard errors by which the trial may fall behind, since few answers are held out
+# Of the time that is left when each begins.
+TRIAL, JUDGING, FINAL, SAMPLING = 0.35, 0.2, 0.8, 0.7
+_CHARACTERS_AT_ONCE = 20_000
+_NO_TIME = "the time was up before tuning could be tried. Allow more minutes"
+
+
+class _StaysQuick(Exception):
+    """Why."""
+
+
+def tuned(parts: ModelParts, decider: Decider, limits: Limits) -> ModelParts:
+    """The tuned model or, if not, these parts. The card says which, and why."""
+    assert parts.card is not None and decider.pool.encoder is not None
+    try:
+        return _Attempt(parts, decider, decider.pool.encoder, limits).result()
+    except _StaysQuick as reason:
+        return replace(parts, card=replace(parts.card, tuning=f"The encoder was not tuned: {reason}."))
+
+
+@dataclass(frozen=True)
+class _Attempt:
+    parts: ModelParts
+    decider: Decider
+    encoder: Encoder
+    limits: Limits
+
+    def result(self) -> ModelParts:
+        self._check_is_possible()
+        decider, task, card = self.decider, self.decider.pool.task, self.parts.card
+        assert card is not None
+        held, verdict = self._trial()
+        tuning = self._train(decider.student, decider.answered, FINAL, "Tuning on every answer")
+        lifts = np.zeros_like(decider.lifts)
+        if not task.by_word and (decider.lifts.any() or may_need_lifts(task, held.labellings)):
+            sample, weight = decider.unanswered(MOST_SAMPLED)
+            seen = self._judge(tuning, sample, SAMPLING, "Setting the cuts") if len(sample) else None
+            lifts = find_lifts(task, held, seen, weight * len(sample) / len(seen.best) if seen else 0)
+        card = replace(
+            card, quality=[held_out_quality(task, held, lifts)], tuning=f"The encoder was tuned: {verdict}."
+        )
+        return replace(self.parts, decision=Decision.fit(task, lifts, held), card=card, tuning=tuning)
+
+    def _check_is_possible(self) -> None:
+        if not any(isinstance(part, PretrainedEncoder) for part in parts_of(self.encoder)):
+            raise _StaysQuick("it has no layers to train")
+        if not self.parts.kind.offers >= GRADIENTS:
+            raise _StaysQuick(f"the student {self.parts.kind.name} gives it no gradients")
+        if len(self.decider.answered) < FEWEST_ANSWERS:
+            raise _StaysQuick(f"it takes {FEWEST_ANSWERS} answers to see whether that helps")
+
+    def _trial(self) -> tuple[HeldOut, str]:
+        """What a tuned model says of answers that it has not learnt, and how that compares."""
+        decider, vectors, task = self.decider, self.decider.pool.vectors, self.decider.pool.task
+        held = decider.folds[0][:MOST_HELD_OUT]
+        taught = np.setdiff1d(decider.answered, held)
+        # A student that had learnt the held-out answers would carry them into the trial.
+        student = decider.untrained.fit(
+            taken_for(decider.untrained, vectors, taught), decider.targets_of(taught)
+        )
+        trial = self._train(student, taught, TRIAL, "Trying tuning")
+        by_trial = self._judge(trial, held, JUDGING, "Judging the trial")
+        held = held[: len(by_trial.best)]
+        by_quick = Labellings.of(student.believe(vectors.take(held)))
+        both = [
+            HeldOut(each, decider.targets_of(held), len(decider.answered) / len(held))
+            for each in (by_trial, by_quick)
+        ]
+        lifts = [np.zeros(0) if task.by_word else find_lifts(task, each, None) for each in both]
+        (ours, gains), (theirs, losses) = (
+            (held_out_score(task, each, own), _count(each.is_right(task, own)))
+            for each, own in zip(both, lifts, strict=True)
+        )
+        verdict = (
+            f"on {len(held):,} held-out answers a trial's {score_name(task)} was {ours:.1%}, "
+            f"and the quick model's {theirs:.1%}"
+        )
+        if (lead := gains - losses).sum() < -AGAINST * np.linalg.norm(lead):
+            raise _StaysQuick(verdict)
+        return both[0], verdict + (", which is within chance" if ours < theirs else "")
+
+    def _train(self, student: Student, items: np.ndarray, share: float, stage: str) -> Tuning:
+        if not self.limits.seconds_left:
+            raise _StaysQuick(_NO_TIME)
+        from dreamlabel.loop.tuning.training import train  # torch is slow to import
+
+        decider, limits = self.decider, self.limits.part(share)
+        passages, targets = [decider.pool.passages[at] for at in items], decider.targets_of(items)
+        found = train(
+            self.encoder, self.parts.transform, student, passages, targets, decider.seed, limits, stage
+        )
+        if found is None:
+            raise _StaysQuick(_NO_TIME)
+        return found
+
+    def _judge(
+        self, tuning: Tuning, items: Sequence[int] | np.ndarray, share: float, stage: str
+    ) -> Labellings:
+        """As the saved model would, and for as many of the first items as the time allows."""
+        predictor, limits = (
+            Predictor(replace(self.parts, tuning=tuning), self.encoder),
+            self.limits.part(share),
+        )
+        passages, found = [self.decider.pool.passages[at] for at in items], list[Labellings]()
+        for part in chunks(passages, _CHARACTERS_AT_ONCE, lambda passage: len(passage.text)):
+            limits.progress(stage, sum(len(each.best) for each in found), len(passages))
+            found.append(predictor.labellings(part))
+            if not limits.seconds_left:
+                break
+        return Labellings.joined(found)
+
+
+def _count(is_right: Ragged) -> np.ndarray:
+    return is_right.like(is_right.values.astype(int)).sum()

@@ -1,0 +1,80 @@
+"""What a saved model says of itself."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from dreamlabel.core.items import Value
+from dreamlabel.core.metrics import state_score
+from dreamlabel.core.tasks import Task
+from dreamlabel.students.decision import HeldOut
+
+CARD_FILE = "card.md"
+_MARKDOWN = str.maketrans({mark: f"\\{mark}" for mark in "\\`*_[]<>|&"})
+
+
+@dataclass(frozen=True)
+class Card:
+    answers: int  # a long text's passages count apart
+    uses: list[int]  # of each label
+    quality: list[str]  # each figure, with how it was estimated
+    tuning: str = "The encoder was not tuned."
+
+    @classmethod
+    def of(
+        cls,
+        task: Task,
+        labels: Sequence[str],
+        values: Iterable[Value],
+        held: HeldOut | None,
+        lifts: np.ndarray,
+    ) -> Self:
+        facts = [task.facts(value) for value in values]
+        uses = Counter(label for each in facts for _, label in each)
+        quality = [] if held is None else [held_out_quality(task, held, lifts)]
+        return cls(len(facts), [uses[label] for label in labels], quality)
+
+    def text(self, task: str, labels: Sequence[str], encoder: str) -> str:
+        """In Markdown."""
+        lines = [
+            f"# A {task} model",
+            "",
+            f"Trained by dreamlabel on {self.answers:,} answers, with the encoder {_plain(encoder)}.",
+            self.tuning,
+            "",
+            "## Quality",
+            "",
+            *(f"- {figure}" for figure in self.quality or ["Not estimated: there were too few answers."]),
+            "",
+            "## Labels",
+            "",
+            "| label | uses in the answers |",
+            "|---|---|",
+            *(f"| {_plain(label)} | {uses:,} |" for label, uses in zip(labels, self.uses, strict=True)),
+        ]
+        return "\n".join(lines) + "\n"
+
+
+def held_out_score(task: Task, held: HeldOut, lifts: np.ndarray) -> float:
+    allowed, states = held.targets.values, held.labellings.lifted(task, lifts).best.values
+    is_judged = ~allowed.all(axis=1)
+    return state_score(task, allowed[is_judged], states[is_judged])
+
+
+def score_name(task: Task) -> str:
+    return "accuracy" if not task.has_background else "F1 by word" if task.by_word else "F1"
+
+
+def held_out_quality(task: Task, held: HeldOut, lifts: np.ndarray) -> str:
+    return (
+        f"On {len(held.targets):,} answers that a model like this one had not learnt, its {score_name(task)} "
+        f"was {held_out_score(task, held, lifts):.0%}. Where the questions were chosen for being hard, new "
+        "texts tend to score higher."
+    )
+
+
+def _plain(text: str) -> str:
+    return " ".join(text.split()).translate(_MARKDOWN)

@@ -1,0 +1,112 @@
+"""From a student's beliefs to what a model says: the labels, and the chance that they are right."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+import numpy as np
+from scipy.special import logit
+
+from dreamlabel.core.items import Passage, Prediction
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.core.tasks import Task
+from dreamlabel.numerics.calibration import Calibration
+from dreamlabel.students.claims import Labellings
+
+RARE = 0.5  # of an even share. Lifting a commoner class costs more accuracy than it gains
+MOST_LIFT = 20.0
+_TINY = 1e-12
+
+
+class HeldOut(NamedTuple):
+    """Answers, each as a model saw it that had not learnt it."""
+
+    labellings: Labellings
+    targets: Ragged
+    weight: float  # how many answers each stands for
+
+    def is_right(self, task: Task, lifts: np.ndarray) -> Ragged:
+        """For each row. One that was not judged counts as right."""
+        states = self.labellings.lifted(task, lifts).best.values
+        return self.targets.like(self.targets.values[np.arange(len(states)), states])
+
+
+@dataclass(frozen=True, eq=False)
+class Decision:
+    lifts: np.ndarray  # (labels,), added to their log probabilities; zeros for words
+    whole: Calibration = field(default_factory=Calibration)  # that a passage has no mistake
+    entity: Calibration = field(default_factory=Calibration)
+
+    @classmethod
+    def fit(cls, task: Task, lifts: np.ndarray, held: HeldOut | None) -> Self:
+        if held is None:
+            return cls(lifts)
+        said, allowed = held.labellings.lifted(task, lifts), held.targets.values
+        is_whole = ~held.targets.like(allowed.sum(axis=1) > 1).max()
+        is_right = held.is_right(task, lifts).mean() == 1
+        whole = Calibration.fit(said.chances[is_whole], is_right[is_whole])
+        if task.name != "spans":
+            return cls(lifts, whole)
+        claimed, found = said.claims(task).hits, said.outcomes(task, allowed).hits
+        judged = found.is_judged
+        return cls(lifts, whole, Calibration.fit(claimed.probabilities[judged], found.probabilities[judged]))
+
+    def predictions(
+        self, task: Task, labellings: Labellings, passages: Sequence[Passage], labels: Sequence[str]
+    ) -> Iterator[Prediction]:
+        said = labellings.lifted(task, self.lifts)
+        confidences = self.whole(said.chances).tolist()
+        of_spans = [np.empty(0)] * len(passages)
+        if task.name == "spans":
+            hits = said.claims(task).hits
+            edges = np.searchsorted(hits.items, np.arange(1, len(passages)))
+            of_spans = np.split(self.entity(hits.probabilities), edges)
+        for at, passage in enumerate(passages):
+            own = of_spans[at].tolist()
+            # A passage is right only if each of its entities is.
+            value, confidence = task.value(said.best[at], passage, labels), min([confidences[at], *own])
+            yield Prediction(value, confidence, tuple(own))
+
+
+def may_need_lifts(task: Task, labellings: Labellings) -> bool:
+    """Whether some label is predicted so seldom that it might be lifted."""
+    best = labellings.best.values
+    if task.has_background:
+        return bool((best.reshape(len(labellings.best), -1).mean(axis=0) < 0.5).any())
+    labels = labellings.marginals.shape[1]
+    return bool((np.bincount(best, minlength=labels) < RARE * len(best) / labels).any())
+
+
+def find_lifts(task: Task, held: HeldOut, unanswered: Labellings | None, weight: float = 1) -> np.ndarray:
+    """The least lifts with which each rare label is predicted as often as it occurs in the pool.
+
+    The pool is the answers, whose labels are known, and the `unanswered` documents, each counted `weight`
+    times, whose labels are expected from calibrated probabilities. So it does not matter that the
+    answers were chosen. With equal counts precision equals recall, which is near the best F1.
+    """
+    count = len(held.targets)
+    pool = Labellings.joined([held.labellings, *([unanswered] if unanswered else [])])
+    weights = np.where(np.arange(len(pool.best)) < count, held.weight, weight)
+    if task.has_background:
+        chances, truth = (
+            rows[:, 1].reshape(-1, pool.best.lengths[0]) for rows in (pool.marginals, held.targets.values)
+        )
+        margins, commonest = logit(chances.clip(_TINY, 1 - _TINY)), 0.5
+    else:
+        chances, truth = pool.marginals, held.targets.values
+        margins, commonest = _leads(np.log(chances + _TINY)), RARE / chances.shape[1]
+    lifts = np.zeros(chances.shape[1])
+    for label in np.flatnonzero(truth.any(axis=0)).tolist():
+        expected = Calibration.fit(chances[:count, label], truth[:, label])(chances[:, label])
+        expected[:count] = truth[:, label]
+        if (total := weights @ expected) < commonest * weights.sum():
+            order = np.argsort(-margins[:, label])
+            places = np.cumsum(weights[order]) - weights[order] / 2
+            lifts[label] = -np.interp(total, places, margins[order, label])
+    return lifts.clip(0, MOST_LIFT)
+
+
+def _leads(scores: np.ndarray) -> np.ndarray:
+    """Each score less the best of the others in its row."""
+    second, first = np.partition(scores, -2, axis=1)[:, -2:].T[:, :, None]
+    return np.asarray(scores - np.where(scores == first, second, first))
