@@ -323,3 +323,195 @@ def test_a_mark_survives_a_header_in_capitals_and_a_text_in_another_normal_form(
     save(file, [{name.upper(): normalize("NFD", cell) for name, cell in row.items()} for row in rows])
     assert project.add_answers(file).ambiguous == []
     assert values(project) == {"1": "returns", "2": "delivery"}
+
+
+MEETING = "Ana met Bo in Oslo. Cy left Rome."
+ANA, BO, OSLO, ROME = (0, 3, "PER"), (8, 10, "PER"), (14, 18, "LOC"), (28, 32, "LOC")
+
+
+@pytest.fixture
+def meeting(make):
+    return make([{"id": "a", "text": MEETING, "spans": [ANA]}], "spans", ["PER", "LOC", "ORG"])
+
+
+def marked(file, spans, name=None):
+    """Give the only row of a file these spans, and save it, or a copy."""
+    row, copy = json.loads(file.read_text()), file.with_name(name or file.name)
+    copy.write_text(json.dumps(row | {"spans": spans}))
+    return copy
+
+
+@pytest.mark.parametrize("overrule", [False, True])
+@pytest.mark.parametrize("first", ["file", "correction"])
+def test_a_whole_text_that_is_sent_back_decides_only_the_marks_it_changed(meeting, tmp_path, first, overrule):
+    meeting.export(file := tmp_path / "all.jsonl")
+    if first == "file":
+        meeting.add_answers(marked(file, [ANA, OSLO], "hers.jsonl"))
+    else:
+        meeting.correct("a", [ANA, OSLO])
+    assert meeting.add_answers(marked(file, [BO]), overrule=overrule).late == []
+    assert (values(meeting)["a"], meeting.disputes()) == ([BO, OSLO], [])
+
+
+def test_a_source_edited_elsewhere_in_a_corrected_text_is_not_late(make, tmp_path):
+    (file := tmp_path / "source.jsonl").write_text(json.dumps({"id": "a", "text": MEETING, "spans": [ANA]}))
+    (project := make(file, "spans", ["PER", "LOC"])).correct("a", [ANA, ROME])
+    for spans in [ANA, BO], [ANA, BO], [BO], [BO, OSLO]:
+        assert project.add(marked(file, spans)).late == []
+        assert values(project)["a"] == [*spans, ROME]
+
+
+def test_a_confirmation_decides_every_mark(meeting, tmp_path):
+    meeting.export(file := tmp_path / "all.jsonl"), meeting.correct("a", [ANA])
+    assert (meeting.add_answers(marked(file, [])).late, values(meeting)["a"]) == (["a"], [ANA])
+
+
+def test_overruling_replaces_only_the_marks_in_dispute_and_those_whole(meeting, tmp_path):
+    meeting.export(file := tmp_path / "all.jsonl"), meeting.correct("a", [(0, 10, "ORG"), ROME])
+    assert meeting.add_answers(marked(file, [(0, 3, "LOC")])).late == ["a"]
+    for taken in 1, 0:
+        assert meeting.add_answers(file, overrule=True).answers == taken
+        assert (values(meeting)["a"], meeting.disputes()) == ([(0, 3, "LOC"), ROME], [])
+
+
+def test_overruling_takes_only_the_rows_that_were_named(project, sheet):
+    file, (first, second, third) = sheet(project, 3)
+    project.answer(third, "returns", annotator="bo")
+    project.add_answers(edit(file, {first: "billing", third: "returns"}))
+    project.correct(first, "delivery"), project.correct(third, "delivery"), project.answer(second, "billing")
+    assert project.add_answers(edit(file, {second: "returns"})).late == [second]
+    project.add_answers(file, overrule=True)
+    assert values(project) == {first: "delivery", second: "returns", third: "delivery"}
+
+
+@pytest.mark.parametrize("is_renamed", [False, True])
+@pytest.mark.parametrize("change", ["merge", "remove"])
+@pytest.mark.parametrize("task", ["spans", "multilabel"])
+def test_an_edit_does_not_make_an_undone_change_of_labels_again(make, tmp_path, task, change, is_renamed):
+    key, before, more = ("spans", [ANA, OSLO], (28, 32, "ORG"))
+    if task == "multilabel":
+        key, before, more = "labels", ["PER", "LOC"], "ORG"
+    project = make([{"id": "a", "text": MEETING, key: before}], task, ["PER", "LOC", "ORG", "GPE"])
+    if is_renamed:
+        project.rename_label("LOC", "PLACE")
+    name = project.labels[1]
+    project.merge_label(name, "GPE") if change == "merge" else project.remove_label(name, confirmed=True)
+    project.export(file := tmp_path / "all.jsonl")
+    while project.undo():
+        pass
+    row = json.loads(file.read_text())
+    file.write_text(json.dumps(row | {key: [*row[key], more]}))
+    for taken in 1, 0:
+        done = project.add_answers(file)
+        assert (done.answers, done.late, values(project)["a"]) == (taken, [], [*before, more])
+
+
+def test_a_sheet_taken_again_does_not_bring_back_what_was_undone(project, sheet):
+    file, (first, second) = sheet(project, 2, annotator="ana")
+    project.add_answers(edit(file, {first: "returns"})), project.undo(annotator="ana")
+    project.add_answers(edit(file, {second: "billing"}), annotator="ana")
+    assert values(project) == {second: "billing"}
+    project.add_answers(edit(file, {first: "delivery"}), annotator="ana")
+    assert values(project) == {first: "delivery", second: "billing"}
+
+
+def test_an_export_taken_again_does_not_bring_back_a_mark_that_was_undone(meeting, tmp_path):
+    meeting.export(file := tmp_path / "all.jsonl")
+    meeting.add_answers(marked(file, [ANA, BO])), meeting.undo()
+    meeting.add_answers(marked(file, [ANA, BO, OSLO]))
+    assert values(meeting)["a"] == [ANA, OSLO]
+
+
+def test_an_export_with_no_marks_does_not_replace_an_answer_given_after_an_undo(answered, tmp_path):
+    answered.export(file := tmp_path / "all.csv")
+    answered.undo(), answered.answer("5", "delivery")
+    done = answered.add_answers(edit(without_marks(file), {"5": "returns"}))
+    assert (done.late, values(answered)["5"]) == (["5"], "delivery")
+
+
+def test_an_export_does_not_replace_what_its_source_has_changed_since(make, export, tmp_path):
+    source = save(tmp_path / "source.csv", [text | {"label": "billing"} for text in TEXTS[:5]])
+    file = export(project := make(source, labels=LABELS))
+    project.add(edit(source, {"4": "delivery"}))
+    assert (project.add_answers(edit(file, {"4": "returns"})).late, values(project)["4"]) == (
+        ["4"],
+        "delivery",
+    )
+
+
+def test_a_file_from_another_time_in_the_same_place_is_another_file(answered, tmp_path):
+    answered.export(older := tmp_path / "monday.csv"), answered.correct("3", "returns")
+    answered.export(file := tmp_path / "all.csv")
+    answered.add_answers(edit(file, {"1": "delivery", "2": "delivery"}))
+    done = answered.add_answers(edit(older, {"1": "returns"}, file))
+    assert (done.late, done.ambiguous, values(answered)["1"]) == (["1"], [], "delivery")
+
+
+def test_what_a_file_changes_of_its_own_answers_is_named(answered, export):
+    answered.add_answers(file := edit(export(answered), {"1": "delivery"}))
+    done = answered.add_answers(edit(file, {"1": "returns", "2": "returns"}))
+    assert "said before: '1'." in done.notes[-1] and values(answered)["1"] == "returns"
+
+
+def test_a_row_that_was_changed_back_is_ambiguous_only_until_it_is_overruled(answered, export):
+    answered.add_answers(file := edit(export(answered), {"1": "delivery"}))
+    edit(file, {"1": "billing"}), answered.add_answers(file, overrule=True)
+    assert (values(answered), answered.add_answers(file).ambiguous) == (BILLING, [])
+
+
+def test_a_name_means_the_label_that_had_it_when_the_row_or_card_was_made(project, seat, tmp_path):
+    project.write_questions(file := tmp_path / "sheet.csv", 4, annotator="ana")
+    ids, card = [row["id"] for row in rows_of(file)], (me := seat(project)).card
+    project.rename_label("billing", "payments"), project.rename_label("returns", "billing")
+    project.add_answers(
+        edit(file, dict(zip(ids, ["billing", "Billing", "returns", "payments"], strict=True)))
+    )
+    me.say("billing", card), me.say("billing", fresh := me.card)
+    meant = ["payments", "payments", "billing", "payments", "payments", "billing"]
+    assert values(project) == dict(zip([*ids, card.id, fresh.id], meant, strict=True))
+
+
+@pytest.mark.parametrize("columns", [("id", "text", "label"), ("text", "label")])
+def test_a_source_can_be_added_again_after_its_label_was_removed(make, tmp_path, columns):
+    rows = [
+        {name: (text | {"label": label})[name] for name in columns}
+        for text, label in zip(TEXTS, LABELS, strict=False)
+    ]
+    project = make(save(file := tmp_path / "source.csv", rows[:2]), labels=LABELS)
+    project.remove_label("billing", confirmed=True)
+    done = project.add(save(file, rows))
+    assert set(values(project).values()) == {"delivery", "returns"} and "removed" not in str(done.notes)
+
+
+def test_a_source_added_again_after_names_were_swapped_changes_nothing(make, tmp_path):
+    file = save(tmp_path / "source.csv", [TEXTS[0] | {"label": "billing"}, TEXTS[1] | {"label": "returns"}])
+    project = make(file, labels=LABELS)
+    project.rename_label("billing", "payments"), project.rename_label("returns", "billing")
+    assert (project.add(file).answers, values(project)) == (0, {"1": "payments", "2": "billing"})
+
+
+def test_an_export_from_before_the_team_is_no_sheet_of_its_editor(make, export):
+    project = make([text | {"label": "billing"} for text in TEXTS[:5]], labels=LABELS)
+    file = export(project)
+    project.add_annotator("ana"), project.correct("2", "returns")
+    done = project.add_answers(edit(file, {"4": "delivery"}), annotator="ana")
+    assert (done.answers, done.late, project.disputes()) == (1, [], [])
+    assert values(project) == BILLING | {"2": "returns", "4": "delivery"}
+
+
+@pytest.mark.parametrize("asked", ["ana", None])
+def test_a_sheet_that_is_edited_and_taken_again_stays_its_authors(project, sheet, asked):
+    file, ids = sheet(project, 2, annotator=asked)
+    project.add_answers(edit(file, dict.fromkeys(ids, "billing")), annotator=None if asked else "ana")
+    project.add_answers(edit(file, {ids[0]: "delivery"}))
+    assert (values(project)[ids[0]], project.disputes(), project.team().agreement) == ("delivery", [], [])
+    assert {event.annotator for event in project.history()} == {"ana"}
+
+
+def test_a_sheet_that_is_filled_further_and_then_named_does_not_agree_with_itself(project, sheet):
+    file, ids = sheet(project, 4)
+    project.add_answers(edit(file, dict.fromkeys(ids[:2], "billing")))
+    for id in ids[2:]:
+        done = project.add_answers(edit(file, {id: "returns"}), annotator="ana")
+        assert (done.answers, project.team().agreement) == (1, []) and "as owner's" in done.notes[-1]
+    assert [each.answers for each in project.team().annotators] == [2, 2, 0, 0]

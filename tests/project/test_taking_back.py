@@ -6,6 +6,7 @@ import pytest
 from editing import edit, rows_of, save, values
 
 from dreamlabel import DreamlabelError
+from dreamlabel.formats.base import MARK
 
 TEXTS = [{"id": id, "text": f"Ana {id}"} for id in "abcdef"]
 ANSWERS = {
@@ -150,3 +151,28 @@ def test_the_totals_after_any_removals_are_those_of_a_count(make, tmp_path, seed
             project.undo_import(rng.choice([each.number for each in project.imports() if not each.is_undone]))
         else:
             project.undo()
+
+
+@pytest.mark.parametrize("columns", [("id", "text"), ("text",)])
+def test_adding_a_source_again_leaves_removed_items_out(make, tmp_path, columns):
+    rows = [{name: text[name] for name in columns} | {"label": "spam"} for text in TEXTS]
+    project = make(save(file := tmp_path / "source.csv", rows[:3]))
+    project.correct(first := next(iter(values(project))), "ham"), project.remove(first)
+    assert "since they were removed" in project.add(save(file, rows)).notes[-1]
+    project.export(out := tmp_path / "out.csv")
+    assert {row["text"] for row in rows_of(out)} == {row["text"] for row in rows[1:]}
+    assert project.undo() == first and values(project)[first] == "ham"
+
+
+def test_a_source_that_was_taken_back_can_be_added_again(make, tmp_path):
+    (project := make(file := save(tmp_path / "source.csv", TEXTS))).undo_import()
+    assert project.add(file).items == len(TEXTS)
+
+
+@pytest.mark.parametrize("maker", ["sheet", "export"])
+def test_a_row_with_no_text_does_not_land_on_another_text_that_took_its_id(make, tmp_path, maker):
+    project, file = make(TEXTS[:2]), tmp_path / "rows.csv"
+    project.write_questions(file, 2) if maker == "sheet" else project.export(file, all=True)
+    save(file, [{"id": row["id"], "label": "spam", MARK: row[MARK]} for row in rows_of(file)])
+    project.undo_import(), project.add([{"id": "a", "text": "another"}, TEXTS[1]])
+    assert "passed over: 'a'." in project.add_answers(file).notes[0] and values(project) == {"b": "spam"}

@@ -39,19 +39,24 @@ class Dating:
             until = row.seq
         return False
 
-    def seen(self, stored: Stored, *, had_answers: bool) -> int:
+    def seen(self, stored: Stored, *, had_answers: bool, is_added: bool) -> int:
         """For an edited row: the last seq that its author surely knew. Call it after every row was tried.
 
         In a file that `had_answers` in all its rows, they knew an answer that nobody has corrected.
         """
-        imported = [row.seq for row in self._history.imported_for(stored) if not row.is_late]
-        known = self._before_corrections(stored) if had_answers else 0
-        return max([min(self._latest, max(self._earliest, known)), *imported])
+        imported = [row for row in self._history.imported_for(stored) if not row.is_late]
+        # The first release did not note which file an import was, so a source is taken to be the last.
+        known = imported[:1] + [row for row in imported if row.source is None and is_added]
+        uncorrected = self._before_corrections(stored) if had_answers and not is_added else 0
+        return max([min(self._latest, max(self._earliest, uncorrected)), *(row.seq for row in known)])
 
     def _before_corrections(self, stored: Stored) -> int:
+        """Any second answer to the same words counts, also after an undo. A repeat's own label does not."""
         earlier: list[HistoryRow] = []
-        for row in self._history.answers_on(stored.original):
-            if row.chosen_by != IMPORTED and any(meet(row.ranges, other.ranges) for other in earlier):
+        for row in reversed(list(self._history.ever_on(stored.original))):
+            is_its_own = row.chosen_by != IMPORTED or row.item == stored.row
+            rivals = (other for other in earlier if row.chosen_by != IMPORTED or other.item == row.item)
+            if is_its_own and any(meet(row.ranges, other.ranges) for other in rivals):
                 return row.seq - 1
             earlier.append(row)
         return self._history.last_seq

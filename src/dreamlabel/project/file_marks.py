@@ -1,15 +1,15 @@
 """The mark on each row that a project writes: which state it is from, and what it then said."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from hashlib import blake2b
 from typing import Any, Self
 
-from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer, Item
-from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import Task
 from dreamlabel.formats import Record
+from dreamlabel.project.label_names import as_written, spelling
 
 ANSWER, PREDICTION, QUESTION = "a", "p", "q"
 _FORM = re.compile(r"([apq])([0-9]{1,15})-([0-9a-f]{8})-([0-9a-f]{8})")
@@ -30,16 +30,19 @@ class Mark:
         found = _FORM.fullmatch((record.mark or "").lower())
         return None if found is None else cls(found[1], int(found[2]), found[3], found[4])
 
+    @classmethod
+    def own(cls, record: Record, digest_at: Callable[[int], str]) -> Self | None:
+        """A row's mark, if it is from the history that has these digests."""
+        mark = cls.of(record)
+        return mark if mark and mark.digest == digest_at(mark.seq) else None
+
     def is_untouched(self, record: Record, item: Item, task: Task) -> bool:
         """Whether the row says what it did when it was written, whatever its labels have since become."""
         value = record.guess if record.is_predicted else record.value
         if value is None or self.kind == QUESTION or (self.kind == PREDICTION and not record.is_predicted):
             return value is None  # a prediction that is no longer flagged as one was accepted
-        try:
-            answer = task.check(value, record.ranges, item, LabelSet(is_open=True))
-        except DreamlabelError:
-            return False
-        return self.content == fingerprint(record.item, answer, task)
+        answer = as_written(value, record.ranges, item, task)
+        return answer is not None and self.content == fingerprint(record.item, answer, task)
 
 
 def given_value(record: Record, item: Item, task: Task) -> Any:
@@ -51,9 +54,7 @@ def given_value(record: Record, item: Item, task: Task) -> Any:
 
 def fingerprint(item: Item, answer: Answer | None, task: Task) -> str:
     """The id counts, so that a mark which was sorted or copied onto another row vouches for nothing."""
-    facts = task.facts(answer.value) if answer else ()
-    said = sorted((where if task.by_word else 0, label.casefold()) for where, label in facts)
-    return short_hash(item.id, said, answer.ranges if answer else ())
+    return short_hash(item.id, *((spelling(answer, task), answer.ranges) if answer else ([], ())))
 
 
 def short_hash(*parts: object) -> str:

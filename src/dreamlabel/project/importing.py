@@ -10,7 +10,7 @@ from dreamlabel.core.labels import LabelSet, RemovedLabel
 from dreamlabel.core.progress import Progress
 from dreamlabel.core.ranges import meet
 from dreamlabel.formats import Reading, Record
-from dreamlabel.project.file_answers import FileAnswers, Imported
+from dreamlabel.project.file_answers import FileAnswers, Imported, is_among
 from dreamlabel.project.file_marks import given_value
 from dreamlabel.project.listings import folded
 from dreamlabel.project.parts import Part
@@ -22,7 +22,6 @@ from dreamlabel.store.store import Store
 
 _REPORT_EVERY = 500
 _MOST_NAMED = 200  # ids in a note
-_GONE = "Rows about items that have been removed were passed over."
 
 
 def import_items(
@@ -31,20 +30,31 @@ def import_items(
     """Add items. Their labels become answers."""
     with _importing(store) as (done, labels):
         for file, reading in sources:
-            source = store.imports.next_number
+            source, is_again, gone = store.imports.next_number, bool(store.imports.of_file(file)), []
+            has_removed = len(store.items) < store.items.last_row
             with _as_import(
                 store, file, labels, done, FileAnswers(store, file, labels, done, is_added=True)
             ) as answers:
                 for record in _records(reading, done, progress):
                     with located(record.place):
                         stored = None if record.item.id is None else store.items.find(record.item.id)
-                        if stored is None:
+                        may_be_gone = (
+                            has_removed and stored is None and (is_again or record.item.id is not None)
+                        )
+                        if may_be_gone and store.items.was_singled_out(record.item):
+                            gone.append(record.item.id or record.item.text)
+                        elif stored is None:
                             _add(store, record, labels, source, done)
                         elif stored.item.text == record.item.text:
                             done.known += 1
                             answers.read(record, Part(stored, stored.item))
                         else:
                             raise _taken_id(stored)
+            if gone:
+                done.notes.append(
+                    f"Passed over, since they were removed: {_listed(gone)}. To have one again, undo its "
+                    "removal or give it a new id."
+                )
     return done
 
 
@@ -55,33 +65,29 @@ def import_answers(
     with _importing(store) as (done, labels):
         answers = FileAnswers(store, file, labels, done, annotator, overrule=overrule)
         with _as_import(store, file, labels, done, answers):
-            removed = read_answers(store, _records(reading, done, progress), answers, done)
-    if removed and not (done.answers or done.unchanged or done.late or done.ambiguous):
-        raise DreamlabelError(removed[0])
-    if removed:
-        done.notes.append(f"Rows passed over for a removed label: {len(removed):,}, first {removed[0]}")
+            read_answers(store, _records(reading, done, progress), answers, done)
+    if answers.with_removed_label and not (done.answers or done.unchanged or done.late or done.ambiguous):
+        raise DreamlabelError(answers.with_removed_label[0])
     return done
 
 
-def read_answers(store: Store, records: Iterable[Record], answers: FileAnswers, done: Imported) -> list[str]:
-    """Returns a complaint for each row that uses a removed label."""
-    removed = []
+def read_answers(store: Store, records: Iterable[Record], answers: FileAnswers, done: Imported) -> None:
+    gone = []
     for record in records:
         with located(record.place):
             if record.value is None and (record.guess is None or record.mark is None):
                 answers.note_blank()
             elif record.item.id is None:
                 raise DreamlabelError("this answer has no id. Name the id column with --id.")
-            elif store.items.was_removed(record.item.id):
-                done.notes += [] if _GONE in done.notes else [_GONE]
+            elif removed := answers.removed_item(record):
+                answers.note_removed(record, removed)
+                gone.append(removed.id)
             else:
                 part = Part.named(store, record.item.id)
                 _check_same_text(store, part, record)
-                try:
-                    answers.read(record, part)
-                except RemovedLabel as error:
-                    removed.append(f"{record.place}: {error}")
-    return removed
+                answers.read(record, part)
+    if gone:
+        done.notes.insert(0, f"Rows about items that have been removed were passed over: {_listed(gone)}.")
 
 
 @contextmanager
@@ -115,8 +121,20 @@ def _as_import(
     """After the block, record what the file changes; and the import itself, so that it can be taken back."""
     row, seq, known = store.items.last_row, store.history.last_seq, len(labels.names)
     yield answers
+    revised = []
     for action in answers.actions():
-        _record(store, action, store.history.own_answer(action.stored), done)
+        stored, replaced = action.stored, done.replaced
+        last = store.history.latest(stored.original, action.ranges) if len(action.lineage) > 1 else None
+        _record(store, action, store.history.own_answer(stored), done)
+        if last and last.source in action.lineage - {action.source} and done.replaced > replaced:
+            revised.append(stored.id)
+    if revised:  # nothing tells an edit of that file from another person's copy of it
+        done.notes.append(
+            f"Changed from what a file in this place said before: {_listed(revised)}. If that was someone "
+            "else's copy, take this import back and give the file another name."
+        )
+    if removed := answers.with_removed_label:
+        done.notes.append(f"Rows passed over for a removed label: {len(removed):,}, first {removed[0]}")
     rows, count = range(row + 1, store.items.last_row + 1), store.history.last_seq - seq
     if rows or count:
         store.imports.add(file, answers.digest, answers.annotator, rows, count, labels.names[known:])
@@ -129,8 +147,13 @@ def _add(store: Store, record: Record, labels: LabelSet, source: int, done: Impo
     done.repeats += is_repeat
     if (value := given_value(record, stored.item, store.task)) is None:
         return
-    answer = store.task.check(value, record.ranges, stored.item, labels)
-    if is_repeat and _was_corrected(store, stored, answer):
+    try:
+        answer = store.task.check(value, record.ranges, stored.item, labels)
+    except RemovedLabel:
+        if not is_among(store.history.all_on(stored.original), record, Part(stored, stored.item), store):
+            raise
+        answer = None
+    if answer is None or (is_repeat and _was_corrected(store, stored, answer)):
         done.unchanged += 1
     else:
         _record(

@@ -47,24 +47,15 @@ class Annotations:
             stored = None if item.id is None else store.items.find(item.id)
             if stored is None or stored.item.text != item.text:
                 stored = store.items.with_text(item) or store.recorder.add_item(replace(item, id=None))
-            checked, earlier = (
-                actions.check(store, stored, record.value, None),
-                store.history.with_request_key(key),
-            )
-            mark = Mark.of(record)
-            if mark and mark.digest != store.history.digest(mark.seq):
-                mark = None
+            mark, earlier = Mark.own(record, store.history.digest), store.history.with_request_key(key)
+            is_exported = mark and not earlier and mark.kind == ANSWER
+            if mark and is_exported and mark.is_untouched(record, stored.item, store.task):
+                return Outcome.KNOWN
+            checked = actions.check(store, stored, record.value, None, mark.seq if mark else None)
             if (
                 earlier
                 and earlier[-1].original == stored.original
                 and store.history.says(earlier[-1], checked)
-            ):
-                return Outcome.KNOWN
-            if (
-                mark
-                and not earlier
-                and mark.kind == ANSWER
-                and mark.is_untouched(record, stored.item, store.task)
             ):
                 return Outcome.KNOWN
             seen = self._seen(stored, earlier, mark)

@@ -22,6 +22,7 @@ class Action:
     seen: int | None = None  # the last seq that its author could know of; None is the present
     source: int | None = None  # its import
     lineage: frozenset[int] = frozenset()  # the imports of this same file, whose answers its author knows
+    overrules: bool = False  # what would be late is a correction instead
     is_late: bool = False
 
 

@@ -21,6 +21,7 @@ from dreamlabel.store.state import REMOVED, TextState
 
 # As the index has it, so that a text's many imported repeats are not gone through.
 _BY_PEOPLE = f"original = ? AND chosen_by != '{IMPORTED}'"
+_WAS_DROPPED = "EXISTS (SELECT 1 FROM history AS later WHERE seq = history.undone AND kind = 'drop')"
 # A long text's state is written again for each passage, with nearly the same spans.
 _span_json: Callable[[Span], Any] = lru_cache(maxsize=2**15)(to_json)
 
@@ -105,9 +106,25 @@ class History:
 
     def ever_on(self, original: int) -> Iterator[HistoryRow]:
         """A text's answers, newest first, with those that a person undid."""
-        was_dropped = "EXISTS (SELECT 1 FROM history AS later WHERE seq = history.undone AND kind = 'drop')"
-        condition = f"original = ? AND kind = 'answer' AND NOT {was_dropped} ORDER BY seq DESC"
+        condition = f"original = ? AND kind = 'answer' AND NOT {_WAS_DROPPED} ORDER BY seq DESC"
         return self._rows(condition, original, table="history")
+
+    def all_on(self, original: int) -> Iterator[HistoryRow]:
+        """Every answer that a text has had, newest first, whatever became of it."""
+        return self._rows("original = ? AND kind = 'answer' ORDER BY seq DESC", original, table="history")
+
+    def from_import(self, number: int) -> Iterator[HistoryRow]:
+        return self._rows("source = ? ORDER BY seq", number)
+
+    def imports_made_from(self, seq: int) -> set[int]:
+        """Those with an answer that was made from that state."""
+        query = "SELECT DISTINCT source FROM history WHERE seq > ?1 AND seen = ?1 AND source IS NOT NULL"
+        return {number for (number,) in self._database.rows(query, seq)}
+
+    def undone_on(self, original: int, after: int) -> Iterator[HistoryRow]:
+        """The answers after that point that a person undid, oldest first."""
+        condition = f"original = ? AND seq > ? AND kind = 'answer' AND undone AND NOT {_WAS_DROPPED}"
+        return self._rows(f"{condition} ORDER BY seq", original, after, table="history")
 
     def answers_on(self, original: int, after: int = 0) -> Iterator[HistoryRow]:
         return self._rows("original = ? AND seq > ? AND kind = 'answer' ORDER BY seq", original, after)
@@ -219,10 +236,19 @@ class History:
         own = self.own_answer(stored)
         return own if own and own.ranges is None else self.state(stored.original).answer
 
-    def replay(self, item: Item, rows: Iterable[HistoryRow]) -> TextState:
-        """The state that these rows alone lead to, in today's labels."""
+    def has_changed(self, original: int, after: int) -> bool:
+        """Whether a text may look other than it did at that point, the names of its labels aside."""
+        return self.last_change(original)[0] > after or bool(self._label_changes.undone_since(after))
+
+    def replay(self, item: Item, rows: Iterable[HistoryRow], shown_at: int = 0) -> TextState:
+        """The state that these rows alone lead to, in today's labels.
+
+        With `shown_at`, the merges and removals that stood at that point count, even if undone since.
+        """
         state, ordered = TextState(), list(rows)
         changes = self._label_changes.every() if ordered else []
+        if shown_at:
+            changes = sorted(changes + self._label_changes.undone_since(shown_at), key=lambda each: each.seq)
         for row in [*ordered, None]:
             while changes and (row is None or changes[0].seq < row.seq):
                 change = changes.pop(0)

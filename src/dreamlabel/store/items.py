@@ -78,6 +78,22 @@ class Items:
         query = "SELECT 1 FROM items WHERE id = ? AND removed IS NOT NULL"
         return self._database.row(query, item_id) is not None and self.find(item_id) is None
 
+    def removed_after(self, item_id: str, seq: int) -> Stored | None:
+        """The first item of this id that was removed after that point."""
+        query = "SELECT row FROM items WHERE id = ? AND removed IS NOT NULL AND removed > ? ORDER BY removed"
+        return None if (row := self._database.value(query, item_id, seq)) is None else self.at(row)
+
+    def was_singled_out(self, item: Item) -> bool:
+        """Whether it was removed by its id, and not with an import. One with no id is known by its text."""
+        query = """SELECT 1 FROM items WHERE {} AND text = ?2 AND removed IS NOT NULL
+            AND removed NOT IN (SELECT undone FROM imports WHERE undone IS NOT NULL)"""
+        if item.id is not None:
+            return self._database.row(query.format("id = ?1"), item.id, item.text) is not None
+        first = query.format("original = row AND shuffle = ?1")
+        return bool(self._database.row(first, self._shuffle(item.text), item.text)) and not self.with_text(
+            item
+        )
+
     def with_text(self, item: Item) -> Stored | None:
         """The first item that has this one's text."""
         query = "SELECT row FROM items WHERE original = row AND shuffle = ? AND text = ?"

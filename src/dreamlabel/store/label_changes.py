@@ -36,6 +36,17 @@ class LabelChanges:
         """Those that stand, in order."""
         return [change for change in self._all() if change.undone is None]
 
+    def undone_since(self, seq: int) -> list[LabelChange]:
+        """The merges and removals that stood at that point and no longer do, without undone renames."""
+        return [
+            change._replace(
+                old=self._unrenamed_name(change.old, change.seq),
+                new=change.new and self._unrenamed_name(change.new, change.seq),
+            )
+            for change in self._all()
+            if change.kind != "rename" and change.seq <= seq < (change.undone or 0)
+        ]
+
     def at(self, seq: int) -> list[LabelChange]:
         return [change for change in self._all() if change.seq == seq]
 
@@ -54,14 +65,15 @@ class LabelChanges:
         later = [(change.old, change.new) for change in self.every() if change.seq > seq]
         return self._follow(self.unrenamed(value, seq), later)
 
+    def moved_since(self, seq: int) -> dict[str, str]:
+        """The names of that point whose label has since been renamed or merged, with its name today."""
+        later = [(change.old, change.new) for change in self.every() if change.seq > seq]
+        steps = [*self._renames_undone(seq), *later]
+        return {old: name for old, _ in steps if (name := _name_after(old, steps)) and name != old}
+
     def unrenamed(self, value: Any, seq: int) -> Any:
         """The value as it would have been without the renames that were in force then, and are undone now."""
-        back = [
-            (change.new, change.old)
-            for change in reversed(self._all())
-            if change.kind == "rename" and change.new and change.seq <= seq < (change.undone or 0)
-        ]
-        return self._follow(value, back)
+        return self._follow(value, self._renames_undone(seq))
 
     def renamed(self, labels: Sequence[str]) -> list[str]:
         """An earlier model's labels, under the names that the project has since given them."""
@@ -70,6 +82,16 @@ class LabelChanges:
             if change.kind == "rename" and change.new is not None and change.new not in names:
                 names = [change.new if name == change.old else name for name in names]
         return names
+
+    def _renames_undone(self, seq: int) -> list[tuple[str, str]]:
+        return [
+            (change.new, change.old)
+            for change in reversed(self._all())
+            if change.kind == "rename" and change.new and change.seq <= seq < (change.undone or 0)
+        ]
+
+    def _unrenamed_name(self, name: str, seq: int) -> str:
+        return _name_after(name, self._renames_undone(seq)) or name
 
     def _last(self) -> Sequence[Any] | None:
         return self._database.row(
@@ -93,3 +115,9 @@ class LabelChanges:
         for old, new in steps:
             answer = answer and self._task.relabel(answer, old, new)
         return answer and answer.value
+
+
+def _name_after(name: str | None, steps: Sequence[tuple[str, str | None]]) -> str | None:
+    for old, new in steps:
+        name = new if name == old else name
+    return name

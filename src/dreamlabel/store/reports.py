@@ -61,5 +61,5 @@ class Reports:
     def value_at(self, seq: int) -> Any:
         return self._parsed(self._value("SELECT value FROM history WHERE seq = ?", seq))
 
-    def annotators(self) -> list[str]:
-        return [name for (name,) in self._rows("SELECT DISTINCT annotator FROM live")]
+    def annotators(self) -> Iterator[str]:
+        yield from (name for (name,) in self._rows("SELECT DISTINCT annotator FROM live"))
