@@ -59,3 +59,13 @@ def test_undo_on_an_old_answers_card_leaves_other_texts_alone_and_otherwise_says
     tab.press("u")
     expect(tab.page.locator("#message")).to_contain_text("Nothing has changed on this card")
     assert (tab.stored(), tab.project.labels) == ({"a": "spam", "b": "ham"}, LABELS)
+
+
+def test_an_open_card_that_followed_a_rename_answers_in_the_names_that_it_shows(open_tab):
+    tab = open_tab("classify", LABELS, TEXTS)
+    first, project = tab.id, tab.project
+    project.rename_label("spam", "junk"), project.rename_label("ham", "spam")
+    expect(tab.page.locator("#labels button").filter(has_text="junk")).to_be_visible()
+    expect(tab.page.locator("#labels button").nth(1)).to_contain_text("spam")
+    tab.send("2")
+    assert tab.stored() == {first: "spam"}

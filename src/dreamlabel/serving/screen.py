@@ -52,6 +52,7 @@ class Screen:
     annotator: str
     is_team: bool  # or one person's answers differ, which is settled in the same view
     labels: list[str]
+    labels_seen: int  # the state whose names these are
     descriptions: dict[str, str]  # of the labels that have one
     question: Card | None  # None when nothing is left
     is_waiting: bool  # something is left, but colleagues have it on their screens

@@ -47,13 +47,17 @@ class Session:
         request: str,
         chosen_by: str | None = None,
         seen: int = 0,
+        labels_seen: int | None = None,
     ) -> Screen:
         """`seen` is its card's. An answer that does not say is taken to know of no other."""
         _check_origin(chosen_by)
-        if self.store.items.was_removed(id):
+        gone, now = self.store.items.removed_after(id, seen), self.store.items.find(id)
+        if self.store.items.was_removed(id) or (gone and now and gone.item.text != now.item.text):
             return self.screen(f"ID {id} has been removed from the project, so your answer was not saved.")
         how: dict[str, Any] = {"chosen_by": chosen_by, "seconds": seconds, "request": request, "seen": seen}
-        outcome = actions.answer(self.store, self.annotator, id, value, ranges, **how)
+        outcome = actions.answer(
+            self.store, self.annotator, id, value, ranges, labels_seen=labels_seen, **how
+        )
         if outcome is Outcome.TAKEN and chosen_by == AUDIT:
             self._audit_run = max(0, self._audit_run - 1)
         return self.screen(_LATE.format(id) if outcome is Outcome.LATE else None)
@@ -114,6 +118,7 @@ class Session:
             annotator=self.annotator,
             is_team=bool(store.settings.annotators) or store.reports.has_second_opinions(),
             labels=list(uses),
+            labels_seen=seen,
             descriptions=store.settings.descriptions,
             question=self._card(showing, seen, has_model=no_model is None) if showing else None,
             is_waiting=showing is None and closed < texts,

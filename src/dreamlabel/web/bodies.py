@@ -103,6 +103,7 @@ class Skip(Action):
 class Answer(Skip):
     value: JsonValue
     seen: Offset = 0
+    labels_seen: Offset | None = None
     seconds: Annotated[float, Field(ge=0)]
 
 

@@ -88,8 +88,9 @@ async function accept() {
   const editor = shown();
   if (!editor?.isComplete) return;
   const { value, ranges } = editor;
-  const { seen } = editor.card;
-  const answer = { ...about(editor.card), ranges, value, seen, seconds: secondsOn(editor.element) };
+  // An open card follows a rename, so its labels may be newer than what it shows of the text.
+  const state = { seen: editor.card.seen, labels_seen: screen.labels_seen };
+  const answer = { ...about(editor.card), ranges, value, ...state, seconds: secondsOn(editor.element) };
   const taken = detour;
   if (!taken) await moveOn("answer", answer);
   else if (await send("answer", answer)) {
