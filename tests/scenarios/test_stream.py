@@ -78,6 +78,7 @@ def test_memory_grows_with_the_answers_and_not_with_the_items_passed_over(rng):
         held.append(bytes_held(learner))
     assert held[1] - held[0] < 1000  # not a byte for each
     learner.tell(vector, "a")
+    learner.ask(vector)  # `tell` drops the pool's cached lengths, and the refit makes them again
     assert bytes_held(learner) - held[1] > 64 * 4
 
 
