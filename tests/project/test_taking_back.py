@@ -176,3 +176,35 @@ def test_a_row_with_no_text_does_not_land_on_another_text_that_took_its_id(make,
     save(file, [{"id": row["id"], "label": "spam", MARK: row[MARK]} for row in rows_of(file)])
     project.undo_import(), project.add([{"id": "a", "text": "another"}, TEXTS[1]])
     assert "passed over: 'a'." in project.add_answers(file).notes[0] and values(project) == {"b": "spam"}
+
+
+def test_a_row_about_a_passage_does_not_land_on_another_text_that_took_its_id(make, tmp_path):
+    project = make([{"id": "book", "text": "Ana walked home. " * 700}], "spans", ["PER"])
+    project.write_questions(file := tmp_path / "sheet.csv", 1)
+    save(file, [{"id": row["id"], "spans": "[]", MARK: row[MARK]} for row in rows_of(file)])
+    project.remove("book"), project.add([{"id": "book", "text": "Bob walked back. " * 700}])
+    assert "passed over: 'book'." in project.add_answers(file).notes[0] and values(project) == {}
+
+
+def test_an_open_card_does_not_answer_another_text_that_took_its_id(make, seat):
+    card = (me := seat(project := make(TEXTS[:1]))).card
+    project.remove("a"), project.add([{"id": "a", "text": "another"}])
+    assert "has been removed" in me.say("spam", card).notice and values(project) == {}
+    me.say("ham")
+    assert values(project) == {"a": "ham"}
+
+
+def test_an_import_takes_its_label_with_it_under_a_new_name_too(make):
+    project = make([TEXTS[0] | {"label": "x"}], labels=None)
+    project.add(wrong := [TEXTS[1] | {"label": "junk"}])
+    project.rename_label("junk", "rubbish"), project.add_label("junk"), project.undo_import()
+    assert project.labels == ["x", "junk"]
+    project.undo(), project.undo_import(), project.rename_label("junk", "spare")
+    project.add([wrong[0] | {"label": "rubbish"}]), project.rename_label("rubbish", "waste")
+    project.undo_import(), project.add([wrong[0] | {"label": "rubbish"}])
+    assert (project.labels, values(project)["b"]) == (["x", "spare", "waste"], "waste")
+
+
+def test_a_project_with_no_items_says_so_when_asked(make, tmp_path):
+    (project := make(TEXTS)).undo_import()
+    assert "has no items" in project.write_questions(tmp_path / "sheet.csv", 1).notes[0]

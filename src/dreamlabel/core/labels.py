@@ -86,14 +86,17 @@ class LabelSet:
 
     def resolve(self, value: object) -> str:
         """The label that `value` means."""
-        if (found := self.find(name := label_name(value)) or self._successor(name)) is not None:
-            if found != name:
-                self.respelt[name] = found
-            return found
-        if not self.is_open:
-            error = unknown("label", name, self.names)
-            raise DreamlabelError(f"{error} If it is meant to be new, add it to the labels first.")
-        return self.add(name)
+        found = self.find(name := label_name(value)) or self._successor(name) or name
+        if found not in self._by_spelling.get(
+            _spelling(found), ()
+        ):  # a successor may have left with an import
+            if not self.is_open:
+                error = unknown("label", name, self.names)
+                raise DreamlabelError(f"{error} If it is meant to be new, add it to the labels first.")
+            self.add(found)
+        if found != name:
+            self.respelt[name] = found
+        return found
 
     def _successor(self, name: str) -> str | None:
         if (spelling := _spelling(name)) not in self._former or spelling in self._by_spelling:

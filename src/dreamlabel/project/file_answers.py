@@ -15,7 +15,7 @@ from dreamlabel.formats import Record
 from dreamlabel.project.dating import Dating
 from dreamlabel.project.file_marks import QUESTION, Mark, given_value
 from dreamlabel.project.label_names import labels_as_of, spelling
-from dreamlabel.project.parts import Part
+from dreamlabel.project.parts import Part, whole_id
 from dreamlabel.project.sheet_authors import Filled, SheetAuthors, addressee
 from dreamlabel.store.action import Action
 from dreamlabel.store.history import HistoryRow
@@ -102,11 +102,6 @@ class FileAnswers:
     def digest(self) -> str:
         return self._digest.hexdigest()
 
-    @property
-    def was_taken(self) -> bool:
-        """Whether a file in this place was taken with these very answers."""
-        return any(each.digest == self.digest for each in self._earlier)
-
     def read(self, record: Record, part: Part) -> None:
         stored, task = part.stored, self._store.task
         if (value := given_value(record, part.item, task)) is None:
@@ -142,7 +137,7 @@ class FileAnswers:
 
     def removed_item(self, record: Record) -> Stored | None:
         """The removed item that a row is about. Another text may have its id by now."""
-        items, item_id = self._store.items, str(record.item.id)
+        items, item_id = self._store.items, whole_id(self._store, str(record.item.id))
         mark = Mark.own(record, self._digest_at)
         if (gone := items.removed_after(item_id, mark.seq if mark else 0)) is None:
             return items.removed_after(item_id, 0) if items.was_removed(item_id) else None

@@ -13,6 +13,13 @@ from dreamlabel.store.store import Store
 _PART = re.compile(r"(.*):([0-9]{1,9})-([0-9]{1,9})", re.DOTALL)
 
 
+def whole_id(store: Store, row_id: str) -> str:
+    """The id of the item that a row is about, which may have been removed."""
+    found = _PART.fullmatch(row_id) if store.task.by_word else None
+    is_part = found and not store.items.find(row_id) and not store.items.was_removed(row_id)
+    return found[1] if found and is_part else row_id
+
+
 @dataclass(frozen=True)
 class Part:
     """What a row is about. Mostly that is a whole item."""

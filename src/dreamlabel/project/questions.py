@@ -140,7 +140,9 @@ def is_open(store: Store, place: Place) -> bool:
 
 def why_none(store: Store) -> str:
     why = "the strategy's threshold is 0"
-    if store.history.counts.totals().closed == store.items.distinct():
+    if not store.items.distinct():
+        why = "the project has no items. `dreamlabel add` brings some"
+    elif store.history.counts.totals().closed == store.items.distinct():
         why = "every text is answered or skipped"
     elif store.history.handouts.reserved():
         why = "the rest is set aside for colleagues"

@@ -101,7 +101,9 @@ def undo_import(store: Store, which: object) -> Removed:
         rows = store.items.every(found.first_row, found.first_row + found.items - 1)
         name = f"import {found.number}" + (f" ({Path(found.path).name})" if found.path else "")
         removed = _drop(store, [(stored.row, stored.original) for stored in rows], found.number, name)
-        unused = set(found.labels) - set(store.history.counts.label_uses())
+        seq = store.imports.first_seq(found.number) or store.history.last_seq
+        brought = {store.label_changes.name_today(label, seq) for label in found.labels}
+        unused = brought - set(store.history.counts.label_uses())
         described = store.settings.described_labels()
         store.settings.keep_labels(
             LabelSet({name: text for name, text in described.items() if name not in unused})

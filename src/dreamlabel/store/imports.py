@@ -35,6 +35,10 @@ class Imports:
     def first_time(self) -> float | None:
         return self._database.value("SELECT time FROM imports ORDER BY number LIMIT 1")
 
+    def first_seq(self, number: int) -> int | None:
+        """Of its answers, whatever has become of them."""
+        return self._database.value("SELECT min(seq) FROM history WHERE source = ?", number)
+
     def of_file(self, file: Path | None) -> list[Import]:
         """Those from this place that stand."""
         return (

@@ -71,6 +71,13 @@ class LabelChanges:
         steps = [*self._renames_undone(seq), *later]
         return {old: name for old, _ in steps if (name := _name_after(old, steps)) and name != old}
 
+    def name_today(self, name: str, seq: int) -> str | None:
+        """Of a label of that point. None if it has since been merged away or removed."""
+        later = [
+            (one.old, one.new if one.kind == "rename" else None) for one in self.every() if one.seq > seq
+        ]
+        return _name_after(name, [*self._renames_undone(seq), *later])
+
     def unrenamed(self, value: Any, seq: int) -> Any:
         """The value as it would have been without the renames that were in force then, and are undone now."""
         return self._follow(value, self._renames_undone(seq))

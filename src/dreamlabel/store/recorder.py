@@ -127,7 +127,7 @@ class Recorder:
         self._items.recount()
         query = "SELECT original FROM history WHERE item UNION SELECT original FROM items WHERE removed"
         with self.following(texts := [original for (original,) in self._database.rows(query)]):
-            for original in texts:
+            for original in texts:  # `following` takes off each text's earlier share, which is gone here
                 self._history.counts.change("total", self._tally(original))
 
     def _store(self, action: Action, checks: int | None, request: str | None) -> None:
