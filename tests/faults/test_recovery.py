@@ -100,6 +100,49 @@ def test_whichever_page_is_lost_the_rest_comes_out_and_none_of_it_is_wrong(
     assert sum(found) / len(found) >= (1 if has_backup else 0.85)
 
 
+@pytest.mark.parametrize("has_backup", [True, False])
+def test_whichever_page_is_lost_the_work_since_an_early_backup_stays(
+    folder, tickets, answers, monkeypatch, has_backup
+):
+    monkeypatch.setattr(backup, "_SMALL", -(10**9))
+    with Project.open(folder) as project:
+        project.answer(tickets[50]["id"], "billing")
+        project.rename_label("billing", "money"), project.merge_label("returns", "delivery")
+        project.remove_label(project.labels[-1], confirmed=True)
+        labels = project.labels
+    if not has_backup:
+        shutil.rmtree(folder / "backups")
+    whole, sound, refusals, old = answers(), (folder / "project.sqlite").read_bytes(), 0, 0
+    for page in range(len(sound) // PAGE):
+        (folder / "project.sqlite").write_bytes(sound), zero(page)
+        try:
+            report = Project.recover(folder, new := Path(f"new{page}"))
+        except DreamlabelError:
+            refusals += 1
+            continue
+        old += report.has_old_settings
+        assert answers(new) == whole or (report.gaps and not has_backup), page
+        with Project.open(new) as project:
+            assert project.labels == labels, page
+    assert (old, refusals) == ((1, 0) if has_backup else (0, 1))  # the page of the settings
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda project: project.add_label("new"),
+        lambda project: project.describe_label("billing", "about money"),
+        lambda project: project.add_annotator("ana"),
+        lambda project: project.configure(budget=100),
+    ],
+)
+def test_a_change_of_settings_is_backed_up(folder, change):
+    before = backups()
+    with Project.open(folder) as project:
+        change(project)
+    assert backups()[0] not in before
+
+
 def test_answers_since_the_last_backup_are_recovered_with_it(folder, tickets, command, answers, monkeypatch):
     monkeypatch.setattr(backup, "_SMALL", -(10**9))
     answer(tickets[50]["id"])

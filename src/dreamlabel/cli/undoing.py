@@ -103,5 +103,7 @@ def recover(
         say(f"{counted(found.from_backups, 'row')} came from its backups.")
     if found.lost_items:
         say(f"At least {counted(found.lost_items, 'item')} could not be read: add your files again.")
+    if found.has_old_settings:
+        say("Its settings are a backup's: check the labels, their descriptions and the team.")
     if found.gaps:
         say("Some of the file was unreadable, so changes since the last backup may be missing.")

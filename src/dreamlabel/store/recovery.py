@@ -2,24 +2,28 @@
 
 import json
 import sqlite3
+import struct
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, BinaryIO
 
 from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.progress import Progress
 from dreamlabel.store import schema
 from dreamlabel.store.action import Action
 from dreamlabel.store.backup import check_destination, every_backup
 from dreamlabel.store.database import Database
 from dreamlabel.store.folder import FILE_NAME, copy_files, is_project, new_file
-from dreamlabel.store.origins import UNASKED
+from dreamlabel.store.origins import OWNER, UNASKED
 from dreamlabel.store.store import Store
 
 _DERIVED = ("counts", "names")
+_LABELS = "SELECT 1 FROM settings WHERE name = 'labels'"
+_HEADER, _HAS_CHILDREN = 100, b"\x05"  # bytes before the first page's content, and how that begins
 _MOST_MISSES = 200_000  # row numbers tried in vain, after which the rest of a table is given up
 
 
@@ -30,6 +34,7 @@ class Recovered:
     from_backups: int  # rows of items and of the history that only a backup had
     lost_items: int  # those that are known to be missing
     gaps: int  # stretches of the damaged file that could not be read
+    has_old_settings: bool  # they are a backup's
 
 
 def recover(folder: Path, target: Path, progress: Progress) -> Recovered:
@@ -38,22 +43,30 @@ def recover(folder: Path, target: Path, progress: Progress) -> Recovered:
         raise DreamlabelError(f"{folder} is not a dreamlabel project: it has no {FILE_NAME}.")
     check_destination(target)
     with new_file(target) as draft, TemporaryDirectory(dir=draft.parent) as scratch:
-        taken, gaps = [], 0
+        taken, gaps, backups = [], 0, every_backup(folder)
+        settled_at = None  # the seq of the backup that gave the labels, if one did
         with closing(sqlite3.connect(draft)) as new:
-            for number, file in enumerate([folder / FILE_NAME, *every_backup(folder)]):
+            for number, file in enumerate([folder / FILE_NAME, *backups]):
                 progress("Reading", number, None)
                 (place := Path(scratch, str(number))).mkdir()
-                with closing(sqlite3.connect(copy_files(file, place))) as old, new:
-                    rows, missed = _take(old, new)
+                copy, had_labels = copy_files(file, place), _value(new, _LABELS)
+                if not number:
+                    _mend_schema(copy, [*backups, _blank(Path(scratch, "blank"))])
+                with closing(sqlite3.connect(copy)) as old, new:
+                    # A backup's states follow from its history, and may have been overtaken.
+                    rows, missed = _take(old, new, (*_DERIVED, "states") if number else _DERIVED)
+                    if number and not had_labels and _value(new, _LABELS):
+                        settled_at = _value(old, "SELECT max(seq) FROM history") or 0
                 taken.append(rows)
                 gaps = gaps if number else missed
         try:
             with closing(Database(draft, name=target)) as database:
                 database.bring_up_to_date()
                 progress("Rebuilding", 0, None)
-                lost = _mend(store := Store(database, target))
+                lost = _mend(store := Store(database, target), settled_at)
                 answered = store.history.counts.totals().answered
-                recovered = Recovered(len(store.items), answered, sum(taken[1:]), lost, gaps)
+                is_old = settled_at is not None
+                recovered = Recovered(len(store.items), answered, sum(taken[1:]), lost, gaps, is_old)
                 database.settle()
         except (DreamlabelError, TypeError, KeyError) as error:
             raise DreamlabelError(
@@ -63,7 +76,55 @@ def recover(folder: Path, target: Path, progress: Progress) -> Recovered:
     return recovered
 
 
-def _take(old: sqlite3.Connection, new: sqlite3.Connection) -> tuple[int, int]:
+def _value(connection: sqlite3.Connection, query: str) -> Any:
+    """None if it cannot be read."""
+    with suppress(sqlite3.Error, ValueError):
+        return (connection.execute(query).fetchone() or [None])[0]
+    return None
+
+
+def _blank(file: Path) -> Path:
+    with closing(sqlite3.connect(file)) as blank:
+        blank.executescript(f"PRAGMA synchronous = OFF; {schema.SCHEMA}")
+    return file
+
+
+def _mend_schema(copy: Path, others: Sequence[Path]) -> None:
+    """The pages that list a file's tables never change, so a file in which most are the same has the rest."""
+    with closing(sqlite3.connect(copy)) as damaged:
+        if _value(damaged, "SELECT count(sql) FROM sqlite_master"):
+            return
+    with copy.open("r+b") as file:
+        for pages in map(_schema_pages, others):
+            same = sum(_read(file, at, len(page))[_HEADER:] == page[_HEADER:] for at, page in pages.items())
+            if 2 * same > len(pages):
+                for at, page in pages.items():
+                    file.seek(at)
+                    # With no size in its header, SQLite goes by the file's.
+                    file.write(page if at else page[:28] + bytes(4) + page[32:])
+                return
+
+
+def _schema_pages(path: Path) -> dict[int, bytes]:
+    """By offset: the first page and those under it, as sqlite.org/fileformat.html lays them out."""
+    with path.open("rb") as file:
+        first = _read(file, 0, size := int.from_bytes(_read(file, 16, 2)))
+        if first[_HEADER : _HEADER + 1] != _HAS_CHILDREN:
+            return {}
+        with suppress(struct.error):
+            count, last = struct.unpack_from(">3xH3xI", first, _HEADER)
+            cells = struct.unpack_from(f">{count}H", first, _HEADER + 12)
+            numbers = [1, last, *(struct.unpack_from(">I", first, cell)[0] for cell in cells)]
+            return {(at := (each - 1) * size): _read(file, at, size) for each in numbers if each}
+    return {}
+
+
+def _read(file: BinaryIO, at: int, size: int) -> bytes:
+    file.seek(at)
+    return file.read(size)
+
+
+def _take(old: sqlite3.Connection, new: sqlite3.Connection, without: Sequence[str]) -> tuple[int, int]:
     """Add the rows that `new` lacks. The first readable file gives it its tables. Returns rows and gaps."""
     try:
         (version,) = old.execute("PRAGMA user_version").fetchone()
@@ -78,7 +139,7 @@ def _take(old: sqlite3.Connection, new: sqlite3.Connection) -> tuple[int, int]:
             new.execute(sql)
     rows = gaps = 0
     if (version,) == new.execute("PRAGMA user_version").fetchone():
-        for table in (name for kind, name, _ in parts if kind == "table" and name not in _DERIVED):
+        for table in (name for kind, name, _ in parts if kind == "table" and name not in without):
             for row in _readable(old, table):
                 if row is None:
                     gaps += 1
@@ -108,7 +169,7 @@ def _readable(old: sqlite3.Connection, table: str) -> Iterator[Sequence[Any] | N
             yield row[1:]
 
 
-def _mend(store: Store) -> int:
+def _mend(store: Store, settled_at: int | None) -> int:
     """Make the rows agree with each other again. Returns how many items are missing."""
     database, history = store.database, store.history
     with store.transaction():
@@ -117,18 +178,44 @@ def _mend(store: Store) -> int:
         for sql in _MENDING:
             database.run(sql)
         # Where the history has a hole, a text's state may still say what it led to.
-        query = "SELECT original FROM states WHERE value NOTNULL AND seq NOT IN (SELECT seq FROM history)"
-        orphans = {original: history.state(original).answer for (original,) in list(database.rows(query))}
+        query = "SELECT original FROM states"
+        stood = {original: history.state(original).answer for (original,) in list(database.rows(query))}
         store.recorder.rebuild()
-        for original, answer in orphans.items():
-            if answer:
+        for original, answer in stood.items():
+            if answer == history.state(original).answer:
+                continue
+            if answer is None:
+                for row in list(history.answers_on(original)):
+                    store.recorder.undo(row, OWNER)
+            else:
                 store.recorder.record(
                     Action(store.items.first(original), answer.value, answer.ranges, UNASKED)
                 )
+        if settled_at is not None:
+            _follow_label_changes(store, settled_at)
         known = store.settings.labels
         store.settings.labels = known + [label for label in history.counts.label_uses() if label not in known]
         store.settings.assessed = store.settings.assessment = store.settings.suspects = None
     return lost
+
+
+def _follow_label_changes(store: Store, seq: int) -> None:
+    """Bring the labels of that point up to date."""
+    changes = store.label_changes
+    labels = [
+        (changes.name_today(name, seq), text) for name, text in store.settings.described_labels().items()
+    ]
+    labels += [
+        (changes.name_today(one.old, one.undone or 0), one.description) for one in changes.undone_since(seq)
+    ]
+    labels += [
+        (changes.name_today(one.new, one.seq), None) for one in changes.every() if one.seq > seq and one.new
+    ]
+    described: dict[str, str | None] = {}
+    for name, text in labels:
+        if name is not None:
+            described.setdefault(name, text)
+    store.settings.keep_labels(LabelSet(described))
 
 
 _MENDING = [

@@ -8,6 +8,7 @@ from dreamlabel.core.labels import LabelSet
 from dreamlabel.store.database import Database
 
 T = TypeVar("T")
+_CHOSEN = ("labels", "descriptions", "annotators", "encoder", "audit", "overlap", "doubted_words", "stop")
 
 
 class Overlap(TypedDict):
@@ -69,6 +70,11 @@ class Settings:
     def project_key(self) -> str:
         """Tells this project from one of the same name, from a copy, and from one made in its place."""
         return sha256(ascii((self.database.path.resolve(), self.nonce)).encode()).hexdigest()[:16]
+
+    def digest(self) -> str:
+        """Of those that people change, which the history does not show."""
+        rows = self.database.rows(f"SELECT name, value FROM settings WHERE name IN {_CHOSEN} ORDER BY name")
+        return sha256(ascii(list(rows)).encode()).hexdigest()[:8]
 
     def weights(self, name: str) -> bytes | None:
         return self.database.value("SELECT CAST(content AS BLOB) FROM weights WHERE name = ?", name)

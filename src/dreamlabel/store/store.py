@@ -63,8 +63,8 @@ class Store:
             )
 
     def stamp(self) -> str:
-        """It differs after each decision, and after new items."""
-        return f"{self.history.last_seq}.{self.items.last_row}"
+        """It differs after each decision, after new items, and after a change of settings."""
+        return f"{self.history.last_seq}.{self.items.last_row}.{self.settings.digest()}"
 
     def back_up_if_due(self) -> None:
         if not self._held:
