@@ -9,6 +9,8 @@ import openpyxl
 import pytest
 from editing import edit, rows_of, save, without_marks
 
+from dreamlabel import Project
+
 OUTPUTS = [
     ("export", "p"),
     ("export", "p", "--all"),
@@ -44,6 +46,73 @@ def test_no_output_replaces_answers_until_they_are_taken(project, run, refused, 
         assert "batch.csv is left as it is" in refused(*words, "-o", file)
     assert file.read_bytes() == before
     run("answer", "p", file), run("export", "p", "-o", file), run("export", "p", "-o", file)
+
+
+def is_kept(refused, file, *flags):
+    before = Path(file).read_bytes()
+    told = refused("export", "p", "--all", "-o", file, *flags)
+    return Path(file).read_bytes() == before and ("left as it is" in told or "Name another" in told)
+
+
+@pytest.mark.parametrize("gone", ["label", "item"])
+@pytest.mark.parametrize("maker", ["ask", "export"])
+def test_an_answer_that_cannot_be_taken_is_not_replaced(project, run, refused, maker, gone):
+    run("labels", "p", "add", "returns"), run(maker, "p", "-o", file := Path("batch.csv"))
+    run(maker, "p", "-o", "untouched.csv")
+    edit(file, {(id := rows_of(file)[0]["id"]): "returns"})
+    run("labels", "p", "remove", "returns") if gone == "label" else run("remove", "p", id)
+    assert is_kept(refused, file) and run("export", "p", "-o", "untouched.csv")
+
+
+def test_a_row_that_may_have_been_changed_back_is_not_replaced(project, run, refused):
+    run("export", "p", "-o", file := Path("out.csv"))
+    run("answer", "p", edit(file, {"r0": "delivery"}))
+    assert is_kept(refused, edit(file, {"r0": "billing"}))
+    run("answer", "p", file, "--overrule"), run("export", "p", "-o", file)
+
+
+@pytest.mark.parametrize("label", ["billing", ""])
+@pytest.mark.parametrize("id", ["new", ""])
+def test_an_export_with_an_appended_row_is_not_replaced(project, run, refused, id, label):
+    run("export", "p", "-o", file := Path("out.csv"))
+    rows = rows_of(file)
+    save(file, [*rows, dict.fromkeys(rows[0], "") | {"id": id, "text": "typed in", "label": label}])
+    assert is_kept(refused, file)
+
+
+def test_a_file_is_read_as_what_it_is_whatever_is_to_replace_it(project, run, refused):
+    run("ask", "p", "-o", "q.xlsx")
+    book = openpyxl.load_workbook("q.xlsx")
+    header, first, *_ = book.active.iter_rows()
+    first[[cell.value for cell in header].index("label")].value = "billing"
+    book.save("q.xlsx")
+    assert is_kept(refused, "q.xlsx", "--format", "csv")
+    run("answer", "p", "q.xlsx")
+    for name, format in [("q.xlsx", "csv"), ("q.parquet", "csv"), ("q.csv", "jsonl")] * 2:
+        run("export", "p", "-o", name, "--format", format)
+
+
+def test_a_file_that_brought_only_labels_is_a_source(project, run, refused, gold):
+    run("add", "p", file := save(Path("labels.csv"), [row | {"note": "mine"} for row in gold("classify")]))
+    assert is_kept(refused, file)
+
+
+def test_no_output_replaces_the_links(project, run, refused):
+    run("team", "p", "add", "ana")
+    assert is_kept(refused, "p/links.json") and run("export", "p", "-o", "links.json")
+
+
+@pytest.mark.parametrize(("old", "new"), [("B-PER", "B-LOC"), ("B-PER", "O"), ("\tO", "\tB-PER")])
+@pytest.mark.parametrize("text", ["Ana left,  early.", "Ana left, early. " + "It was late. " * 200])
+def test_a_conll_export_is_replaced_unless_it_was_edited(init, run, refused, text, old, new):
+    init([{"id": "a", "text": text}], "--labels", "PER,LOC", task="spans")
+    with Project.open("p") as project:
+        passage = project._store.history.passages(project._store.items.named("a").item)[0]
+        ranges, file = [(passage.start, passage.end)], Path("out.conll")
+        for spans in [(0, 3, "LOC"), (4, 8, "LOC")], [(0, 3, "PER")], [(0, 3, "PER")]:
+            project.answer("a", spans, ranges), project.export(file)
+    file.write_text(file.read_text().replace(old, new, 1))
+    assert is_kept(refused, file)
 
 
 def test_a_sheet_with_a_slip_in_it_is_not_replaced_even_by_a_models_predictions(project, run, refused):
@@ -138,6 +207,15 @@ def test_projects_and_backups_are_their_owners_alone(project, run):
     found = [path for name in ("p", "copy", "recovered") for path in (Path(name), *Path(name).rglob("*"))]
     assert any(path.parent.name == "backups" for path in found)
     assert {path: mode(path) for path in found} == {path: 0o700 if path.is_dir() else 0o600 for path in found}
+
+
+@pytest.mark.parametrize(("others", "expected"), [([], 0o700), (["notes.txt"], 0o755)])
+def test_a_folder_that_was_there_becomes_private_unless_it_holds_other_things(init, gold, others, expected):
+    Path("p").mkdir(), Path("p").chmod(0o755)
+    for name in others:
+        Path("p", name).touch()
+    init(gold("classify"))
+    assert (mode("p"), mode("p/project.sqlite")) == (expected, 0o600)
 
 
 @pytest.mark.parametrize("kept", [0o600, 0o664])

@@ -49,6 +49,11 @@ def test_the_result_has_a_new_projects_tables_and_the_earlier_file_is_kept(old):
     assert [path.stat().st_mode & 0o077 for path in Path("p").rglob("project.sqlite")] == [0, 0]
 
 
+def test_its_folder_becomes_the_owners_alone(old):
+    Path("p").chmod(0o755), Project.open("p").close()
+    assert Path("p").stat().st_mode & 0o777 == 0o700
+
+
 def test_an_earlier_rename_can_be_undone_and_the_totals_are_those_of_a_count(old):
     with Project.open("p") as project:
         before = project.summary()

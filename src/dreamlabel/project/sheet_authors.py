@@ -58,7 +58,7 @@ class SheetAuthors:
     def was_begun_unnamed(self) -> bool:
         """Whether it was taken as the owner's, as one with no name is, and has only been filled further."""
         takes = {take.number for take in self._takes if take.annotator == OWNER}
-        history, kept = self._store.history, set()
+        history, kept = self._store.history, set[int]()
         taken = {row.seq for number in takes for row in history.from_import(number)}
         for each in self._rows if taken else ():
             own = [row for row in history.peoples_answers(each.original) if row.seq in taken]

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.core.files import staged
+from dreamlabel.store.folder import LINKS_FILE
 from dreamlabel.store.origins import OWNER
 from dreamlabel.store.store import Store
 
 LONGEST_NAME = 60
-LINKS_FILE = "links.json"  # apart from the answers, so that a shared copy of those lets nobody in
 
 
 @cache

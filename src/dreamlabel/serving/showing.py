@@ -6,15 +6,15 @@ from contextlib import suppress
 from pathlib import Path
 
 from dreamlabel.project.questions import Candidate
+from dreamlabel.store.folder import SCREENS_FILE
 from dreamlabel.store.items import Place
 
 HOLD_SECONDS = 300  # after so long without a sign from someone's page, their question may go to a colleague
-FILE = "screens.json"
 
 
 class Showing:
     def __init__(self, folder: Path, nonce: str) -> None:
-        self._file, self._nonce = folder / FILE, nonce
+        self._file, self._nonce = folder / SCREENS_FILE, nonce
         self._questions: dict[str, Candidate] = {}
         # Without the file two people may answer one question, and both answers are kept.
         with suppress(OSError, ValueError, TypeError, KeyError):

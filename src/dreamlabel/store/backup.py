@@ -11,7 +11,7 @@ from dreamlabel.core.files import is_vacant
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.store.database import Database
 from dreamlabel.store.faults import damaged
-from dreamlabel.store.folder import BACKUPS, FILE_NAME, is_project, new_file, refuse_to_replace
+from dreamlabel.store.folder import BACKUPS, FILE_NAME, is_project, make_private, new_file, refuse_to_replace
 
 KEPT = 3
 MOST_BYTES = 2**30  # of them all. The newest stays, whatever its size
@@ -45,9 +45,7 @@ def keep_format(folder: Path, version: int) -> None:
     kept = folder / BACKUPS / f"format-{version}"
     with new_file(kept) as draft, closing(Database(folder / FILE_NAME)) as source:
         source.copy_to(draft, kept, lambda done, total: None)
-    for ending in "", "-wal", "-shm":
-        with suppress(OSError):  # the first release let every account read them
-            (folder / f"{FILE_NAME}{ending}").chmod(0o600)
+    make_private(folder)  # the first release let every account read it
 
 
 def every_backup(folder: Path, pattern: str = "*") -> list[Path]:

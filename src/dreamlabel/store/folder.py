@@ -11,6 +11,11 @@ from dreamlabel.core.files import staged
 
 FILE_NAME = "project.sqlite"
 BACKUPS = "backups"
+LINKS_FILE = "links.json"  # apart from the answers, so that a shared copy of those lets nobody in
+SCREENS_FILE = "screens.json"
+LOCK_FILE = "server.lock"
+_DATABASE = (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
+_OWN = (*_DATABASE, BACKUPS, LINKS_FILE, SCREENS_FILE, LOCK_FILE)
 
 
 def is_project(folder: Path) -> bool:
@@ -30,15 +35,29 @@ def copy_files(file: Path, folder: Path) -> Path:
 
 @contextmanager
 def new_file(folder: Path) -> Iterator[Path]:
-    """A draft of a project's file, which only its owner can read. So is its folder, if that is new."""
+    """A draft of a project's file, which only its owner can read."""
     with staged(folder / FILE_NAME, is_private=True) as draft:
         draft.touch(0o600)  # SQLite gives its log the same mode
         yield draft
+    make_private(folder)
+
+
+def make_private(folder: Path) -> None:
+    """A folder that also holds other things, as a home folder does, keeps its mode."""
+    with suppress(OSError):
+        if all(path.name in _OWN for path in folder.iterdir()):
+            folder.chmod(0o700)
+    for name in _DATABASE:
+        with suppress(OSError):
+            (folder / name).chmod(0o600)
 
 
 def refuse_as_output(file: Path) -> None:
-    if Path(os.path.realpath(file)).name.lower() in (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm"):
+    target = Path(os.path.realpath(file))
+    if target.name.lower() in _DATABASE:
         raise DreamlabelError(f"{file} is where a project keeps its answers. Name another file to write.")
+    if target.name.lower() in _OWN and is_project(target.parent):
+        raise DreamlabelError(f"{file} is a project's own file. Name another file to write.")
 
 
 def refuse_to_replace(folder: Path, advice: str) -> None:

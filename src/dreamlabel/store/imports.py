@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from dreamlabel.store.database import Database
 from dreamlabel.store.items import to_json
+from dreamlabel.store.origins import IMPORTED
 
 
 class Import(NamedTuple):
@@ -38,6 +39,11 @@ class Imports:
     def first_seq(self, number: int) -> int | None:
         """Of its answers, whatever has become of them."""
         return self._database.value("SELECT min(seq) FROM history WHERE source = ?", number)
+
+    def was_added(self, found: Import) -> bool:
+        """Whether it came by `init` or `add`, which may bring labels alone, and not by `answer`."""
+        query = "SELECT 1 FROM history WHERE source = ? AND chosen_by = ?"
+        return bool(found.items or self._database.row(query, found.number, IMPORTED))
 
     def of_file(self, file: Path | None) -> list[Import]:
         """Those from this place that stand."""

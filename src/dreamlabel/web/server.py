@@ -19,14 +19,13 @@ from dreamlabel import Project
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.project.team import Team
 from dreamlabel.serving.service import Service
-from dreamlabel.store.folder import is_read_only
+from dreamlabel.store.folder import LOCK_FILE, is_read_only
 from dreamlabel.store.origins import OWNER
 from dreamlabel.web.app import create_app
 from dreamlabel.web.guard import link
 
 HOST = "127.0.0.1"
 DEFAULT_PORT = 8765
-LOCK_FILE = "server.lock"
 
 
 def serve(
