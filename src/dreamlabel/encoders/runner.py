@@ -53,13 +53,13 @@ class Runner:
         """On one thread, so that the weights are rounded alike however many there are."""
         from dreamlabel.encoders import int8  # it loads numba and ONNX Runtime, which no other type needs
 
-        with _side_by_side(torch.get_num_threads()) as spread:
+        with side_by_side(torch.get_num_threads()) as spread:
             return all(spread(int8.quantise, [self.network.model], [lambda: int8.trial(self.network)]))
 
     def _read(self, windows: list[Window]) -> Iterator[tuple[int, torch.Tensor]]:
         threads = torch.get_num_threads() if self._device == "cpu" else 1
         batches = list(self._batches(windows, threads))
-        with _side_by_side(threads) as spread:
+        with side_by_side(threads) as spread:
             results = list(spread(self._run, ([windows[index] for index in batch] for batch in batches)))
         for batch, outputs in zip(batches, results, strict=True):
             yield from zip(batch, outputs, strict=True)
@@ -86,12 +86,13 @@ class Runner:
 
 
 @contextmanager
-def _side_by_side(threads: int) -> Iterator[Callable[..., Iterator[Any]]]:
+def side_by_side(threads: int) -> Iterator[Callable[..., Iterator[Any]]]:
     """A `map` that gives each call one thread.
 
     torch's own threads share every operation and spin until all have finished it. That is many times
     slower when another program holds a core.
     """
+    usual = torch.get_num_threads()
     if threads == 1:
         yield map
         return
@@ -104,9 +105,9 @@ def _side_by_side(threads: int) -> Iterator[Callable[..., Iterator[Any]]]:
 
     try:
         list(pool.map(work_alone, range(threads)))
-        torch.set_num_threads(threads)  # the last setting is that default, also for the host's threads
+        torch.set_num_threads(usual)  # the last setting is that default, also for the host's threads
         yield pool.map
     finally:
         all_started.abort()
         pool.shutdown(cancel_futures=True)
-        torch.set_num_threads(threads)  # Ctrl-C may have come before
+        torch.set_num_threads(usual)  # Ctrl-C may have come before

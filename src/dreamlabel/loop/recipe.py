@@ -47,6 +47,5 @@ class Recipe:
         """An earlier model's encoder is loaded at its own revision."""
         if self.encoder is None or (self.warm is None and isinstance(self.encoder, str)):
             return self.encoder
-        return load_encoder(
-            self.encoder, by_word=task.by_word, revision=self.warm and self.warm.parts.revision
-        )
+        revision = None if self.warm is None else self.warm.parts.revision
+        return load_encoder(self.encoder, by_word=task.by_word, revision=revision)

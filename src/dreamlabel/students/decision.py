@@ -25,10 +25,10 @@ class HeldOut(NamedTuple):
     targets: Ragged
     weight: float  # how many answers each stands for
 
-    def is_right(self, task: Task, lifts: np.ndarray) -> Ragged:
-        """For each row. One that was not judged counts as right."""
+    def mistakes(self, task: Task, lifts: np.ndarray) -> np.ndarray:
+        """For each answer, how many of its judged rows the model gets wrong."""
         states = self.labellings.lifted(task, lifts).best.values
-        return self.targets.like(self.targets.values[np.arange(len(states)), states])
+        return self.targets.like(1 - self.targets.values[np.arange(len(states)), states]).sum()
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Decision:
             return cls(lifts)
         said, allowed = held.labellings.lifted(task, lifts), held.targets.values
         is_whole = ~held.targets.like(allowed.sum(axis=1) > 1).max()
-        is_right = held.is_right(task, lifts).mean() == 1
+        is_right = held.mistakes(task, lifts) == 0
         whole = Calibration.fit(said.chances[is_whole], is_right[is_whole])
         if task.name != "spans":
             return cls(lifts, whole)

@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from dreamlabel.core.chunks import chunks
-from dreamlabel.core.ragged import Ragged
 from dreamlabel.encoders import Encoder
 from dreamlabel.encoders.joined import parts_of
 from dreamlabel.encoders.pretrained import PretrainedEncoder
@@ -91,15 +90,15 @@ class _Attempt:
             for each in (by_trial, by_quick)
         ]
         lifts = [np.zeros(0) if task.by_word else find_lifts(task, each, None) for each in both]
-        (ours, gains), (theirs, losses) = (
-            (held_out_score(task, each, own), _count(each.is_right(task, own)))
+        (ours, our_mistakes), (theirs, their_mistakes) = (
+            (held_out_score(task, each, own), each.mistakes(task, own))
             for each, own in zip(both, lifts, strict=True)
         )
         verdict = (
             f"on {len(held):,} held-out answers a trial's {score_name(task)} was {ours:.1%}, "
             f"and the quick model's {theirs:.1%}"
         )
-        if (lead := gains - losses).sum() < -AGAINST * np.linalg.norm(lead):
+        if (lead := their_mistakes - our_mistakes).sum() < -AGAINST * np.linalg.norm(lead):
             raise _StaysQuick(verdict)
         return both[0], verdict + (", which is within chance" if ours < theirs else "")
 
@@ -132,7 +131,3 @@ class _Attempt:
             if not limits.seconds_left:
                 break
         return Labellings.joined(found)
-
-
-def _count(is_right: Ragged) -> np.ndarray:
-    return is_right.like(is_right.values.astype(int)).sum()

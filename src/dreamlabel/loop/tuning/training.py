@@ -1,6 +1,7 @@
 """Gradient steps on an encoder's layers and a student's weights, through the pool's fixed transform."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import nullcontext
 from functools import partial
 from math import ceil
 from typing import Any
@@ -17,21 +18,19 @@ from dreamlabel.encoders.base import word_texts
 from dreamlabel.encoders.joined import parts_of
 from dreamlabel.encoders.network import Network, Window
 from dreamlabel.encoders.pretrained import PretrainedEncoder
-from dreamlabel.encoders.runner import choose_device
+from dreamlabel.encoders.runner import choose_device, side_by_side
 from dreamlabel.encoders.shapes import shape_flags
 from dreamlabel.loop.tuning.limits import Limits
 from dreamlabel.models.parts import Tuning
 from dreamlabel.numerics.optimise import one_thread
 from dreamlabel.students.transform import Transform
 
-BATCH, EPOCHS, FEWEST_STEPS = 16, 4, 50
+BATCH, EPOCHS, FEWEST_STEPS = 16, 4, 30
 ENCODER_RATE, STUDENT_RATE = 4e-5, 1e-3
 WARM_UP = 0.1
-LONGEST_TEXT = 6000  # characters; the gradient of a longer document comes from its start
-CHARACTERS_AT_ONCE = 6000  # a batch is run in pieces of this size, which bounds the memory
-MOST_PADDING = 0.25
-DROPOUT = False
-SHRINK = 1.0
+LONGEST_TEXT = 4000  # characters; the gradient of a longer document comes from its start
+CPU_CHARACTERS, GPU_CHARACTERS = 3000, 12_000  # in one pass, which bounds the memory
+MOST_THREADS = 4  # each goes through all the weights, so more would gain little
 
 
 def train(
@@ -51,7 +50,7 @@ def train(
     )
     steps = max(FEWEST_STEPS, EPOCHS * ceil(len(passages) / BATCH))
     seconds, taken = limits.seconds_left, 0
-    with one_thread():
+    with one_thread(), side_by_side(trainee.threads) as spread:
         for batch in _batches(len(passages), np.random.default_rng(seed)):
             done = max((taken + 0.5) / steps, 1 - limits.seconds_left / seconds if seconds else 1)
             if done >= 1:
@@ -59,10 +58,9 @@ def train(
             limits.progress(stage, int(done * steps), steps)
             for group, rate in zip(optimiser.param_groups, (ENCODER_RATE, STUDENT_RATE), strict=True):
                 group["lr"] = rate * min(done / WARM_UP, (1 - done) / (1 - WARM_UP))
-            by_length = sorted(batch.tolist(), key=lambda at: len(passages[at].text))
-            for part in chunks(by_length, CHARACTERS_AT_ONCE, lambda at: len(passages[at].text)):
-                trainee.add_gradient([passages[at] for at in part], targets.take(np.array(part)))
-            # Unit gradients, so that one batch with a wrong answer cannot outweigh the others.
+            parts = list(trainee.parts_of_batch(batch.tolist(), passages))
+            texts = ([passages[at] for at in part] for part in parts)
+            list(spread(trainee.add_gradient, texts, (targets.take(np.array(part)) for part in parts)))
             torch.nn.utils.clip_grad_norm_([*trainee.layers(), trainee.weights], len(batch))
             optimiser.step()
             optimiser.zero_grad()
@@ -83,16 +81,16 @@ class _Trainee:
         self._device, self._precision = choose_device()
         self._centre, self._weighting = self._tensor(transform.centre), self._tensor(transform.weighting)
         self._start = student.tensors()["weights"]
-        self.weights = self._tensor(
-            SHRINK * self._start[: len(transform.centre) + encoder.flags + 1]
-        ).requires_grad_()
-        self._networks = {
-            part: part.network().to(self._device).train(DROPOUT)
+        self.weights = self._tensor(self._start[: len(transform.centre) + encoder.flags + 1]).requires_grad_()
+        self._networks: dict[Encoder, Network] = {
+            part: part.network().to(self._device)
             for part in parts_of(encoder)
             if isinstance(part, PretrainedEncoder)
         }
         self._first = {}
         for network in self._networks.values():
+            if self._device == "cpu":  # where the fused kernel's backward pass is many times slower
+                network.model.set_attn_implementation("eager")
             # A table's rows for the words in the answers would drift away from all the others.
             tables = {each.weight for each in network.modules() if isinstance(each, torch.nn.Embedding)}
             for weights in set(network.parameters()) - tables:
@@ -103,6 +101,17 @@ class _Trainee:
         return (
             each for network in self._networks.values() for each in network.parameters() if each.requires_grad
         )
+
+    @property
+    def threads(self) -> int:
+        return min(torch.get_num_threads(), MOST_THREADS) if self._device == "cpu" else 1
+
+    def parts_of_batch(self, batch: list[int], passages: Sequence[Passage]) -> Iterator[list[int]]:
+        """Texts of like length, which need little padding, in enough parts for every thread."""
+        sizes = {at: min(len(passages[at].text), LONGEST_TEXT) + 1 for at in batch}
+        shared = min(CPU_CHARACTERS, sum(sizes.values()) // max(2, self.threads))
+        most = shared if self._device == "cpu" else GPU_CHARACTERS
+        return chunks(sorted(batch, key=sizes.__getitem__, reverse=True), most, sizes.__getitem__)
 
     def add_gradient(self, passages: list[Passage], targets: Ragged) -> None:
         if not self._encoder.by_word:
@@ -150,18 +159,9 @@ class _Trainee:
         return network.vectors(passages, partial(self._read, network))
 
     def _read(self, network: Network, windows: list[Window]) -> Iterator[tuple[int, Tensor]]:
-        """Windows of like length together."""
-        left = sorted(range(len(windows)), key=lambda at: -len(windows[at]))
-        while left:
-            length, group, padding = len(windows[left[0]]), [], 0
-            while left and (
-                padding := padding + length - len(windows[left[0]])
-            ) <= 64 + MOST_PADDING * length * len(group):
-                group.append(left.pop(0))
-            is_half = self._precision == torch.bfloat16
-            with torch.autocast(self._device, torch.bfloat16, enabled=is_half):
-                outputs = network.run([windows[at] for at in group], length)
-            yield from zip(group, outputs, strict=True)
+        is_half = self._precision == torch.bfloat16
+        with torch.autocast(self._device, torch.bfloat16) if is_half else nullcontext():
+            return enumerate(network.run(windows, max(map(len, windows))))
 
     def _tensor(self, values: np.ndarray) -> Tensor:
         return torch.tensor(values, dtype=torch.float32, device=self._device)
