@@ -72,6 +72,12 @@ class Model:
         """Write the model to a new folder, or over an earlier model."""
         write_model(Path(folder), self._predictor.parts)
 
+    def package(self, folder: str | PathLike[str]) -> None:
+        """Write a folder whose predict.py needs no dreamlabel: a new one, or over an earlier package."""
+        from dreamlabel.models.package.folder import write_package  # it loads ONNX
+
+        write_package(Path(folder), self._predictor)
+
     def predict(self, texts: Iterable[Any], *, cluster: str | None = None) -> list[Any]:
         """For each text: a label, a list of labels, a list of spans, or a tag for each word."""
         verdicts = self._judge(as_items(texts), cluster)

@@ -1,0 +1,103 @@
+"""Serving a saved model's predictions as JSON."""
+
+import os
+import re
+from asyncio import Lock
+from collections.abc import Callable
+
+import uvicorn
+from fastapi import FastAPI, Request, Response
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect
+
+from dreamlabel.core.errors import DreamlabelError, located, shorten
+from dreamlabel.models.model import Model, stream
+from dreamlabel.web.bodies import as_json
+from dreamlabel.web.model_bodies import LIMITS, MOST_TEXTS, Batch, openapi
+from dreamlabel.web.model_guard import HEALTH, TOKEN_VARIABLE, ModelGuard, is_loopback
+from dreamlabel.web.server import listen
+
+SHORTEST_TOKEN = 16
+
+
+def token_for(host: str) -> str | None:
+    """From the environment, since any account can read a command's arguments."""
+    token = os.environ.get(TOKEN_VARIABLE, "").strip()
+    if not token and not is_loopback(host):
+        raise DreamlabelError(
+            f"other machines could reach {shorten(host)}, so it needs a token. "
+            f"Set {TOKEN_VARIABLE} to a secret of at least {SHORTEST_TOKEN} characters."
+        )
+    if token and not re.fullmatch(f"[!-~]{{{SHORTEST_TOKEN},}}", token):
+        raise DreamlabelError(
+            f"{TOKEN_VARIABLE} must have at least {SHORTEST_TOKEN} characters, in ASCII and with no spaces."
+        )
+    return token or None
+
+
+def serve_model(
+    model: Model, *, port: int, host: str, token: str | None, announce: Callable[[str], None]
+) -> None:
+    """Serve until Ctrl-C or SIGTERM. `announce` is told the address, once the model is ready."""
+    model.predict(["A first text loads the encoder."])
+    config = uvicorn.Config(
+        model_app(model, token), log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=10
+    )
+    with listen(port, host) as listener:
+        name, port = listener.getsockname()[:2]
+        announce(f"http://{f'[{name}]' if ':' in name else name}:{port}/")
+        uvicorn.Server(config).run([listener])
+
+
+def model_app(model: Model, token: str | None = None) -> FastAPI:
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.add_middleware(ModelGuard, token=token)
+    one_at_a_time = Lock()  # a batch takes every core already
+
+    @app.post("/predict")
+    async def predict(request: Request) -> Response:
+        if int(request.headers.get("content-length", 0)) > Batch.largest:
+            raise HTTPException(413, f"the body is too large. {LIMITS}")
+        batch = await Batch.read(request)
+        if len(batch.texts) > MOST_TEXTS:
+            raise HTTPException(413, f"there are too many texts. {LIMITS}")
+        async with one_at_a_time:
+            return await run_in_threadpool(_reply, model, batch)
+
+    @app.get(HEALTH)
+    async def health() -> Response:
+        return as_json({"status": "ok"})
+
+    @app.get("/")
+    @app.get("/openapi.json")
+    async def described() -> Response:
+        return as_json(openapi(model.task, model.labels, has_token=token is not None))
+
+    @app.exception_handler(DreamlabelError)
+    @app.exception_handler(ClientDisconnect)
+    async def bad_input(_: Request, error: Exception) -> Response:
+        return as_json({"error": str(error)}, 400)
+
+    @app.exception_handler(HTTPException)
+    async def refused(_: Request, error: HTTPException) -> Response:
+        return as_json({"error": error.detail}, error.status_code)
+
+    @app.exception_handler(Exception)
+    async def failed(*_: object) -> Response:
+        return as_json({"error": "the server failed. Its terminal has the details."}, 500)
+
+    return app
+
+
+def _reply(model: Model, batch: Batch) -> Response:
+    items = []
+    for number, text in enumerate(batch.texts, 1):
+        with located(f"text {number}"):
+            items.append(text.item())
+    pairs = enumerate(zip(batch.texts, stream(model, items), strict=True), 1)
+    rows = [text.result(number, *predicted, model.task) for number, (text, predicted) in pairs]
+    try:
+        return as_json({"predictions": rows})
+    except ValueError:
+        raise DreamlabelError("the body holds NaN or an infinite number, which JSON cannot carry.") from None
