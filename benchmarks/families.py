@@ -7,7 +7,7 @@ python benchmarks/families.py DATA -o runs --ship    # also replaces those in th
 import shutil
 import sys
 
-from comparison import parser_for, print_table, split
+from comparison import parser_for, print_table, sample
 
 from dreamlabel import lab
 from dreamlabel.policies.policy import SHIPPED, Policy
@@ -45,7 +45,9 @@ def policy_for(options, kind, name=None):
     file = options.output / f"{kind}{left_out}.policy"
     if not file.exists():
         print(f"pretraining {file.name}", file=sys.stderr, flush=True)
-        lab.pretrain([split(options, source, "train") for source in sources], file, **SETTINGS[kind])
+        task = "classify" if kind == "documents" else "spans"
+        files = [sample(options, source, "train", SETTINGS[kind]["pool"], task) for source in sources]
+        lab.pretrain(files, file, **SETTINGS[kind])
     return file
 
 

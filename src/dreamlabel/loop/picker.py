@@ -107,7 +107,12 @@ class Picker:
     def _select(self, view: View, count: int) -> list[int]:
         fitter, hunts, found = self._fitter, [False] * count, []
         if self._choice.hunts and (unseen := fitter.unseen_labels()):
-            hunts = hunts_among(len(fitter.answers) + len(view.pending), count, has_model=not fitter.no_model)
+            hunts = hunts_among(
+                len(fitter.answers) + len(view.pending),
+                count,
+                len(fitter.labels.names),
+                has_model=not fitter.no_model,
+            )
             found = hunt(view, unseen, fitter.labels.names, sum(hunts))
         chosen = self._choice.strategy.select(view, count - len(found)).tolist() if count > len(found) else []
         return [(found if is_hunting else chosen).pop(0) for is_hunting in hunts]

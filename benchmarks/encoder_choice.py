@@ -1,0 +1,132 @@
+"""Which encoders to use by default, and what the defaults gain over an earlier version.
+
+python benchmarks/encoder_choice.py DATA -o runs documents words
+python benchmarks/encoder_choice.py DATA -o runs gains --earlier OTHER_CHECKOUT/src
+"""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from comparison import parser_for, print_table, simulated
+from taught import ENGLISH, ENTITIES, OTHER, OTHER_ENTITIES, Labelled, interval, kept, run_parts, shuffled
+
+E5, MINI, GRANITE = "e5-small-v2", "all-MiniLM-L6-v2", "granite-embedding-107m-multilingual"
+BERT, ROBERTA, XLM = "bert-base-multilingual-cased", "roberta-base", "FacebookAI/xlm-roberta-base"
+POOL, RUNS = 3000, 3
+LARGE_ENGLISH = ENGLISH[:7]  # those with a pool of that size
+
+
+def curve(options, name, encoder, sizes):
+    """(runs, sizes) of scores after random answers. The whole pool is one run only."""
+    train, test = Labelled.of(options, name, "train", POOL), Labelled.of(options, name, "test")
+    learner, runs, of_whole = train.learner(encoder=encoder, strategy="random"), [], None
+    for run in range(RUNS):
+        order, scores = shuffled(len(train.texts), run), []
+        for size in sizes:
+            if size < len(order) or of_whole is None:
+                score = test.score(train.tell(learner, order[:size]).predict(test.texts))
+                of_whole = score if size >= len(order) else of_whole
+            scores.append(score if size < len(order) else of_whole)
+        runs.append(scores)
+        for at in order:
+            learner.forget(int(at))
+    return runs
+
+
+def compare(options, sets, encoders, sizes):
+    scores = {
+        encoder: np.array(
+            [
+                kept(options, ("curve", name, encoder), partial(curve, options, name, encoder, sizes))
+                for name in sets
+            ]
+        )
+        for encoder in encoders
+    }
+    first = scores[encoders[0]].mean(axis=(1, 2))
+    rows = [
+        [
+            f"`{encoder}`",
+            *(f"{mean:.1f}" for mean in found.mean(axis=(0, 1))),
+            interval(found.mean(axis=(1, 2)), first) * (encoder != encoders[0]),
+        ]
+        for encoder, found in scores.items()
+    ]
+    print_table([f"{len(sets)} sets", *(f"{size:,}" for size in sizes), "over the first"], rows)
+
+
+def documents(options):
+    english = [E5, MINI, GRANITE, "e5-base-v2", f"{E5}+{MINI}", f"{E5}+words"]
+    compare(options, LARGE_ENGLISH, english, [30, 100, 300, 1000, 3000])
+    other = [GRANITE, "paraphrase-multilingual-MiniLM-L12-v2", E5, f"{GRANITE}+words"]
+    compare(options, OTHER, other, [30, 100, 300, 1000, 1839])
+
+
+def words(options):
+    sizes = [50, 300, 1000, 3000]
+    compare(options, ENTITIES, [f"{ROBERTA}+{E5}", f"{BERT}+{E5}", ROBERTA, BERT, E5], sizes)
+    compare(options, OTHER_ENTITIES, [BERT, XLM, f"{BERT}+{GRANITE}"], sizes)
+
+
+def gains(options):
+    """Each version at its defaults, on the same pools, first answers and tests."""
+    if options.earlier is None:
+        raise SystemExit("gains needs --earlier.")
+
+    def both(name, **settings):
+        entries = [
+            simulated(options, name, ["dream"], earlier=source, **settings)["dream"]
+            for source in (None, options.earlier)
+        ]
+        return entries[0]["cost"], 100 * np.array([entry["runs"] for entry in entries])
+
+    def table(title, found):
+        """`found` has (version, runs) for each set."""
+        found |= {"mean": np.mean(list(found.values()), axis=0)} if len(found) > 1 else {}
+        rows = [
+            [name, f"{old.mean():.1f}", f"{new.mean():.1f}", interval(new, old)]
+            for name, (new, old) in found.items()
+        ]
+        print_table([title, "earlier", "now", "gain"], rows)
+
+    few = {"task": "classify", "unit": "items", "budget": 100, "batch": 5, "pool": 2000, "repeats": 10}
+    for title, sets in ("English, area to 100", ENGLISH), ("other languages, area to 100", OTHER):
+        table(title, {name: both(name, **few)[1].mean(axis=2) for name in sets})
+    sentences = {
+        "task": "spans",
+        "unit": "items",
+        "budget": 300,
+        "initial": 10,
+        "batch": 20,
+        "pool": 2000,
+        "repeats": 3,
+    }
+    curves = {name: both(name, **sentences) for name in ENTITIES}
+    for size in 50, 300:
+        table(
+            f"F1 at {size} sentences",
+            {name: runs[:, :, np.searchsorted(cost, size)] for name, (cost, runs) in curves.items()},
+        )
+    many = {
+        "task": "multilabel",
+        "metric": "macro_f1",
+        "budget": 500,
+        "initial": 20,
+        "batch": 20,
+        "pool": 2000,
+        "repeats": 3,
+    }
+    table("macro F1 at 500", {"go_emotions": both("go_emotions", **many)[1][:, :, -1]})
+
+
+def main():
+    parser = parser_for(__doc__, is_parallel=True)
+    parser.add_argument(
+        "--earlier", type=Path, help="for gains: the src folder of the version to compare with"
+    )
+    run_parts(parser, [documents, words, gains])
+
+
+if __name__ == "__main__":
+    main()
