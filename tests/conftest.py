@@ -5,6 +5,7 @@ from importlib.resources import files
 
 import numpy as np
 import pytest
+import tiny_models
 from hypothesis import settings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -50,6 +51,17 @@ def marked_requirements(request):
     for marker, fixture in ("hub", "hub"), ("browser", "chromium_path"):
         if request.node.get_closest_marker(marker):
             request.getfixturevalue(fixture)
+
+
+@pytest.fixture(scope="session")
+def bert(tmp_path_factory):
+    return tiny_models.bert(tmp_path_factory.mktemp("bert"))
+
+
+@pytest.fixture
+def own_bert(bert, tmp_path):
+    """A copy that the test may change."""
+    return shutil.copytree(bert, tmp_path / "model")
 
 
 def _sample(name):

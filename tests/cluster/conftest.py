@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import string
 import subprocess
 import sys
 import time
@@ -167,20 +166,3 @@ def run(capfd):
 def samples():
     """The training and test files of `tickets`, to classify, or `news`, with entities."""
     return lambda name: (SAMPLES / f"{name}-train.jsonl", SAMPLES / f"{name}-test.jsonl")
-
-
-@pytest.fixture(scope="session")
-def bert(tmp_path_factory):
-    """A tiny random one, which reads a letter a piece."""
-    import torch
-    from transformers import AutoModel, BertConfig, BertTokenizer
-
-    letters, folder = string.ascii_lowercase + string.digits, tmp_path_factory.mktemp("bert")
-    pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{c}" for c in letters)]
-    sizes = {"hidden_size": 16, "num_attention_heads": 2, "intermediate_size": 32, "num_hidden_layers": 1}
-    with torch.random.fork_rng():
-        torch.manual_seed(0)
-        config = BertConfig(vocab_size=len(pieces), initializer_range=0.3, **sizes)
-        AutoModel.from_config(config).save_pretrained(folder)
-    BertTokenizer(vocab={piece: i for i, piece in enumerate(pieces)}).save_pretrained(folder)
-    return folder

@@ -8,18 +8,21 @@ import subprocess
 import sys
 import threading
 from contextlib import closing
+from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 
 import numpy as np
 import pytest
 
-from dreamlabel import DreamlabelError, Learner, Project, lab
+from dreamlabel import DreamlabelError, Learner, Model, Project, lab
 from dreamlabel.cluster import connected
 from dreamlabel.core.items import Item
 from dreamlabel.encoders.pretrained import PretrainedEncoder
 from dreamlabel.lab.summary import ranked
-from dreamlabel.models.model import stream
+from dreamlabel.models.folder import write_model
+from dreamlabel.models.model import parts_of, stream
+from dreamlabel.models.parts import Tuning
 from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.policy_file import write_policy
 
@@ -260,6 +263,29 @@ def test_encode_resumes_outlives_a_worker_and_fills_this_cache(cluster, bert, ru
     monkeypatch.setattr("dreamlabel.encoders.travelling.MOST_BYTES", 1000)
     with pytest.raises(DreamlabelError, match="Use a Hugging Face name"):
         model.predict(TEXTS, cluster=cluster.address)
+
+
+def test_each_part_of_a_joined_encoder_travels_with_its_tuning(cluster, bert, small_shards, monkeypatch):
+    name = f"words.txt+{bert}"
+    with Project.create("p", task="classify", labels=["warm", "cool"], encoder=name) as project:
+        project.add(TEXTS[:40])
+        with monkeypatch.context() as patch:
+            patch.delattr(PretrainedEncoder, "encode")
+            assert project.encode(cluster=cluster.address) == 40
+    assert len(cached_vectors("cache")) == 40
+
+    parts = parts_of(quick := model_of(name))
+    shifts = {"model.encoder.layer.0.output.dense.bias": np.linspace(-1, 1, 16, dtype=np.float16)}
+    write_model(Path("tuned"), replace(parts, tuning=Tuning([{}, shifts], parts.student)))
+    tuned, texts = Model.load("tuned"), TEXTS[:40]
+    there = tuned.predict_proba(texts, cluster=cluster.address)
+    assert np.array_equal(there, tuned.predict_proba(texts))
+    assert not np.allclose(there, quick.predict_proba(texts))
+
+
+def test_a_function_as_the_encoder_travels(cluster):
+    model = model_of(lambda texts: [[text.count(letter) for letter in "rb1"] for text in texts])
+    assert model.predict(TEXTS[:20], cluster=cluster.address) == DATA[1][:20]
 
 
 def test_work_goes_on_with_a_newcomer_after_every_worker_has_died(machines):

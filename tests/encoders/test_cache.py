@@ -8,11 +8,12 @@ import pytest
 
 from dreamlabel import DreamlabelError, Project
 from dreamlabel.core.items import Passage
-from dreamlabel.encoders import cache, cached, load_encoder
+from dreamlabel.encoders import cache, load_encoder
+from dreamlabel.encoders.cache import CachedEncoder
 
 
 class Counting:
-    """The offline vectors, from an encoder that the cache does not wave through."""
+    """The offline vectors, and how many were made."""
 
     def __init__(self, name="counting", revision="1", by_word=True, stop_after=None):
         self._inner = load_encoder("offline", by_word=by_word)
@@ -29,7 +30,7 @@ class Counting:
 def cost(given, **settings):
     """How many passages had to be encoded. The vectors must equal fresh ones."""
     encoder = Counting(**settings)
-    vectors, fresh = cached(encoder).encode(given), Counting(**settings).encode(given)
+    vectors, fresh = CachedEncoder(encoder).encode(given), Counting(**settings).encode(given)
     assert np.array_equal(vectors.values, fresh.values) and np.array_equal(vectors.offsets, fresh.offsets)
     return encoder.count
 
@@ -97,7 +98,7 @@ def test_a_damaged_cache_is_rebuilt(damage, given, folder):
 
 def test_the_cache_can_be_deleted_while_in_use(given, folder):
     inner = Counting()
-    encoder = cached(inner)
+    encoder = CachedEncoder(inner)
     encoder.encode(given)
     shutil.rmtree(folder)
     with ThreadPoolExecutor(1) as other_thread:

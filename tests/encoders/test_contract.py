@@ -5,6 +5,7 @@ import pytest
 
 from dreamlabel.core.items import Passage
 from dreamlabel.encoders import base, cached, load_encoder
+from dreamlabel.encoders.joined import parts_of
 
 AWKWARD = [
     "Ana left.",
@@ -19,9 +20,10 @@ AWKWARD = [
 ]
 
 
-@pytest.fixture(params=["offline", "bert", "roberta"])
+@pytest.fixture(params=["offline", "words", "bert", "roberta", "modernbert", "bert+words"])
 def name(request):
-    return request.param if request.param == "offline" else str(request.getfixturevalue(request.param))
+    parts = request.param.split("+")
+    return "+".join(str(request.getfixturevalue(part)) if "bert" in part else part for part in parts)
 
 
 @pytest.fixture(params=[False, True], ids=["documents", "words"])
@@ -38,7 +40,7 @@ def test_every_text_and_word_gets_a_vector(encoder, passages):
     norms = np.linalg.norm(vectors.values[:, : -encoder.flags or None].astype(float), axis=1)
     assert np.isfinite(norms).all() and norms.min() > 0.5
     if not encoder.by_word:
-        assert norms == pytest.approx(1, abs=1e-3)
+        assert norms**2 == pytest.approx(len(parts_of(encoder)), abs=2e-3)
     for _ in "fresh", "stored":
         assert np.array_equal(cached(encoder).encode(given).values, vectors.values)
 

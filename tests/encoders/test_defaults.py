@@ -1,7 +1,7 @@
 import pytest
 
 from dreamlabel.encoders import default_encoder
-from dreamlabel.encoders.defaults import ENGLISH_DOCUMENTS, OTHER_DOCUMENTS, WORDS
+from dreamlabel.encoders.defaults import ENGLISH_DOCUMENTS, ENGLISH_WORDS, OTHER_DOCUMENTS, OTHER_WORDS
 
 THINGS = ["parcel", "invoice", "charger", "ticket", "password", "screen", "order", "card", "refund", "cable"]
 ENGLISH = [f"My {a} never came and the {b} is wrong too" for a in THINGS for b in THINGS]
@@ -38,5 +38,6 @@ def test_other_languages_and_mixed_pools_get_the_multilingual_model(texts):
     assert default_encoder(texts, by_word=False) == OTHER_DOCUMENTS
 
 
-def test_words_have_one_model_for_all_languages():
-    assert default_encoder(ENGLISH, by_word=True) == default_encoder(SPANISH, by_word=True) == WORDS
+def test_words_have_their_own_models():
+    assert default_encoder(ENGLISH, by_word=True) == ENGLISH_WORDS
+    assert default_encoder(SPANISH, by_word=True) == OTHER_WORDS

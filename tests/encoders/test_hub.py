@@ -13,6 +13,7 @@ from dreamlabel.core.items import Passage
 from dreamlabel.encoders import load_encoder
 
 COMMIT = "c" * 40
+REVISION = f"{COMMIT}:2"
 USE = """
 import sys
 from dreamlabel.core.errors import DreamlabelError
@@ -82,7 +83,7 @@ def test_a_failure_is_told_after_one_request_and_before_torch_loads(status, caus
     if status == "closed":
         server.shutdown()
         server.server_close()
-    done = use("", COMMIT)
+    done = use("", REVISION)
     assert len(done.stdout.splitlines()) == 2
     for line in done.stdout.splitlines():
         assert "someone/tiny" in line and cause in line and "--encoder offline" in line
@@ -95,15 +96,15 @@ def test_a_broken_download_resumes_and_then_needs_no_hub(server, use, bert):
     server.refused = ["model.safetensors"]
     assert "--encoder offline" in use("").stdout
     server.refused = []
-    first = use(COMMIT)
+    first = use(REVISION)
     revision, vector = first.stdout.split(" ", 1)
     expected = load_encoder(str(bert), by_word=False).encode([Passage("Ana left")]).values[0]
-    assert revision == COMMIT and np.array_equal(json.loads(vector), expected)
+    assert revision == REVISION and np.array_equal(json.loads(vector), expected)
     assert "unauthenticated" not in first.stderr
     assert not {"pytorch_model.bin", "modeling.py"} & set(server.asked)
 
     server.status, server.asked = 503, []
-    again = use(COMMIT, "")
+    again = use(REVISION, "")
     assert (again.stdout, again.stderr) == (first.stdout * 2, "")
     assert server.asked.count("config.json") == 1  # only to learn the current revision
 

@@ -3,14 +3,14 @@ import pytest
 import torch
 
 from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.encoders import cached, int8, load_encoder, transformer
+from dreamlabel.encoders import cached, int8, load_encoder, runner
 from dreamlabel.encoders.travelling import TravellingEncoder
 
 
 @pytest.fixture
 def lenient(monkeypatch):
-    """int8 on any processor, however slow, and whatever the trial makes of a random model."""
-    monkeypatch.setattr(transformer, "choose_device", lambda: ("cpu", torch.int8))
+    """int8, whatever the trial makes of a random model. Failing that, float32."""
+    monkeypatch.setattr(runner, "choose_device", lambda: ("cpu", torch.float32))
     monkeypatch.setattr(int8, "MOST_ERROR", np.inf)
 
 
@@ -44,6 +44,12 @@ def test_every_row_is_near_the_exact_product_whatever_its_size_and_sign(width, r
     states[1], states[2] = abs(states[1]), -abs(states[2])
     forward = int8.int8_linear(linear(weights), torch.ones(width))
     assert row_errors(forward(floats(states)), states @ weights.T).max() < 0.02
+
+
+def test_neighbouring_products_fit_in_the_16_bits_that_avx2_adds_them_in(rng):
+    weights = np.abs(rng.normal(size=(65, 40))).astype(np.float32)
+    codes = int8.Rounded.of(weights, np.ones(65, np.float32)).codes.astype(int)
+    assert 2**14 < 255 * np.abs(codes[:-1:2] + codes[1::2]).max() < 2**15
 
 
 def test_zeros_give_the_bias(rng):
@@ -97,7 +103,7 @@ def test_forced_float32_holds_in_the_cache_and_on_a_worker(own_bert, given, leni
         client.setenv("DREAMLABEL_PRECISION", "float32")
         forced = load_encoder(str(own_bert), by_word=False)
     found = [each.encode(given).values for each in (cached(forced), TravellingEncoder(forced))]
-    monkeypatch.setattr(transformer, "choose_device", lambda: ("cpu", torch.float32))
+    monkeypatch.setattr(int8, "MOST_ERROR", 0)
     exact = encoded(own_bert, given)
     assert all(np.array_equal(vectors, exact) for vectors in found) and not np.array_equal(quick, exact)
 

@@ -3,24 +3,31 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+import tiny_models
 import torch
 from safetensors.numpy import load_file, save_file
 from transformers import AutoModel, AutoTokenizer
 
 from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.encoders import hub, load_encoder, transformer
-from dreamlabel.encoders.defaults import ENGLISH_DOCUMENTS, OTHER_DOCUMENTS, WORDS
+from dreamlabel.encoders import hub, load_encoder, runner
+from dreamlabel.encoders.defaults import ENGLISH_WORDS, OTHER_WORDS
+from dreamlabel.encoders.joined import JOIN
+from dreamlabel.encoders.revision import RECIPE
 from dreamlabel.encoders.windows import even_windows, overlapping_windows
 
 
 def plain_states(folder, text, layer=-1):
     """The whole model on one unpadded text, or list of words; also each piece's word."""
-    split = isinstance(text, list)
-    tokenizer = AutoTokenizer.from_pretrained(folder, **({"add_prefix_space": True} if split else {}))
-    inputs = tokenizer(text, is_split_into_words=split, return_tensors="pt")
+    words = text if isinstance(text, list) else []
+    sentence = "".join(f" {word}" for word in words) or text
+    inputs = AutoTokenizer.from_pretrained(folder)(sentence, return_tensors="pt", return_offsets_mapping=True)
+    ends = inputs.pop("offset_mapping")[0, :, 1].numpy()
+    # A piece that is only a space ends where the next word starts, and belongs to that word.
+    owners = np.searchsorted(np.cumsum([1 + len(word) for word in words]), ends)
+    owners[[0, -1]] = -1
     with torch.no_grad():
         states = AutoModel.from_pretrained(folder)(**inputs, output_hidden_states=True).hidden_states
-    return states[layer][0].numpy(), np.array(inputs.word_ids())
+    return states[layer][0].numpy(), owners
 
 
 def plain_words(folder, words, layer=-1):
@@ -37,7 +44,7 @@ def encoded(name, given, *, by_word):
     return encoder.encode(given).values[:, : -encoder.flags or None].astype(float)
 
 
-@pytest.mark.parametrize("family", ["bert", "roberta"])
+@pytest.mark.parametrize("family", ["bert", "roberta", "modernbert"])
 def test_documents_and_words_are_means_of_pieces(family, request, passages, float32):
     folder = request.getfixturevalue(family)
     document = unit(plain_states(folder, "Ana left, é")[0].mean(axis=0))
@@ -46,9 +53,16 @@ def test_documents_and_words_are_means_of_pieces(family, request, passages, floa
     assert encoded(folder, passages("Ana left, é"), by_word=True) == pytest.approx(words, abs=3e-3)
 
 
+@pytest.mark.parametrize("family", ["roberta", "modernbert"])
+def test_a_byte_level_tokenizer_does_not_glue_words_together(family, request):
+    pieces = load_encoder(str(request.getfixturevalue(family)), by_word=True).network().pieces
+    found = pieces.of_words(["The", "court", "in", "Geneva", "ruled"]).values.tolist()
+    assert pieces.tokenizer.decode(found) == " The court in Geneva ruled"
+
+
 @pytest.mark.parametrize(("layers", "used"), [(4, 4), (8, 6), (14, 7)])
-def test_words_come_from_the_first_half_but_at_least_six_layers(layers, used, make_bert, passages, float32):
-    folder = make_bert(layers)
+def test_words_come_from_the_first_half_but_at_least_six_layers(layers, used, tmp_path, passages, float32):
+    folder = tiny_models.bert(tmp_path, layers)
     expected = plain_words(folder, ["Ana", "left"], used)
     assert encoded(folder, passages("Ana left"), by_word=True) == pytest.approx(expected, abs=3e-3)
 
@@ -91,19 +105,19 @@ def test_a_sentence_transformers_folder_sets_pooling_and_window(settings, pool, 
 
 
 def test_batches_are_bounded_by_pieces(bert, passages, monkeypatch, float32):
-    sizes, run = [], transformer.Transformer._run
+    sizes, run = [], runner.Runner._run
 
     def spy(self, windows):
         sizes.append(len(windows) * self._padded(windows[0]))
         return run(self, windows)
 
-    monkeypatch.setattr(transformer.Transformer, "_run", spy)
+    monkeypatch.setattr(runner.Runner, "_run", spy)
     encoded(bert, passages("a " * 5000, *["b"] * 300), by_word=False)
-    assert transformer.BATCH_PIECES / 2 < max(sizes) <= transformer.BATCH_PIECES
+    assert runner.BATCH_PIECES / 2 < max(sizes) <= runner.BATCH_PIECES
 
 
 def test_each_batch_gets_one_thread_and_the_hosts_setting_is_kept(bert, passages, monkeypatch):
-    given, seen, run = passages(*("ab " * size for size in range(1, 40))), set(), transformer.Transformer._run
+    given, seen, run = passages(*("ab " * size for size in range(1, 40))), set(), runner.Runner._run
 
     def spy(self, windows):
         seen.add(torch.get_num_threads())
@@ -111,7 +125,7 @@ def test_each_batch_gets_one_thread_and_the_hosts_setting_is_kept(bert, passages
             hosts.add(meanwhile.submit(torch.get_num_threads).result())
         return run(self, windows)
 
-    monkeypatch.setattr(transformer.Transformer, "_run", spy)
+    monkeypatch.setattr(runner.Runner, "_run", spy)
     before, vectors, hosts = torch.get_num_threads(), [], set()
     try:
         for threads in 1, 3:
@@ -156,11 +170,6 @@ def test_a_model_that_needs_its_own_code_is_refused(own_bert, passages):
         ({"avx512_bf16"}, "cpu", torch.bfloat16),
         ({"intel", "avx512_bf16"}, "cpu", torch.float32),
         ({"intel", "avx512_bf16", "amx_bf16"}, "cpu", torch.bfloat16),
-        ({"intel", "avx512_vnni", "avx512_bf16", "onednn"}, "cpu", torch.int8),
-        ({"intel", "avx512_vnni"}, "cpu", torch.float32),
-        ({"intel", "avx_vnni", "onednn"}, "cpu", torch.float32),
-        ({"intel", "avx512_vnni", "amx_bf16", "onednn"}, "cpu", torch.bfloat16),
-        ({"cuda", "avx512_vnni", "onednn"}, "cuda", torch.float32),
         ({"bf16"}, "cpu", torch.bfloat16),
         ({"mps", "bf16"}, "mps", torch.float32),
         ({"cuda", "avx512_bf16"}, "cuda", torch.float32),
@@ -175,22 +184,17 @@ def test_a_narrow_type_only_where_it_is_native(present, device, dtype, monkeypat
         lambda including_emulation: including_emulation or "cuda_bf16" in present,
     )
     monkeypatch.setattr(torch.backends.mps, "is_available", lambda: "mps" in present)
-    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: "onednn" in present)
     maker = {"cpu_name": "Intel Xeon" if "intel" in present else "AMD EPYC"}
     monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: dict.fromkeys(present, True) | maker)
-    assert transformer.choose_device() == (device, dtype)
+    assert runner.choose_device() == (device, dtype)
 
 
 @pytest.mark.hub
-@pytest.mark.parametrize("name", [ENGLISH_DOCUMENTS, OTHER_DOCUMENTS, WORDS])
-@pytest.mark.parametrize(("precision", "least"), [("", 0.998), ("float32", 0.9999)])
-def test_the_default_models_match_a_plain_float32_run(name, precision, least, passages, monkeypatch):
-    monkeypatch.setenv("DREAMLABEL_PRECISION", precision)
+@pytest.mark.parametrize("name", [*ENGLISH_WORDS.split(JOIN), OTHER_WORDS])
+def test_the_default_models_for_words_match_a_plain_float32_run(name, passages, monkeypatch):
     text = "Ana Ruiz flew from Zürich to Oslo on 3 May , and the airline lost her bag ."
-    vectors = encoded(name, passages(text), by_word=name == WORDS)
-    folder = hub.download(name, hub.find_commit(name, None))
-    if name == WORDS:
-        expected = plain_words(folder, text.split(), layer=6)
-    else:
-        expected = plain_states(folder, text)[0].mean(axis=0)
-    assert (unit(vectors) * unit(expected)).sum(axis=1).min() > least
+    expected = plain_words(hub.download(name, hub.find_commit(name), RECIPE), text.split(), layer=6)
+    for precision, least in ("", 0.998), ("float32", 0.9999):
+        monkeypatch.setenv("DREAMLABEL_PRECISION", precision)
+        vectors = encoded(name, passages(text), by_word=True)
+        assert (unit(vectors) * unit(expected)).sum(axis=1).min() > least

@@ -22,8 +22,8 @@ def file(tmp_path):
 
 @pytest.fixture
 def small_table(bert, monkeypatch):
-    monkeypatch.setattr(hub, "find_commit", lambda name, branch: "b" * 40)
-    monkeypatch.setattr(hub, "download", lambda name, commit: bert)
+    monkeypatch.setattr(hub, "find_commit", lambda name: "b" * 40)
+    monkeypatch.setattr(hub, "download", lambda name, commit, recipe: bert)
 
 
 @pytest.mark.parametrize(
@@ -70,13 +70,14 @@ def test_a_file_that_is_not_word_vectors_is_refused_by_place(content, message, f
         check_encoder_name(file)
 
 
-def test_a_saved_model_reloads_its_file_and_notices_a_change(file, tmp_path):
+def test_a_saved_model_has_its_own_copy_of_the_file_and_notices_a_change_in_it(file, tmp_path):
     learner = Learner(["good good", "bad bad"] * 5, ["yes", "no"], student="cnn", encoder=file)
     for index in range(10):
         learner.tell(index, learner.labels[index % 2])
     learner.model().save(folder := tmp_path / "model")
-    assert Model.load(folder).predict(["BAD bad", "GOOD good"]) == ["no", "yes"]
     file.write_text(LINES.replace("-1 0", "1 1"), "utf-8")
+    assert Model.load(folder).predict(["BAD bad", "GOOD good"]) == ["no", "yes"]
+    file.replace(next(folder.rglob(file.name)))
     with pytest.raises(DreamlabelError, match="have changed"):
         Model.load(folder)
 

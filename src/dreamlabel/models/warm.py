@@ -12,6 +12,7 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import Task
 from dreamlabel.encoders import Encoder, check_encoder_name
+from dreamlabel.encoders.function import FUNCTION
 from dreamlabel.models.folder import read_model
 from dreamlabel.models.model import Model, parts_of
 from dreamlabel.models.parts import ModelParts
@@ -45,9 +46,10 @@ class WarmStart:
                 f"the earlier model's student is {name}, so {shorten(student)} cannot start from it. "
                 "Name no student."
             )
-        if encoder is not None and not callable(encoder) and check_encoder_name(encoder) != parts.encoder:
+        named = FUNCTION if callable(encoder) else None if encoder is None else check_encoder_name(encoder)
+        if named not in (None, parts.encoder):
             raise DreamlabelError(
-                f"the earlier model reads the encoder {parts.encoder}, not {encoder}. Name no encoder."
+                f"the earlier model reads the encoder {parts.encoder}, not {named}. Name no encoder."
             )
         return cls(parts.quick(), task)
 
