@@ -43,3 +43,16 @@ def test_an_unwritable_report_is_refused_before_the_work(command, tmp_path):
     done = command("--report", tmp_path / "train.csv" / "out.html")
     assert "cannot be written" in str(done.exception)
     assert done.output == ""
+
+
+def test_encoders_and_students_get_a_row_a_curve_and_an_entry_each(command, tmp_path):
+    (table := tmp_path / "table.txt").write_text("red 1 0\nblue 0 1\n")
+    words = ["--strategy", "margin", "--repeats", 1, "--budget", 6, "--encoder", table]
+    words += ["--student", "softmax", "--student", "logistic"]
+    names = [f"margin ({a}, {b})" for a in ("offline", table) for b in ("softmax", "logistic")]
+    shown = command(*words, "--report", tmp_path / "out.html").stdout
+    page = (tmp_path / "out.html").read_text(encoding="utf-8")
+    assert all(name in shown and f"<td>{name}</td>" in page for name in names)
+    assert "first encoder and student" in shown and f"<dd>offline, {table}</dd>" in page
+    printed = json.loads(command(*words, "--json").stdout)
+    assert list(printed["strategies"]) == names and printed["settings"]["encoder"] == ["offline", str(table)]

@@ -13,7 +13,7 @@ import pytest
 from dreamlabel import DreamlabelError
 from dreamlabel.core.items import Passage
 from dreamlabel.encoders import cached, load_encoder
-from dreamlabel.lab.workers import PortableEncoder
+from dreamlabel.lab.portable import PortableEncoder
 
 UNGUARDED_SCRIPT = """
 import json
@@ -100,4 +100,6 @@ def test_an_encoder_goes_to_a_worker_with_its_phrases_and_without_its_model():
     vectors = (portable := PortableEncoder(model)).encode(phrases)
     sent = ForkingPickler.dumps(portable)
     assert type(model).__name__.encode() not in bytes(sent)
-    assert np.array_equal(cached(ForkingPickler.loads(sent)).encode(phrases).values, vectors.values)
+    assert np.array_equal(
+        cached(ForkingPickler.loads(sent)).encode(phrases[::-1]).values, vectors.values[::-1]
+    )

@@ -23,12 +23,11 @@ from dreamlabel.lab.annotator import Annotator
 from dreamlabel.lab.budget import Budget
 from dreamlabel.lab.exam import Exam, Metric
 from dreamlabel.lab.gold import Gold, draw_pool, load_gold
-from dreamlabel.lab.kept_runs import KeptRuns
 from dreamlabel.lab.portable import PortableEncoder
 from dreamlabel.lab.results import Simulation, curves_of
 from dreamlabel.lab.run import Experiment, Job, Start
 from dreamlabel.lab.variants import variants
-from dreamlabel.lab.workers import run_all
+from dreamlabel.lab.workers import Playing
 from dreamlabel.loop.choice import Choice, canonical, choose_strategy, split_policy
 from dreamlabel.loop.costs import Cost, Prices
 from dreamlabel.loop.inputs import Encoded
@@ -147,8 +146,12 @@ def simulate(
     passages_of = Ragged.from_lengths(np.arange(len(test_passages)), [len(own) for own in tested if own])
     parts = None if warm is None else warm.parts
     readers = [_reader(source, annotator.passages, recipe) for recipe in recipes]
-    curves, baselines, kept = {}, [], []
-    for variant, recipe, reader in zip(pairs, recipes, readers, strict=True):
+    others = {name: strategy for name, strategy in listed.items() if not _is_baseline(strategy)}
+    rivals = [Job(strategy, costs[name], start) for name, strategy in others.items() for start in starts]
+    with_random = rivals + [Job(BASELINE, None, start) for start in starts]
+    plans = [with_random] + [with_random if len(others) < len(listed) else rivals] * (len(pairs) - 1)
+    playing, curves, baselines = Playing(sum(map(len, plans)), progress, executor, cluster, jobs), {}, []
+    for variant, recipe, reader, plan in zip(pairs, recipes, readers, plans, strict=True):
         encoded, test_encoded = _encode(source, truth, annotator.passages, test_passages, reader, progress)
         # A trial learner's view of the pool: it checks the widths, and encodes the label names for all runs.
         trial = Pool(encoded.take(np.arange(min(len(asked), 50))), source.task, recipe.kind, seed, warm)
@@ -168,20 +171,12 @@ def simulate(
             parts,
             policies,
         )
-        others = {name: strategy for name, strategy in listed.items() if not _is_baseline(strategy)}
-        plan = [Job(strategy, costs[name], start) for name, strategy in others.items() for start in starts]
-        if not baselines or len(others) < len(listed):
-            plan += [Job(BASELINE, None, start) for start in starts]
-        kept.append(KeptRuns(experiment, plan))
-        runs = run_all(
-            experiment, plan, kept[-1], notes, progress, executor=executor, cluster=cluster, workers=jobs
-        )
+        runs = playing.runs(experiment, plan)
         found = [curves_of(grid, runs[at : at + repeats]) for at in range(0, len(runs), repeats)]
         baselines += found[len(others) :]
         own = dict.fromkeys(listed, found[-1]) | dict(zip(others, found, strict=False))
         curves |= {variant.of(name): each for name, each in own.items()}
-    for each in kept:
-        each.forget()
+    playing.finish(notes)
     for name, curve in curves.items():
         if (spent := curve.spent[:, -1].mean()) < 0.75 * min(budget, whole_pool):
             notes.append(f"{name} stopped well short of the budget, at {spent:,.0f} on average.")
@@ -204,6 +199,8 @@ def simulate(
         "task": source.task.full_name,
         "warm": warm is not None,
     }
+    if pairs[1:]:
+        settings["baseline"] = pairs[0].of(BASELINE)
     spendable = min(grid[-1].item(), whole_pool)
     measured = metric if isinstance(metric, str) else getattr(metric, "__name__", "custom")
     return Simulation(

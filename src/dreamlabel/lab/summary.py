@@ -10,7 +10,8 @@ _METRIC_NAMES = {"f1": "F1", "macro_f1": "macro F1", "token_f1": "token F1"}
 
 def ranked(result: Simulation) -> dict[str, Curves]:
     """Every strategy that ran: random, then the others from the largest area down."""
-    name = next((name for name, curves in result.strategies.items() if curves is result.baseline), "random")
+    listed = (name for name, curves in result.strategies.items() if curves is result.baseline)
+    name = next(listed, result.settings.get("baseline", "random"))
     by_area = sorted(result.strategies.items(), key=lambda each: -each[1].areas.mean())
     return {name: result.baseline} | dict(by_area)
 
@@ -55,7 +56,7 @@ def effort_table(result: Simulation) -> list[list[str]]:
 
 def explanations(result: Simulation) -> list[str]:
     is_single = result.settings["repeats"] == 1
-    is_varied = any(isinstance(result.settings.get(name), list) for name in ("encoder", "student"))
+    is_varied = "baseline" in result.settings
     return [
         *(["All are compared with random on the first encoder and student."] if is_varied else []),
         "Area is the mean score along the curve. "

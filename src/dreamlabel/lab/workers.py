@@ -7,6 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 from threading import Thread, current_thread, main_thread
 
@@ -26,29 +27,44 @@ _ONE_THREAD = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM
 _held: Experiment  # a worker's copy
 
 
-def run_all(
-    experiment: Experiment,
-    jobs: list[Job],
-    kept: KeptRuns,
-    notes: list[str],
-    progress: Progress,
-    *,
-    executor: Executor | None,
-    cluster: str | None,
-    workers: int | None,
-) -> list[Run]:
-    """The runs, in the order of `jobs`. Each is `kept` as it finishes."""
-    if runs := kept.found():
-        notes.append(f"Runs taken over from an interrupted simulation: {len(runs):,} of {len(jobs):,}.")
-    progress(STAGE, len(runs), len(jobs))
-    if left := [at for at in range(len(jobs)) if at not in runs]:
-        workers = min(workers or cpu_count(), len(left))
-        with _runner(experiment, executor, cluster, workers) as (submit, room):
-            for at, finished in as_finished(lambda at: submit(jobs[at]), left, room):
-                runs[at] = finished
-                kept.keep(at, finished)
-                progress(STAGE, len(runs), len(jobs))
-    return [runs[at] for at in range(len(jobs))]
+@dataclass(eq=False)
+class Playing:
+    """Where a simulation's runs are played, and how many of them are done, over all its experiments."""
+
+    total: int
+    progress: Progress
+    executor: Executor | None
+    cluster: str | None
+    workers: int | None
+    done: int = 0
+    taken_over: int = 0
+    kept: list[KeptRuns] = field(default_factory=list)
+
+    def runs(self, experiment: Experiment, jobs: list[Job]) -> list[Run]:
+        """In the order of `jobs`. Each is kept on disk until `finish`."""
+        self.kept.append(kept := KeptRuns(experiment, jobs))
+        self.taken_over += len(runs := kept.found())
+        self._count(len(runs))
+        if left := [at for at in range(len(jobs)) if at not in runs]:
+            workers = min(self.workers or cpu_count(), len(left))
+            with _runner(experiment, self.executor, self.cluster, workers) as (submit, room):
+                for at, finished in as_finished(lambda at: submit(jobs[at]), left, room):
+                    runs[at] = finished
+                    kept.keep(at, finished)
+                    self._count(1)
+        return [runs[at] for at in range(len(jobs))]
+
+    def finish(self, notes: list[str]) -> None:
+        for kept in self.kept:
+            kept.forget()
+        if self.taken_over:
+            notes.append(
+                f"Runs taken over from an interrupted simulation: {self.taken_over:,} of {self.total:,}."
+            )
+
+    def _count(self, runs: int) -> None:
+        self.done += runs
+        self.progress(STAGE, self.done, self.total)
 
 
 @contextmanager
