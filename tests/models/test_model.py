@@ -58,7 +58,7 @@ def test_every_storable_student_predicts_the_same_in_a_new_process(taught, examp
 def test_a_folder_holds_numbers_and_settings_but_no_text_or_vector(task, student, taught, tmp_path):
     learner = taught(task, student, 10)
     learner.model().save(tmp_path)
-    assert {path.name for path in tmp_path.iterdir()} == {"model.json", "weights.safetensors"}
+    assert {path.name for path in tmp_path.iterdir()} == {"card.md", "model.json", "weights.safetensors"}
     contents = b"".join(path.read_bytes() for path in tmp_path.iterdir()).lower()
     words = {
         word.lower() for passage in engine_of(learner).pool.passages[:10] for word in passage.text.split()

@@ -7,6 +7,8 @@ Run it once for each new format version. An archive that was released is never m
 
 import json
 import os
+import runpy
+import shutil
 import sys
 import zipfile
 from dataclasses import replace
@@ -15,10 +17,14 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from dreamlabel import Model, Project, lab
+from dreamlabel import Learner, Model, Project, lab
+from dreamlabel.models.folder import write_model
+from dreamlabel.models.model import parts_of
+from dreamlabel.models.parts import Tuning
 from dreamlabel.policies.policy_file import read_policy, write_policy
 from dreamlabel.students import transform
 
+TINY_MODELS = Path(__file__).resolve().parents[1] / "support/tiny_models.py"
 TEXTS = ["Ana paid in Oslo", "the parcel for Bo is late", "Zoë 👩‍🚀 left Lima\r\n", "a refund for Ana"]
 ANSWERS = {
     "classify": ["money", "post", "post"],
@@ -77,7 +83,29 @@ def held_by_project(project):
 
 
 def held_by_model(model):
-    return {"labels": model.labels, "probabilities": np.vstack(model.predict_proba(TEXTS)).tolist()}
+    said = model.predict_with_confidence(TEXTS)
+    return {
+        "labels": model.labels,
+        "probabilities": np.vstack(model.predict_proba(TEXTS)).tolist(),
+        "confidences": [each for one in said for each in (one.confidence, *one.span_confidences)],
+        "is_tuned": model.is_tuned,
+    }
+
+
+def make_tuned_model(name, task):
+    """With lifts or a calibration of entities, shifted weights, and the only copies of a joined encoder."""
+    runpy.run_path(str(TINY_MODELS))["bert"](Path("scratch/e5-small"))
+    Path("scratch/words.txt").write_text("Ana 1 0\nlate 0 1\nLima 1 1\n")
+    texts = [f"{text} {number}" for number in range(4) for text in TEXTS[:3]]
+    learner = Learner(texts, ["money", "post"], task=task, encoder="scratch/e5-small+scratch/words.txt")
+    for index, answer in enumerate(ANSWERS[task] * 4):
+        learner.tell(index, answer)
+    parts = parts_of(learner.model())
+    shifts = {"model.encoder.layer.0.output.dense.bias": np.linspace(-1, 1, 16, dtype=np.float16)}
+    student = parts.student.with_tensors({"weights": parts.student.tensors()["weights"] / 2})
+    decision = replace(parts.decision, lifts=np.array([0.5 * (task == "classify"), 0]))
+    write_model(Path(name), replace(parts, decision=decision, tuning=Tuning([shifts, {}], student)))
+    shutil.rmtree("scratch")
 
 
 def held_by_policy(file):
@@ -113,9 +141,12 @@ def make_everything():
     make_project(
         "projects/warm", "classify", model="models/classify", policy="policies/search.policy"
     ).close()
+    for task in "classify", "spans":
+        make_tuned_model(f"models/tuned-{task}", task)
 
 
 def main(archive):
+    os.environ["DREAMLABEL_PRECISION"] = "float32"  # which every processor reproduces
     # A real weighting is four megabytes of noise. This one packs into little, and shows a transposition.
     transform._favour_main_axes = lambda rows: np.eye(rows.shape[1]) + np.eye(rows.shape[1], k=1) / 2
     with TemporaryDirectory() as folder, zipfile.ZipFile(archive, "x", zipfile.ZIP_LZMA) as packed:
@@ -127,7 +158,7 @@ def main(archive):
             with Project.open(path) as project:
                 held[path.as_posix()] = held_by_project(project)
         packed.writestr("held.json", json.dumps(as_json(held), indent=1, sort_keys=True))
-        for pattern in "projects/*/project.sqlite", "models/*/*", "policies/*":
+        for pattern in "projects/*/project.sqlite", "models/**/*.*", "policies/*":
             for path in sorted(Path().glob(pattern)):
                 packed.write(path)
 

@@ -62,7 +62,7 @@ def session(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("dreamlabel.web.server.serve", answer_some)
     monkeypatch.setattr("dreamlabel.policies.search.EPISODES", 2)
-    for default in "ENGLISH_DOCUMENTS", "WORDS":
+    for default in "ENGLISH_DOCUMENTS", "ENGLISH_WORDS":
         monkeypatch.setattr(f"dreamlabel.encoders.defaults.{default}", "offline")
     shutil.copytree(SAMPLES, "src/dreamlabel/samples")
     shutil.copytree(SAMPLES, ".", dirs_exist_ok=True)

@@ -49,10 +49,21 @@ def test_a_project_holds_all_that_it_did_and_goes_on(path, held):
 
 
 @pytest.mark.parametrize(("archive", "name", "held"), list(stored("models")))
-def test_a_model_predicts_as_it_did(path, held):
-    found = fixtures.held_by_model(Model.load(path))
-    assert found["labels"] == held["labels"]
-    np.testing.assert_allclose(found["probabilities"], held["probabilities"], atol=1e-4)
+def test_a_model_predicts_as_it_did_and_so_it_does_when_saved_again(path, held, tmp_path, monkeypatch):
+    monkeypatch.setenv("DREAMLABEL_PRECISION", "float32")
+    Model.load(path).save(tmp_path / "again")
+    for model in map(Model.load, [path, tmp_path / "again"]):
+        found = fixtures.held_by_model(model)
+        assert (found["labels"], found["is_tuned"]) == (held["labels"], held.get("is_tuned", False))
+        for numbers in held.keys() & {"probabilities", "confidences"}:
+            # A pretrained encoder's vectors are rounded to float16, and a last bit may fall the other way.
+            np.testing.assert_allclose(found[numbers], held[numbers], atol=2e-3 if model.is_tuned else 1e-4)
+        if "confidences" not in held:  # format 1, which has no decision and no card
+            assert "without a record" in model.card
+            if model.task == "classify":
+                likeliest = np.argmax(held["probabilities"], axis=1)
+                assert model.predict(fixtures.TEXTS) == [model.labels[at] for at in likeliest]
+                assert found["confidences"] == pytest.approx(np.max(held["probabilities"], axis=1), abs=1e-4)
 
 
 @pytest.mark.parametrize(("archive", "name", "held"), list(stored("policies")))

@@ -164,10 +164,12 @@ def _unpacked(settings_json: bytes, weights: bytes) -> ModelParts:
             raise _misfit()
         return blank.with_tensors(stored)
 
-    tuning, card = None, settings.get("card")
-    if _group(tensors, "tuned"):
+    tuning = None
+    if (shifted := sum(name.startswith("shift") for name in tensors)) or _group(tensors, "tuned"):
         places = range(len(stored_parts(settings["encoder"], settings["revision"])))
         tuning = Tuning([_group(tensors, f"shift{place}") for place in places], student("tuned"))
+        if sum(map(len, tuning.shifts)) != shifted:
+            raise _misfit()
     return ModelParts(
         task.full_name,
         labels,
@@ -178,7 +180,7 @@ def _unpacked(settings_json: bytes, weights: bytes) -> ModelParts:
         kind,
         student("student"),
         _decision(_group(tensors, "decision"), len(labels), by_word=task.by_word),
-        card and TypeAdapter(Card).validate_python(card),
+        _card(settings.get("card"), len(labels)),
         tuning,
     )
 
@@ -198,6 +200,14 @@ def _decision(stored: dict[str, np.ndarray], labels: int, *, by_word: bool) -> D
     ).any():
         raise _misfit()
     return Decision(lifts, Calibration(whole), Calibration(entity))
+
+
+def _card(stored: Any, labels: int) -> Card | None:
+    """Format 1 has none."""
+    card = TypeAdapter[Card | None](Card | None).validate_python(stored)
+    if card is not None and len(card.uses) != labels:
+        raise DreamlabelError(f"the card in {SETTINGS_FILE} does not fit the labels. Train the model again.")
+    return card
 
 
 def _misfit() -> DreamlabelError:
