@@ -26,7 +26,7 @@ from dreamlabel.numerics.optimise import one_thread
 from dreamlabel.students.transform import Transform
 
 BATCH, EPOCHS, FEWEST_STEPS = 16, 4, 30
-ENCODER_RATE, STUDENT_RATE = 4e-5, 1e-3
+ENCODER_RATE, STUDENT_RATE = 6e-5, 1e-3
 WARM_UP = 0.1
 LONGEST_TEXT = 4000  # characters; the gradient of a longer document comes from its start
 CPU_CHARACTERS, GPU_CHARACTERS = 3000, 12_000  # in one pass, which bounds the memory
@@ -150,8 +150,8 @@ class _Trainee:
             body = self._length * torch.nn.functional.normalize(body, dim=1)
         if not self._encoder.flags:
             return body
-        words = [word for passage in passages for word in word_texts(passage)]
-        return torch.hstack([body, self._tensor(shape_flags(words))])
+        flags = np.vstack([shape_flags(word_texts(passage)) for passage in passages])
+        return torch.hstack([body, self._tensor(flags)])
 
     def _columns(self, part: Encoder, passages: list[Passage]) -> Tensor:
         if (network := self._networks.get(part)) is None:
