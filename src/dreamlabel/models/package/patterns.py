@@ -23,16 +23,21 @@ def _segment() -> str:
 
     letters, quotes = ("ALetter", "Hebrew_Letter"), ("MidNumLet", "Single_Quote")
     marks, hebrew, flag = of("Extend", "Format", "ZWJ") + "*", of("Hebrew_Letter"), of("Regional_Indicator")
-    last = f"(?:{flag}{marks}{flag}|.){marks}"
+    after_letter = f"{of(*letters)}{marks}{of('MidLetter', *quotes)}{marks}"
+    after_digit = f"{of('Numeric')}{marks}{of('MidNum', *quotes)}{marks}"
+    after_hebrew = f'{hebrew}{marks}"{marks}'
     links = (
         f"{of(*letters, 'Numeric', 'ExtendNumLet')}{marks}(?={of(*letters, 'Numeric', 'ExtendNumLet')})",
         f"{of('Katakana', 'ExtendNumLet')}{marks}(?={of('Katakana', 'ExtendNumLet')})",
-        f"{of(*letters)}{marks}{of('MidLetter', *quotes)}{marks}(?={of(*letters)})",
-        f"{of('Numeric')}{marks}{of('MidNum', *quotes)}{marks}(?={of('Numeric')})",
-        f"{hebrew}{marks}(?:\"{marks}(?={hebrew})|(?='))",
-        rf"{last}(?<=\u200d)(?=\p{{Extended_Pictographic}})",
+        f"{after_letter}(?={of(*letters)})",
+        f"{after_digit}(?={of('Numeric')})",
+        f"{after_hebrew}(?={hebrew})",
+        f"{hebrew}{marks}(?=')",
     )
-    return f"(?:{'|'.join(links)})*{last}"
+    # The library goes beyond the rules: a joined emoji takes in the mark before it, and ends the word.
+    emoji = r"(?<=\u200d)\p{Extended_Pictographic}"
+    last = f"(?:{after_letter}|{after_digit}|{after_hebrew})(?={emoji})|{flag}{marks}{flag}|."
+    return f"(?:(?:{'|'.join(links)})(?!{emoji}))*(?:{last}){marks}(?:{emoji}{marks})*"
 
 
 def _sentence() -> str:
