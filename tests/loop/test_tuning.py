@@ -37,7 +37,7 @@ def teach(examples, bert):
 
 def lessons(learner):
     engine = engine_of(learner)
-    items, targets = engine.fitter.lessons(list(engine.fitter.answers))
+    items, targets = engine.fitter.lessons()
     parts = engine.pool.parts(learner.labels, engine.fitter.student())
     return engine.pool, parts, [engine.pool.passages[at] for at in items], targets
 

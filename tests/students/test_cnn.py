@@ -68,7 +68,7 @@ def test_fitting_is_repeatable_and_leaves_the_old_student_alone(task, taught):
         engine_of(learner).fitter.student(),
         engine_of(learner).pool.vectors.take(np.arange(20)),
     )
-    targets = learner._fitter.lessons(range(20))[1]
+    targets = learner._fitter.lessons_of(range(20))[1]
     before = {name: tensor.copy() for name, tensor in student.tensors().items()}
     first, second = (student.fit(vectors, targets, steps=1).tensors() for _ in range(2))
     for name, tensor in before.items():

@@ -49,6 +49,7 @@ class Fitter:
         self.keeper: Keeper | None = None
         self.has_backlog = False  # earlier answers are still being told
         self._recalled: Student | None = None
+        self._lessons: tuple[np.ndarray, Ragged] | None = None
         self._decider: Decider | None = None
         self._decided_for = 0  # the pool's size then
         self._changes = 0  # of answers, since the decider was made
@@ -64,7 +65,7 @@ class Fitter:
         self._unlearn(index)
         self.answers[index], self.order[index] = answer, None
         self._label_uses.update(self._pool.task.labels_in(answer.value))
-        self._is_stale, self._changes = True, self._changes + 1
+        self._note_change()
 
     def drop(self, index: int) -> None:
         self._unlearn(index)
@@ -72,7 +73,8 @@ class Fitter:
 
     def start_over(self) -> None:
         """Drop the weights, after the labels or the pool's transform changed."""
-        self._student, self._decider, self._is_stale = None, None, True
+        self._student = self._decider = None
+        self._note_change()
         for derived in self._targets, self._filled, self._checks, self._reviewed:
             derived.clear()
 
@@ -124,15 +126,18 @@ class Fitter:
         known = self._known_labels()
         return [place for place, label in enumerate(self.labels.names) if label not in known]
 
-    def lessons(self, indices: Sequence[int]) -> tuple[np.ndarray, Ragged]:
-        """These answered items in order, and what the student is taught of them."""
-        labelled = np.array(sorted(indices), int)
-        if not len(labelled):
+    def lessons(self) -> tuple[np.ndarray, Ragged]:
+        """The answered items in order, and what the student is taught of them."""
+        if self._lessons is None:
+            self._lessons = self.lessons_of(list(self.answers))
+        return self._lessons
+
+    def lessons_of(self, indices: Sequence[int]) -> tuple[np.ndarray, Ragged]:
+        if not (labelled := sorted(indices)):
             states = len(self._pool.task.states(self.labels.names))
-            return labelled, Ragged.from_rows(np.empty((0, states), bool))
-        return labelled, Ragged.stack(
-            [self._filled.get(index, self._target(index)) for index in labelled.tolist()]
-        )
+            return np.empty(0, int), Ragged.from_rows(np.empty((0, states), bool))
+        targets = [self._filled[at] if at in self._filled else self._target(at) for at in labelled]
+        return np.array(labelled), Ragged.stack(targets)
 
     def threshold(self) -> float:
         """The confidence below which a word is asked at present."""
@@ -158,6 +163,10 @@ class Fitter:
             confidence = np.where(self._is_known(index), np.inf, 1 - given.doubts)
         return int(confidence.argmin()) if confidence.min() < self.threshold() else None
 
+    def _note_change(self) -> None:
+        self._is_stale, self._lessons = True, None
+        self._changes += 1
+
     def _known_labels(self) -> set[str]:
         warm = self._pool.warm
         return {*+self._label_uses, *(warm.shared(self.labels.names) if warm else ())}
@@ -168,12 +177,13 @@ class Fitter:
             for derived in self._targets, self._filled, self._checks:
                 derived.pop(index, None)
             self._reviewed.discard(index)
-            self._is_stale, self._changes = True, self._changes + 1
+            self._note_change()
 
     def _fitted(self, indices: list[int], steps: int | None = None) -> Student:
         if not indices:
             return self.untrained
-        labelled, targets = self.lessons(indices)
+        is_all = len(indices) == len(self.answers)
+        labelled, targets = self.lessons() if is_all else self.lessons_of(indices)
         assert self._student is not None
         return self._student.fit(taken_for(self._student, self._pool.vectors, labelled), targets, steps=steps)
 
@@ -199,6 +209,7 @@ class Fitter:
             if self._student is not self.untrained:
                 self._review(batch)
             self._reviewed.update(batch)
+            self._lessons = None
             if new:
                 self._student = self._fitted(list(self._reviewed))
 

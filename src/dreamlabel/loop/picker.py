@@ -88,7 +88,7 @@ class Picker:
     def view(self, stream: int, pending: Sequence[int] = ()) -> View:
         pool, fitter = self._pool, self._fitter
         student = fitter.student()
-        labelled, targets = fitter.lessons(list(fitter.answers))
+        labelled, targets = fitter.lessons()
         return View(
             pool.task,
             pool.passages,

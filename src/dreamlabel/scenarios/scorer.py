@@ -76,7 +76,7 @@ class Scorer(Learner):
             return None
         if not isinstance(strategy := self._choice.strategy, ByScore):
             return self._rng.random(len(vectors))
-        labelled, targets = fitter.lessons([] if self._choice.name in BY_STUDENT else list(fitter.answers))
+        labelled, targets = fitter.lessons_of([]) if self._choice.name in BY_STUDENT else fitter.lessons()
         view = View(
             engine.task,
             [pool.passages[index] for index in labelled] + items.passages,
@@ -94,7 +94,7 @@ class Scorer(Learner):
     def targets(self) -> Ragged:
         """What the student is taught of the answered items, in their order."""
         fitter = engine_of(self).fitter
-        return fitter.lessons(list(fitter.answers))[1]
+        return fitter.lessons()[1]
 
     def take_in(self, item: Any, value: Any, ranges: Iterable[Range] | None = None) -> None:
         """Add an item with its answer. The answer is checked first, so that a slip leaves nothing behind."""
