@@ -6,6 +6,7 @@ import os
 import subprocess
 import sys
 from io import BytesIO
+from unittest.mock import Mock
 
 import pytest
 
@@ -93,6 +94,14 @@ def test_a_bad_line_is_named_after_those_before_it_are_answered(packages, line, 
             packages / "classify", b'{"text": "a"}\n\n' + line + b'\n{"text": "b"}', output := BytesIO()
         )
     assert json.loads(output.getvalue())["text"] == "a"
+
+
+def test_tokenizers_1_is_compiled_first(monkeypatch, tmp_path):
+    """transformers keeps that release out of this environment, but a user may well have it."""
+    monkeypatch.setattr(predict, "Tokenizer", library := Mock())
+    (file := tmp_path / "tokenizer.json").write_text("{}")
+    predict.open_tokenizer(file)(["[SEP]"])
+    library.from_str().compile().encode_batch.assert_called_once_with(["[SEP]"], encode_special_tokens=True)
 
 
 def test_one_text_is_not_taken_for_a_list(packages):

@@ -85,16 +85,21 @@ def _fill(folder: Path, predictor: Predictor, progress: Progress) -> None:
     # A line for each setting, since the patterns and a CRF's steps would fill thousands.
     settings = _settings(predictor, tensors, described).items()
     lines = (f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in settings)
-    releases = {name: ".".join(version(name).split(".")[:2]) for name in LIBRARIES}
     contents = {
         SETTINGS_FILE: ("{\n" + ",\n".join(lines) + "\n}\n").encode(),
         SCRIPT_FILE: (files(__package__) / SCRIPT_FILE).read_bytes(),
         CARD_FILE: card_text(parts).encode(),
-        "requirements.txt": "".join(f"{name}>={release}\n" for name, release in releases.items()).encode(),
+        "requirements.txt": "".join(map(_requirement, LIBRARIES)).encode(),
         "student.onnx": student_graph(parts, tensors).SerializeToString(),
     }
     for name, content in contents.items():
         (folder / name).write_bytes(content)
+
+
+def _requirement(library: str) -> str:
+    """From the release that is installed here, up to the next that may break programs."""
+    major, minor, *_ = version(library).split(".")
+    return f"{library}>={major}.{minor},<{int(major) + 1}\n"
 
 
 def _write_part(folder: Path, stem: str, part: Encoder) -> dict[str, Any]:

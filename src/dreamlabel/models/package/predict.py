@@ -17,7 +17,7 @@ import sys
 import unicodedata
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache, partial
 from itertools import accumulate, chain, groupby, pairwise
@@ -177,8 +177,7 @@ class Transformer:
     def __init__(self, folder: Path, settings: Row, threads: int) -> None:
         self.settings, self.threads = settings, threads
         self.graph = open_graph(folder / f"{settings['file']}.onnx")
-        self.tokenizer = Tokenizer.from_buffer((folder / f"{settings['file']}.tokenizer.json").read_bytes())
-        self.tokenizer.encode_special_tokens = True  # "[SEP]" in a text is text
+        self.tokenize = open_tokenizer(folder / f"{settings['file']}.tokenizer.json")
         self.lead, self.lead_size, self.room = settings["lead"], settings["lead_size"], settings["room"]
 
     def documents(self, passages: list[Passage]) -> np.ndarray:
@@ -218,7 +217,7 @@ class Transformer:
 
     def _split(self, texts: Iterable[str]) -> list[list[int]]:
         cased = [text.lower() if self.settings["lower_case"] else text for text in texts]
-        return [each.ids for each in self.tokenizer.encode_batch_fast(cased, add_special_tokens=False)]
+        return [each.ids for each in self.tokenize(cased, add_special_tokens=False)]
 
     def _read(self, windows: list[list[int]]) -> Iterator[tuple[int, np.ndarray]]:
         """Each window's index and output. A batch has windows of one length, so none is padded."""
@@ -236,6 +235,15 @@ class Transformer:
         with ThreadPoolExecutor(self.threads) as pool:
             for batch, outputs in zip(batches, pool.map(run, batches), strict=True):
                 yield from zip(batch, outputs, strict=True)
+
+
+def open_tokenizer(file: Path) -> Callable[..., list[Any]]:
+    """It reads "[SEP]" in a text as text."""
+    tokenizer: Any = Tokenizer.from_str(file.read_text("utf-8"))
+    if hasattr(tokenizer, "compile"):  # from tokenizers 1.0 on
+        return partial(tokenizer.compile().encode_batch, encode_special_tokens=True)
+    tokenizer.encode_special_tokens = True
+    return tokenizer.encode_batch_fast
 
 
 def open_graph(file: Path) -> Any:
