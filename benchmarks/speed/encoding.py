@@ -1,15 +1,20 @@
-"""Encoding beside sentence-transformers at its defaults.
+"""Encoding beside sentence-transformers at its defaults, and what int8 costs in score.
 
-python benchmarks/speed/encoding.py DATA [documents] [accuracy] [rate]
+python benchmarks/speed/encoding.py DATA [documents] [accuracy] [rate] [--avx2]
 
-Both sides go from strings to vectors with the same loaded weights and every core. No vector cache is used.
+All go from strings to vectors with the same weights, the same prompt and every core. No vector cache is used.
 The peer drops whatever follows its window, and dreamlabel reads on, so texts that fit are timed apart.
+"ONNX graph" is the alternative that dreamlabel does not take: the whole model in ONNX Runtime, quantised by
+that library, with one scale for each batch's input.
 """
 
+import logging
 import os
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import numpy as np
@@ -21,13 +26,17 @@ from dreamlabel import Learner
 from dreamlabel.core.items import Passage
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.ragged import Ragged
-from dreamlabel.encoders import load_encoder
-from dreamlabel.encoders.defaults import ENGLISH_DOCUMENTS, OTHER_DOCUMENTS, WORDS
+from dreamlabel.encoders import int8, load_encoder
+from dreamlabel.encoders.defaults import ENGLISH_DOCUMENTS, ENGLISH_WORDS, OTHER_DOCUMENTS, OTHER_WORDS
+from dreamlabel.encoders.joined import parts_of
+from dreamlabel.encoders.network import quiet
+from dreamlabel.encoders.onnx_runtime import onnxruntime
 from dreamlabel.formats.base import DEFAULT_OPTIONS
 from dreamlabel.lab.gold import draw_pool, load_gold
 from dreamlabel.loop.inputs import Encoded
 
 ROUNDS, FOLDS, RESAMPLES = 3, 5, 2000
+GRAPH_BATCH = 16
 
 
 @dataclass(frozen=True)
@@ -36,34 +45,28 @@ class Case:
     size: int
     model: str = ENGLISH_DOCUMENTS
     words: int | None = None  # each text is cut to so many
+    task: str = "classify"
 
     @property
     def by_word(self):
-        return self.model == WORDS
-
-    @property
-    def task(self):
-        return "spans" if self.by_word else "classify"
+        return self.task == "spans"
 
     def __str__(self):
         cut = f", first {self.words} words" if self.words else ""
-        return f"{self.size:,} of {self.name}{cut}, {self.model.rpartition('/')[2]}"
+        models = "+".join(part.rpartition("/")[2] for part in self.model.split("+"))
+        return f"{self.size:,} of {self.name}{cut}, {models}"
 
 
-FITTING = Case("banking77", 768), Case("ag_news", 256), Case("movie_reviews", 64, words=160)
-TIMED = *FITTING, Case("umsab_es", 256, OTHER_DOCUMENTS), Case("amazon_books", 64), Case("movie_reviews", 32)
+FITTING = Case("banking77", 256), Case("ag_news", 96), Case("movie_reviews", 16, words=160)
+TIMED = *FITTING, Case("umsab_es", 128, OTHER_DOCUMENTS), Case("movie_reviews", 6)
 SCORED = (
-    Case("banking77", 3000),
-    Case("trec", 2000),
-    Case("mr_sentences", 2000),
-    Case("tweeteval_emotion", 1500),
-    Case("ag_news", 1000),
-    Case("amazon_electronics", 500, words=150),
-    Case("umsab_es", 1000, OTHER_DOCUMENTS),
-    Case("trec", 1000, "intfloat/e5-small-v2"),
-    Case("trec", 600, "sentence-transformers/all-mpnet-base-v2"),
-    Case("conll2003_en", 800, WORDS),
-    Case("conll2002_nl", 800, WORDS),
+    Case("banking77", 1000),
+    Case("trec", 1000),
+    Case("mr_sentences", 500),
+    Case("ag_news", 300),
+    Case("umsab_es", 600, OTHER_DOCUMENTS),
+    Case("conll2003_en", 500, ENGLISH_WORDS, task="spans"),
+    Case("conll2002_nl", 600, OTHER_WORDS, task="spans"),
 )
 
 
@@ -80,16 +83,68 @@ def sample(data, case):
 
 @cache
 def ours(model):
-    return load_encoder(model, by_word=model == WORDS)
+    return load_encoder(model, by_word=False)
 
 
 @cache
 def peer(model):
-    return SentenceTransformer(model)
+    """It is given the prompt, since it does not know the prefixes of the e5 family."""
+    prompts = {"own": ours(model).runner.network.pieces.lead}
+    return SentenceTransformer(model, prompts=prompts, default_prompt_name="own")
+
+
+class States(torch.nn.Module):
+    def __init__(self, model):
+        super().__init__()
+        self.model = model
+
+    def forward(self, pieces, mask):
+        return self.model(input_ids=pieces, attention_mask=mask).last_hidden_state
+
+
+@cache
+def graph_session():
+    from onnxruntime.quantization import quantize_dynamic
+    from onnxruntime.transformers.optimizer import optimize_model
+
+    model, example = ours(ENGLISH_DOCUMENTS).network().model, torch.tensor([[1, 1, 1], [1, 1, 0]])
+    model.set_attn_implementation("eager")
+    axes = {name: {0: "texts", 1: "pieces"} for name in ("pieces", "mask")}
+    with TemporaryDirectory() as folder, quiet():
+        exact, rounded = f"{folder}/exact.onnx", f"{folder}/rounded.onnx"
+        inputs = example, example.clone()
+        torch.onnx.export(
+            States(model).eval(), inputs, exact, input_names=[*axes], dynamic_axes=axes, dynamo=False
+        )
+        optimize_model(exact, opt_level=0).save_model_to_file(exact)
+        quantize_dynamic(
+            exact, rounded, per_channel=True, reduce_range=True, extra_options={"DefaultTensorType": 1}
+        )
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = torch.get_num_threads()
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # or it slows the next rival
+        return onnxruntime.InferenceSession(rounded, options)
+
+
+def graph_vectors(texts):
+    """Of the English default, in batches of like length. Like the peer, it reads one window."""
+    network = ours(ENGLISH_DOCUMENTS).runner.network
+    windows = [network.pieces.of_text(text)[0][0] for text in texts]
+    order, found = np.argsort(list(map(len, windows))), np.empty((len(texts), network.width), np.float32)
+    for batch in np.split(order, range(GRAPH_BATCH, len(order), GRAPH_BATCH)):
+        lengths = np.array([len(windows[at]) for at in batch])
+        mask = np.arange(lengths.max()) < lengths[:, None]
+        pieces = np.full(mask.shape, network.pieces.padding)
+        pieces[mask] = np.concatenate([windows[at] for at in batch])
+        [states] = graph_session().run(None, {"pieces": pieces, "mask": mask.astype(np.int64)})
+        found[batch] = [
+            network.pooling(torch.from_numpy(rows[:own])) for rows, own in zip(states, lengths, strict=True)
+        ]
+    return unit(found)
 
 
 def precision(model):
-    return ours(model)._transformer.precision
+    return ours(model).runner.precision
 
 
 def type_name(dtype):
@@ -97,7 +152,8 @@ def type_name(dtype):
 
 
 def piece_counts(model, texts):
-    return np.array([len(pieces) for pieces in peer(model).tokenizer(texts, verbose=False)["input_ids"]])
+    prompted = [peer(model).prompts["own"] + text for text in texts]
+    return np.array([len(pieces) for pieces in peer(model).tokenizer(prompted, verbose=False)["input_ids"]])
 
 
 def rivals(case, texts):
@@ -111,28 +167,42 @@ def unit(vectors):
     return vectors / np.linalg.norm(vectors.astype(np.float32), axis=1, keepdims=True)
 
 
+def least_cosine(first, second):
+    return f"least cosine with float32 {(unit(first) * unit(second)).sum(axis=1).min():.4f}"
+
+
 def documents(data):
     for case in TIMED:
         texts = [passage.text for passage in sample(data, case)[0]]
-        seconds = race(*rivals(case, texts), rounds=ROUNDS)
+        works = [*rivals(case, texts), *[partial(graph_vectors, texts)] * (case in FITTING)]
+        theirs, mine, *graph = race(*works, rounds=ROUNDS)
         counts, window = piece_counts(case.model, texts), peer(case.model).max_seq_length
         quality = [type_name(precision(case.model))]
-        if whole := [text for text, count in zip(texts, counts, strict=True) if count <= window][:64]:
-            theirs, mine = (unit(encode()) for encode in rivals(case, whole))
-            quality.append(f"least cosine with the peer's vector {(theirs * mine).sum(axis=1).min():.4f}")
+        if whole := [text for text, count in zip(texts, counts, strict=True) if count <= window][:16]:
+            exact, rounded = (encode() for encode in rivals(case, whole))
+            quality.append(least_cosine(exact, rounded))
         if counts.max() > window:
             quality.append(f"the peer reads {counts.clip(max=window).sum() / counts.sum():.0%} of the pieces")
         work = f"encode {case}, {counts.mean():.0f} pieces a text"
-        report(work, "sentence-transformers", *seconds, "; ".join(quality))
+        report(work, "sentence-transformers", theirs, mine, "; ".join(quality))
+        for seconds in graph:
+            report(work, "ONNX graph", seconds, mine, f"its {least_cosine(exact, graph_vectors(whole))}")
 
 
-def float32_vectors(case, passages):
-    """The peer's for documents. It has none for words, so there dreamlabel's own are forced to float32."""
-    if case.by_word:
-        with patch.dict(os.environ, DREAMLABEL_PRECISION="float32"):
-            return load_encoder(case.model, by_word=True).encode(passages)
-    vectors = unit(peer(case.model).encode([passage.text for passage in passages]))
-    return Ragged.from_lengths(vectors.astype(np.float16), [1] * len(passages))
+@cache
+def exact_and_rounded(model, by_word):
+    """In float32, in int8 whatever the trial says, and the trial's error for each part."""
+
+    def passes(found, exact):
+        errors.append(int8.error(found, exact))
+        return True
+
+    with patch.dict(os.environ, DREAMLABEL_PRECISION="float32"):
+        exact = load_encoder(model, by_word=by_word)
+    errors, rounded = [], load_encoder(model, by_word=by_word)
+    with patch.object(int8, "is_near", passes):
+        assert all(part.runner.precision == torch.int8 for part in parts_of(rounded)), "int8 is for a CPU"
+    return exact, rounded, errors
 
 
 def tallies(case, passages, truth, labels, sides):
@@ -167,36 +237,44 @@ def resampled(counts, rng):
     return 100 * right / total
 
 
-def print_differences(title, kind, scores):
+def print_differences(title, trial, scores):
     cells = []
-    for taught_on, asked_on in (1, 1), (0, 1), (1, 0):
+    for taught_on, asked_on in [(1, 1), (0, 1), (1, 0), (2, 2)][: len(scores) + 1]:
         found, *others = scores[taught_on, asked_on] - scores[0, 0]
         cells.append("{:+.2f} ({:+.2f} to {:+.2f})".format(found, *np.percentile(others, [2.5, 97.5])))
-    print(f"| {title} | {kind} | {scores[0, 0, 0]:.1f} | {' | '.join(cells)} |", flush=True)
+    print(f"| {title} | {trial} | {scores[0, 0, 0]:.1f} | {' | '.join([*cells, ''][:4])} |", flush=True)
 
 
 def accuracy(data):
     """Paired differences from float32 in points, with 95% intervals over the scored texts."""
-    print("| texts | type | float32 | dreamlabel | taught on float32 | asked on float32 |")
-    rng, by_kind = np.random.default_rng(0), {"documents": [], "words": []}
+    heads = f"trial's error, under {int8.MOST_ERROR} to pass | float32 | int8"
+    print(f"| texts | {heads} | taught on float32 | asked on float32 | ONNX graph |")
+    rng, english = np.random.default_rng(0), []
     for case in SCORED:
         passages, truth, labels = sample(data, case)
-        mine = Encoded(passages, ours(case.model).encode(passages), ours(case.model))
-        sides = replace(mine, vectors=float32_vectors(case, passages)), mine
+        *encoders, errors = exact_and_rounded(case.model, case.by_word)
+        sides = [Encoded(passages, encoder.encode(passages), encoder) for encoder in encoders]
+        if has_graph := case.model == ENGLISH_DOCUMENTS and not case.by_word:
+            vectors = graph_vectors([passage.text for passage in passages]).astype(np.float16)
+            sides.append(replace(sides[0], vectors=Ragged.from_rows(vectors)))
         scores = resampled(tallies(case, passages, truth, labels, sides), rng)
-        by_kind["words" if case.by_word else "documents"].append(scores)
-        print_differences(case, type_name(precision(case.model)), scores)
-    for kind, each in by_kind.items():
-        print_differences(f"mean for {kind}", "", np.mean(each, axis=0))
+        english += [scores] * has_graph
+        print_differences(case, ", ".join(f"{error:.3f}" for error in errors), scores)
+    print_differences("mean for English documents", "", np.mean(english, axis=0))
 
 
 def product_rate(dtype):
-    """Operations a second in torch's best large matrix product of this type, on every core."""
-    rates = []
-    for rows, inner, columns in (2048, 2048, 2048), (4096, 384, 1536), (4096, 1536, 384):
-        left, right = (torch.randint(-99, 99, shape).to(dtype) for shape in [(rows, inner), (inner, columns)])
-        multiply = partial(torch._int_mm if dtype == torch.int8 else torch.mm, left, right)
-        [seconds] = race(partial(multiply, out=multiply()))
+    """Operations a second in the best large matrix product of this type, on every core."""
+    rates, threads = [], torch.get_num_threads()
+    for rows, inner, columns in (1024, 2048, 2048), (4096, 384, 1536), (4096, 1536, 384):
+        left, right = (torch.randint(0, 60, shape).to(dtype) for shape in [(rows, inner), (inner, columns)])
+        if dtype == torch.int8:
+            shares = [{"rows": share} for share in np.array_split(left.numpy().view(np.uint8), threads)]
+            multiply = partial(int8._product(right.numpy()).run, None)
+            with ThreadPoolExecutor(threads) as pool:
+                [seconds] = race(partial(lambda *job: list(pool.map(*job)), multiply, shares))
+        else:
+            [seconds] = race(partial(torch.mm, left, right, out=left @ right))
         rates.append(2 * rows * inner * columns / seconds)
     return max(rates)
 
@@ -208,7 +286,7 @@ def rate(data):
     config = peer(ENGLISH_DOCUMENTS)[0].auto_model.config
     width, layers = config.hidden_size, config.num_hidden_layers
     print("| texts | encoder | type | Gop/s | a large product, Gop/s | share |")
-    for case in FITTING:
+    for case in FITTING[1:2]:
         texts = [passage.text for passage in sample(data, case)[0]]
         counts = piece_counts(case.model, texts).clip(max=peer(case.model).max_seq_length)
         linear, attention = 4 * width**2 + 2 * width * config.intermediate_size, 2 * width * counts
@@ -230,4 +308,5 @@ def rate(data):
 
 
 if __name__ == "__main__":
+    logging.disable(logging.WARNING)
     run(__doc__, {"documents": documents, "accuracy": accuracy, "rate": rate})

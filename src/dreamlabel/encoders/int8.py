@@ -64,8 +64,13 @@ def trial(network: Network) -> np.ndarray:
     return as_compared([network.run([window], len(window))[0].numpy() for window in trial_windows(network)])
 
 
+def error(found: np.ndarray, exact: np.ndarray) -> float:
+    spread = float(np.linalg.norm(exact - exact.mean(axis=0)))
+    return float(np.linalg.norm(found - exact)) / spread if spread else np.inf
+
+
 def is_near(found: np.ndarray, exact: np.ndarray) -> bool:
-    return bool(np.linalg.norm(found - exact) < MOST_ERROR * np.linalg.norm(exact - exact.mean(axis=0)))
+    return error(found, exact) < MOST_ERROR
 
 
 def quantise(model: torch.nn.Module, trial: Callable[[], np.ndarray]) -> bool:
