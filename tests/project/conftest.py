@@ -8,6 +8,7 @@ from uuid import uuid4
 import pytest
 
 from dreamlabel import Project
+from dreamlabel.loop.decider import Decider
 from dreamlabel.serving.service import Service
 
 
@@ -90,3 +91,19 @@ def until():
             time.sleep(0.02)
 
     return wait
+
+
+@pytest.fixture
+def calibrating(monkeypatch):
+    """A list that is not empty during the fits that calibrate a confidence. Those hold answers out."""
+    inside, held_out = [], Decider.held_out.func
+
+    def watched(decider):
+        inside.append(decider)
+        try:
+            return held_out(decider)
+        finally:
+            inside.pop()
+
+    monkeypatch.setattr(Decider.held_out, "func", watched)
+    return inside

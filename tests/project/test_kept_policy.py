@@ -23,7 +23,7 @@ class Counter(Learned):
 
     def select(self, view, count):
         view.reasons[int(view.open[self.place])] = f"It is at place {self.place}."
-        return view.open[self.place : self.place + count]
+        return np.roll(view.open, -self.place)[:count]
 
     def stored(self):
         return StoredPolicy(self.KIND, False, {"place": np.array([self.place])})

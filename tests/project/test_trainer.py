@@ -25,10 +25,15 @@ def store(project):
 
 
 @pytest.fixture
-def fitted(monkeypatch):
-    """The number of answers in each fit."""
+def fitted(monkeypatch, calibrating):
+    """The number of answers in each fit of the student itself."""
     sizes, fit = [], CRF.fit
-    monkeypatch.setattr(CRF, "fit", lambda *given, **how: sizes.append(len(given[1])) or fit(*given, **how))
+
+    def watched(student, vectors, *rest, **how):
+        sizes.extend([] if calibrating else [len(vectors)])
+        return fit(student, vectors, *rest, **how)
+
+    monkeypatch.setattr(CRF, "fit", watched)
     return sizes
 
 

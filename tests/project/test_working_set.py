@@ -36,13 +36,14 @@ def taught(make, news):
 
 
 @pytest.fixture
-def fits(monkeypatch):
-    """For each fit of a CRF, its loss at the start, at the end, and with no weights."""
+def fits(monkeypatch, calibrating):
+    """For each fit of a CRF but a calibration's, its loss at the start, at the end, and with no weights."""
     found, descend = [], crf.descend
 
     def watched(objective, start, *rest):
         end = descend(objective, start, *rest)
-        found.append([objective(at)[0] for at in (start, end, 0 * start)])
+        if not calibrating:
+            found.append([objective(at)[0] for at in (start, end, 0 * start)])
         return end
 
     monkeypatch.setattr(crf, "descend", watched)
@@ -205,14 +206,16 @@ def test_loading_in_parts_gives_the_same_pool_and_one_count_of_progress(taught, 
     assert told[-1] == ("Encoding", TEXTS, TEXTS)
 
 
-def test_answering_one_passage_leaves_the_rest_of_its_text_alone(make, fits, monkeypatch):
+def test_answering_one_passage_leaves_the_rest_of_its_text_alone(make, fits, calibrating, monkeypatch):
     project = make([{"id": "book", "text": ("Ana left " + "so " * 70 + "soon. ") * 20}], "spans", ["PER"])
     first, second, *rest = (question.ranges for question in project.ask(20))
     for ranges in rest:
         project.answer("book", [(ranges[0][0], ranges[0][0] + 3, "PER")], ranges)
     project.model()
     targets, target = [], Spans.target
-    monkeypatch.setattr(Spans, "target", lambda *given: targets.append(given) or target(*given))
+    monkeypatch.setattr(
+        Spans, "target", lambda *given: targets.extend([] if calibrating else [given]) or target(*given)
+    )
     fits.clear()
     project.skip("book", first)
     project.model()
