@@ -49,7 +49,7 @@ def test_encoders_and_students_get_a_row_a_curve_and_an_entry_each(command, tmp_
     (table := tmp_path / "table.txt").write_text("red 1 0\nblue 0 1\n")
     words = ["--strategy", "margin", "--repeats", 1, "--budget", 6, "--encoder", table]
     words += ["--student", "softmax", "--student", "logistic"]
-    names = [f"margin ({a}, {b})" for a in ("offline", table) for b in ("softmax", "logistic")]
+    names = [f"margin ({a}, {b})" for a in ("offline", "table.txt") for b in ("softmax", "logistic")]
     shown = command(*words, "--report", tmp_path / "out.html").stdout
     page = (tmp_path / "out.html").read_text(encoding="utf-8")
     assert all(name in shown and f"<td>{name}</td>" in page for name in names)

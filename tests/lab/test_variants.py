@@ -9,6 +9,7 @@ from sklearn.linear_model import LogisticRegression
 
 from dreamlabel import DreamlabelError, lab
 from dreamlabel.lab import summary, workers
+from dreamlabel.lab.variants import variants
 
 PAIRS = {"encoder": ["a.txt", "b.txt"], "student": ["softmax", "logistic"]}
 
@@ -49,6 +50,11 @@ def test_an_unlisted_random_runs_once_and_is_named_for_its_pair(simulate, ticket
     result = simulate(*tickets, "margin", budget=7, encoder=PAIRS["encoder"])
     assert list(result.strategies) == ["margin (a.txt)", "margin (b.txt)"] and len(played) == 6
     assert next(iter(summary.ranked(result))) == "random (a.txt)"
+
+
+def test_names_lose_their_organisations_unless_that_makes_two_alike():
+    assert [each.name for each in variants(["a/x+words", "b/y"], None)] == ["x+words", "y"]
+    assert [each.name for each in variants(["a/x", "b/x"], "softmax")] == ["a/x", "b/x"]
 
 
 def test_students_are_compared_on_vectors_too(simulate, blobs):

@@ -37,7 +37,8 @@ def run(data, truth, strategy, rounds=5, **options):
 
 
 @pytest.mark.parametrize(("task", "data"), [("classify", "clusters"), ("spans", "sentences")])
-def test_the_coverage_policy_asks_as_that_rule_does(task, data, request):
+def test_the_coverage_policy_asks_as_that_rule_does(task, data, request, monkeypatch):
+    monkeypatch.setattr("dreamlabel.loop.fitter.Fitter.unseen_labels", lambda _: [])  # only a policy hunts
     data = request.getfixturevalue(data)
     assert run(*data, "dream-frozen:policy=coverage", task=task)[1] == run(*data, "coverage", task=task)[1]
 

@@ -146,12 +146,14 @@ def simulate(
     passages_of = Ragged.from_lengths(np.arange(len(test_passages)), [len(own) for own in tested if own])
     parts = None if warm is None else warm.parts
     readers = [_reader(source, annotator.passages, recipe) for recipe in recipes]
+    encoders = _one_or_all([reader and reader.name for reader in readers])
     others = {name: strategy for name, strategy in listed.items() if not _is_baseline(strategy)}
     rivals = [Job(strategy, costs[name], start) for name, strategy in others.items() for start in starts]
     with_random = rivals + [Job(BASELINE, None, start) for start in starts]
     plans = [with_random] + [with_random if len(others) < len(listed) else rivals] * (len(pairs) - 1)
     playing, curves, baselines = Playing(sum(map(len, plans)), progress, executor, cluster, jobs), {}, []
-    for variant, recipe, reader, plan in zip(pairs, recipes, readers, plans, strict=True):
+    for variant, recipe, plan in zip(pairs, recipes, plans, strict=True):
+        reader = readers.pop(0)  # so that its weights are freed after its turn
         encoded, test_encoded = _encode(source, truth, annotator.passages, test_passages, reader, progress)
         # A trial learner's view of the pool: it checks the widths, and encodes the label names for all runs.
         trial = Pool(encoded.take(np.arange(min(len(asked), 50))), source.task, recipe.kind, seed, warm)
@@ -194,7 +196,7 @@ def simulate(
         "repeats": repeats,
         "seed": seed,
         "audit": audit,
-        "encoder": _one_or_all([reader and reader.name for reader in readers]),
+        "encoder": encoders,
         "student": _one_or_all([recipe.kind.name for recipe in recipes]),
         "task": source.task.full_name,
         "warm": warm is not None,

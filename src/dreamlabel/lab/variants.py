@@ -2,10 +2,13 @@
 
 from itertools import product
 from os import PathLike, fspath
+from pathlib import PurePath
 from typing import Any, NamedTuple
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.encoders import check_encoder_name
+from dreamlabel.encoders.joined import JOIN
+from dreamlabel.encoders.registry import part_names
 
 
 class Variant(NamedTuple):
@@ -34,7 +37,15 @@ def _named(given: Any, what: str) -> dict[str, Any]:
     named = {_name(choice): choice for choice in choices}
     if len(named) < len(choices):
         raise DreamlabelError(f"two of the {what}s have the same name. Give each once.")
-    return named
+    brief = {_brief(choice): choice for choice in choices}
+    return brief if len(brief) == len(named) else named
+
+
+def _brief(choice: Any) -> str:
+    """Without organisations and folders."""
+    if not isinstance(choice, str | PathLike):
+        return _name(choice)
+    return JOIN.join(PurePath(part).name or part for part in part_names(_name(choice)))
 
 
 def _name(choice: Any) -> str:
