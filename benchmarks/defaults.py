@@ -1,4 +1,4 @@
-"""What the defaults save, and where the gain comes from. No policy is judged on its own family of sets.
+"""What the defaults save, and where the gain comes from. No policy is judged on a set like its sources.
 
 python benchmarks/defaults.py DATA -o runs documents peers names dreams entities
 """
@@ -17,7 +17,7 @@ DOCUMENT_SETS = [
 ]
 ABLATION_SETS = ["ag_news", "trec", "sms_spam"]
 ENTITY_SETS = ["conll2003_en", "conll2002_es", "jnlpba", "wnut17", "mit_restaurant"]
-DOCUMENTS = {"task": "classify", "unit": "items", "budget": 100, "batch": 5, "pool": 2000, "repeats": 20}
+DOCUMENTS = {"task": "classify", "unit": "items", "budget": 100, "batch": 5, "pool": 2000, "repeats": 10}
 ENTITIES = {"task": "spans", "unit": "words", "budget": 4000, "batch": 10, "pool": 3000, "repeats": 5}
 SCREENING, ABLATION = {"repeats": 2}, {"repeats": 12}
 RANDOM_QUESTIONS, BASELINE = "dreamlabel, asking at random", "logistic regression, random labels"

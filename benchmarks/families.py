@@ -1,4 +1,4 @@
-"""Pretrain the shipped policies, and for each family of sets a policy that has not seen it.
+"""Pretrain the shipped policies, and for each half of the sources a policy that has not seen it.
 
 python benchmarks/families.py DATA -o runs           # the policies that defaults.py judges
 python benchmarks/families.py DATA -o runs --ship    # also replaces those in the package
@@ -26,22 +26,21 @@ SETTINGS = {
     "documents": {"episodes": 1600, "budget": 100, "pool": 2000},
     "sequences": {"episodes": 360, "budget": 80, "pool": 3000},
 }
-FAMILIES = {
-    "film": ("subj", "mr_sentences", "movie_reviews"),
-    "amazon": ("amazon_",),
-    "tweets": ("tweeteval_", "umsab_"),
-    "conll": ("conll",),
+# Like sets, such as those of film reviews, are in the same half.
+HALVES = {
+    "first": ("banking77", "sms_spam", "subj", "mr_sentences", "movie_reviews", "jnlpba"),
+    "second": ("trec", "amazon_", "tweeteval_", "umsab_", "wnut17", "mit_restaurant"),
 }
 
 
-def family(name):
-    return next((family for family, starts in FAMILIES.items() if name.startswith(starts)), name)
+def half(name):
+    return next((half for half, starts in HALVES.items() if name and name.startswith(starts)), None)
 
 
 def policy_for(options, kind, name=None):
-    """The file of a policy pretrained on every source outside the family of the set `name`."""
-    sources = [source for source in SOURCES[kind] if name is None or family(source) != family(name)]
-    left_out = "" if sources == SOURCES[kind] else f"-without-{family(name)}"
+    """The file of a policy pretrained on every source outside the half that has the set `name`."""
+    sources = [source for source in SOURCES[kind] if half(source) != half(name)]
+    left_out = f"-without-{half(name)}" if half(name) else ""
     file = options.output / f"{kind}{left_out}.policy"
     if not file.exists():
         print(f"pretraining {file.name}", file=sys.stderr, flush=True)
