@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from dreamlabel.encoders.defaults import ENGLISH_DOCUMENTS
+
 KEYS = {"classify": "label", "multilabel": "labels", "spans": "spans", "tags": "tags"}
 
 
@@ -40,9 +42,22 @@ def test_from_texts_to_predictions(task, run, init, write, gold):
     predicted = run("predict", "model", "in.jsonl").rows
     assert [row["id"] for row in predicted] == list(truth)
     assert all(row["predicted"] and 0 <= row["confidence"] <= 1 for row in predicted)
+    assert all(
+        row["confidence"] <= span.pop("confidence") <= 1 for row in predicted for span in row.get("spans", ())
+    )
     assert sum(plain(row[key]) == plain(truth[row["id"]][key]) for row in predicted) >= 36
     scores = run("evaluate", "model", write("gold.jsonl", gold(task)), "--json").json
     assert scores["score"] == scores[scores["metric"]] > 0.85
+
+
+@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.xlsx", "out.parquet"])
+def test_predicted_spans_with_their_confidences_come_back_as_no_change(name, run, init, gold):
+    init(gold("spans")[:8] + unlabelled(gold("spans")[8:12]), "--strategy", "margin", task="spans")
+    before = run("export", "p", "--all").bare_rows
+    assert "confidence" in run("export", "p", "--predict").rows[-1]["spans"][0]
+    run("export", "p", "--predict", "-o", name)
+    run("answer", "p", name)
+    assert run("export", "p", "--all").bare_rows == before
 
 
 def test_a_batch_goes_through_a_spreadsheet_at_the_defaults(run, init, gold):
@@ -112,7 +127,7 @@ def test_a_label_added_late_can_be_used(run, refused, init, write):
 
 def test_init_and_status_say_what_is_missing(run, write):
     said = run("init", "my p", write("in.txt", "Where is my parcel?\n"), "--task", "classify")
-    assert "add them in the page" in said.out and "MiniLM" in said.out
+    assert "add them in the page" in said.out and ENGLISH_DOCUMENTS in said.out
     assert "Next: dreamlabel label 'my p'" in said.err
     assert "there are no answers yet" in run("status", "my p").out
 

@@ -58,7 +58,8 @@ def test_suggestions_are_valid_for_the_teams_config_and_follow_their_annotations
         assert time.monotonic() < deadline
     assert results[0]["result"][0]["value"] == {"start": 2, "end": 6, "text": "Oslo", "labels": ["loc"]}
     assert [reply["result"] for reply in results[1:]] == [[], []]  # the config has no PER
-    assert 0 < results[0]["score"] <= 1 and results[0]["model_version"] == version()
+    assert 0 < results[0]["score"] <= results[0]["result"][0]["score"] <= 1
+    assert results[0]["model_version"] == version()
     assert LabelInterface(CONFIG).validate_prediction(results[0], return_errors=True) == []
 
 
