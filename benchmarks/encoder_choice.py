@@ -65,7 +65,7 @@ def documents(options):
 
 def words(options):
     sizes = [50, 300, 1000, 3000]
-    compare(options, ENTITIES, [f"{ROBERTA}+{E5}", f"{BERT}+{E5}", ROBERTA, BERT, E5], sizes)
+    compare(options, ENTITIES, [f"{ROBERTA}+{E5}", f"{BERT}+{E5}", ROBERTA, BERT], sizes)
     compare(options, OTHER_ENTITIES, [BERT, XLM, f"{BERT}+{GRANITE}"], sizes)
 
 
