@@ -32,24 +32,22 @@ def f1(truth, said):
 
 
 @pytest.mark.parametrize("task", ["classify", "multilabel"])
-def test_a_rare_label_is_predicted_about_as_well_as_the_best_cut_would(task, rng):
-    (vectors, is_rare), (test, truth) = with_rare_class(rng, 1500), with_rare_class(rng, 10_000)
-    values = {"classify": ("other", "rare"), "multilabel": (["other"], ["rare"])}[task]
-    learner = Learner(vectors, ["rare", "other"], task=task, strategy="dream-frozen")
-    answer(learner, [values[each] for each in is_rare.tolist()], 150)
-    chances = learner.predict_proba(test)[:, 0]
-    said = np.array(["rare" in value for value in learner.predict(test)])
-    best = max(f1(truth, chances > cut) for cut in np.quantile(chances, np.linspace(0.9, 0.999, 100)))
-    assert f1(truth, said) > max(best - 0.1, f1(truth, chances > 0.5))
-
-
-def test_answers_that_favour_a_label_do_not_make_it_common(rng):
-    vectors, is_rare = with_rare_class(rng, 3000)
-    learner = Learner(vectors, ["rare", "other"], strategy="dream-frozen")
-    answer(learner, np.where(is_rare, "rare", "other"), 150)
-    asked = list(engine_of(learner).fitter.answers)
-    assert is_rare[asked].mean() > 0.1
-    assert 0.01 < np.mean(np.array(learner.predict(with_rare_class(rng, 10_000)[0])) == "rare") < 0.04
+def test_a_rare_label_is_predicted_as_often_as_it_occurs_though_the_answers_favour_it(task, rng):
+    values, runs = {"classify": ("other", "rare"), "multilabel": (["other"], ["rare"])}[task], []
+    for _ in range(5):
+        (vectors, is_rare), (test, truth) = with_rare_class(rng, 1000), with_rare_class(rng, 5000)
+        learner = Learner(vectors, ["rare", "other"], task=task, strategy="margin")
+        for index in np.flatnonzero(is_rare)[:3]:
+            learner.tell(index, values[True])
+        answer(learner, [values[each] for each in is_rare.tolist()], 100)
+        chances = learner.predict_proba(test)[:, 0]
+        said = np.array(["rare" in value for value in learner.predict(test)])
+        best = max(f1(truth, chances > cut) for cut in np.quantile(chances, np.linspace(0.9, 0.999, 100)))
+        favoured = is_rare[list(engine_of(learner).fitter.answers)].mean()
+        runs.append([favoured, said.mean(), f1(truth, chances > 0.5), f1(truth, said), best])
+    favoured, predicted, of_likeliest, of_said, best = np.mean(runs, axis=0)
+    assert favoured > 0.1 and 0.01 < predicted < 0.035
+    assert of_said > max(of_likeliest + 0.05, best - 0.07)
 
 
 def test_even_labels_go_by_the_likeliest(rng):

@@ -7,6 +7,7 @@ import pytest
 import torch
 
 from dreamlabel import DreamlabelError, Learner, Model, Project
+from dreamlabel.encoders.pretrained import PretrainedEncoder
 from dreamlabel.loop.learner import engine_of
 from dreamlabel.loop.tuning import limits, training
 from dreamlabel.loop.tuning.limits import Limits
@@ -199,3 +200,27 @@ def test_a_project_tunes_only_when_asked_and_shows_its_progress(examples, bert, 
     assert {"Trying tuning", "Judging the trial", "Tuning on every answer"} <= stages
     assert "the quick model of 60 answers was estimated" in card
     assert all(f"| {label} | {values.count(label)} |" in card for label in labels)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_rounding_the_encoder_does_not_change_a_tuned_models_labels(
+    task, teach, examples, tmp_path, monkeypatch, tuning_always_wins
+):
+    texts, encode = examples[task][1], PretrainedEncoder.encode
+    teach(task).model(tune=True).save(tmp_path)
+    exact = Model.load(tmp_path).predict(texts)
+    read_again = []
+
+    def noisily(encoder, passages):
+        vectors = encode(encoder, passages)
+        read_again.extend(passages if encoder.float32_only else [])
+        noise = 0.02 * vectors.values.std(axis=0) * np.random.default_rng(0).normal(size=vectors.values.shape)
+        return vectors if encoder.float32_only else vectors.like(vectors.values + noise)
+
+    monkeypatch.delenv("DREAMLABEL_PRECISION")
+    monkeypatch.setattr(PretrainedEncoder, "encode", noisily)
+    assert Model.load(tmp_path).predict(texts) == exact
+    assert len(read_again) < len(texts)
+    monkeypatch.setattr("dreamlabel.models.predictor.CLOSE_CALL", 0)
+    assert Model.load(tmp_path).predict(texts[::-1]) == exact[::-1]
+    assert len(read_again) >= len(texts)

@@ -52,10 +52,23 @@ class Labellings:
         """Documents' labels, chosen with each label's log probability raised by its lift."""
         if not lifts.any():
             return self
-        raised = np.column_stack([0 * lifts, lifts]) if task.has_background else lifts[None]
-        states = (self.marginals.reshape(-1, *raised.shape) * np.exp(raised)).argmax(axis=2)
-        chances = self.marginals[np.arange(states.size), states.ravel()].reshape(states.shape).prod(axis=1)
-        return type(self)(self.best.like(states.ravel()), self.marginals, chances)
+        states = self._raised(task, lifts).argmax(axis=1)
+        chosen = self.marginals[np.arange(len(states)), states]
+        return type(self)(
+            self.best.like(states), self.marginals, chosen.reshape(len(self.best), -1).prod(axis=1)
+        )
+
+    def closeness(self, task: Task, lifts: np.ndarray) -> np.ndarray:
+        """For each item's closest call, the odds of the runner-up against what is chosen."""
+        raised, states = self._raised(task, lifts), self.lifted(task, lifts).best.values
+        is_chosen = states[:, None] == np.arange(raised.shape[1])
+        return self.best.like((raised * ~is_chosen).max(axis=1) / raised[is_chosen]).max()
+
+    def _raised(self, task: Task, lifts: np.ndarray) -> np.ndarray:
+        if not lifts.any():
+            return self.marginals
+        factors = np.exp(np.column_stack([0 * lifts, lifts]) if task.has_background else lifts[None])
+        return (self.marginals.reshape(-1, *factors.shape) * factors).reshape(self.marginals.shape)
 
     def claims(self, task: Task) -> Claims:
         return _claims(task, self.best, self.marginals, np.ones(len(self.marginals), bool))
