@@ -24,7 +24,7 @@ from dreamlabel.lab.budget import Budget
 from dreamlabel.lab.exam import Exam, Metric
 from dreamlabel.lab.gold import Gold, draw_pool, load_gold
 from dreamlabel.lab.portable import PortableEncoder
-from dreamlabel.lab.results import Simulation, curves_of
+from dreamlabel.lab.results import Curves, Simulation, curves_of
 from dreamlabel.lab.run import Experiment, Job, Start
 from dreamlabel.lab.variants import variants
 from dreamlabel.lab.workers import Playing
@@ -151,7 +151,8 @@ def simulate(
     rivals = [Job(strategy, costs[name], start) for name, strategy in others.items() for start in starts]
     with_random = rivals + [Job(BASELINE, None, start) for start in starts]
     plans = [with_random] + [with_random if len(others) < len(listed) else rivals] * (len(pairs) - 1)
-    playing, curves, baselines = Playing(sum(map(len, plans)), progress, executor, cluster, jobs), {}, []
+    playing, baselines = Playing(sum(map(len, plans)), progress, executor, cluster, jobs), []
+    curves: dict[str, Curves] = {}
     for variant, recipe, plan in zip(pairs, recipes, plans, strict=True):
         reader = readers.pop(0)  # so that its weights are freed after its turn
         encoded, test_encoded = _encode(source, truth, annotator.passages, test_passages, reader, progress)
