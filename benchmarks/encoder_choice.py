@@ -14,6 +14,7 @@ from taught import ENGLISH, ENTITIES, OTHER, OTHER_ENTITIES, Labelled, interval,
 E5, MINI, GRANITE = "e5-small-v2", "all-MiniLM-L6-v2", "granite-embedding-107m-multilingual"
 BERT, ROBERTA, XLM = "bert-base-multilingual-cased", "roberta-base", "FacebookAI/xlm-roberta-base"
 POOL, RUNS = 3000, 3
+STRATEGY = "dream-frozen"  # level with the default, in a fraction of its time
 LARGE_ENGLISH = ENGLISH[:7]  # those with a pool of that size
 
 
@@ -76,7 +77,7 @@ def gains(options):
 
     def both(name, **settings):
         entries = [
-            simulated(options, name, ["dream"], earlier=source, **settings)["dream"]
+            simulated(options, name, [STRATEGY], earlier=source, **settings)[STRATEGY]
             for source in (None, options.earlier)
         ]
         return entries[0]["cost"], 100 * np.array([entry["runs"] for entry in entries])

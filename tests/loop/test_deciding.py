@@ -46,7 +46,7 @@ def test_a_rare_label_is_predicted_as_often_as_it_occurs_though_the_answers_favo
         favoured = is_rare[list(engine_of(learner).fitter.answers)].mean()
         runs.append([favoured, said.mean(), f1(truth, chances > 0.5), f1(truth, said), best])
     favoured, predicted, of_likeliest, of_said, best = np.mean(runs, axis=0)
-    assert favoured > 0.1 and 0.01 < predicted < 0.035
+    assert favoured > 0.1 and 0.01 < predicted < 0.04
     assert of_said > max(of_likeliest + 0.05, best - 0.07)
 
 

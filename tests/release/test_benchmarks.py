@@ -19,7 +19,7 @@ def check_imports(modules, folder):
     assert done.returncode == 0, done.stderr
 
 
-@pytest.mark.parametrize("folder", [ROOT, ROOT / "speed"], ids=["benchmarks", "speed"])
+@pytest.mark.parametrize("folder", [ROOT, ROOT / "speed", ROOT / "models"], ids=lambda folder: folder.name)
 def test_every_script_imports(folder):
     check_imports([file.stem for file in folder.glob("*.py")], folder)
 

@@ -115,7 +115,9 @@ class Picker:
             )
             found = hunt(view, unseen, fitter.labels.names, sum(hunts))
         chosen = self._choice.strategy.select(view, count - len(found)).tolist() if count > len(found) else []
-        return [(found if is_hunting else chosen).pop(0) for is_hunting in hunts]
+        for place, pick in zip(np.flatnonzero(hunts).tolist(), found, strict=True):
+            chosen.insert(place, pick)
+        return chosen
 
     def _words_to_ask(self, view: View, threshold: float, count: int) -> Ragged:
         """Also narrows the round to the items with a doubted word."""

@@ -1,7 +1,7 @@
 """How far a model's probabilities can be believed: Platt scaling on held-out answers, with its doubt."""
 
 from dataclasses import dataclass, field
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.special import expit, logit
@@ -9,26 +9,37 @@ from scipy.special import expit, logit
 from dreamlabel.numerics.optimise import descend
 
 SUREST = 1e-4  # no probability is taken to be nearer than this to 0 or 1
-PRIOR_MEAN, PRIOR_SPREAD = np.array([0.0, 1.0]), np.array([1.0, 0.5])  # of the offset and the slope
+
+
+class Prior(NamedTuple):
+    """Of the offset and the slope."""
+
+    mean: tuple[float, float]
+    spread: tuple[float, float]
+
+
+AS_CLAIMED = Prior((0.0, 1.0), (1.0, 0.5))
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
     """P(event) = expit(offset + slope * logit(the model's probability))."""
 
-    weights: np.ndarray = field(default_factory=PRIOR_MEAN.copy)  # by default it changes nothing
-    covariance: np.ndarray = field(default_factory=lambda: np.diag(PRIOR_SPREAD**2))
+    weights: np.ndarray = field(
+        default_factory=lambda: np.array(AS_CLAIMED.mean)
+    )  # by default it changes nothing
+    covariance: np.ndarray = field(default_factory=lambda: np.diag(AS_CLAIMED.spread) ** 2)
 
     @classmethod
-    def fit(cls, probabilities: np.ndarray, happened: np.ndarray) -> Self:
-        inputs, precision = _inputs(probabilities), PRIOR_SPREAD**-2
+    def fit(cls, probabilities: np.ndarray, happened: np.ndarray, prior: Prior = AS_CLAIMED) -> Self:
+        inputs, mean, precision = _inputs(probabilities), np.array(prior.mean), np.array(prior.spread) ** -2
 
         def loss_and_gradient(weights: np.ndarray) -> tuple[float, np.ndarray]:
-            logits, moved = inputs @ weights, weights - PRIOR_MEAN
+            logits, moved = inputs @ weights, weights - mean
             loss = np.logaddexp(0, logits).sum() - logits @ happened + precision @ moved**2 / 2
             return float(loss), (expit(logits) - happened) @ inputs + precision * moved
 
-        weights = descend(loss_and_gradient, PRIOR_MEAN, None)
+        weights = descend(loss_and_gradient, mean, None)
         fitted = expit(inputs @ weights)
         return cls(weights, np.linalg.inv((inputs.T * fitted * (1 - fitted)) @ inputs + np.diag(precision)))
 

@@ -8,6 +8,7 @@ import numpy as np
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.settings import whole_number
+from dreamlabel.encoders.function import EncodingFunction
 from dreamlabel.loop.learner import engine_of
 from dreamlabel.scenarios.checks import class_answers, number, one_each
 from dreamlabel.scenarios.scorer import Scorer
@@ -30,7 +31,7 @@ class ClassSelection:
         *,
         priors: Mapping[Any, float] | None = None,
         student: Any = None,
-        encoder: str | None = None,
+        encoder: str | EncodingFunction | None = None,
         seed: int = 0,
     ) -> None:
         labels, names = class_answers(one_each(answers))

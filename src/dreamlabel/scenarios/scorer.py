@@ -10,6 +10,7 @@ from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.core.items import Item, Range
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task, get_task
+from dreamlabel.encoders.function import EncodingFunction
 from dreamlabel.loop.catalogue import STRATEGIES
 from dreamlabel.loop.choice import Choice, canonical, choose_strategy
 from dreamlabel.loop.inputs import recognise
@@ -56,7 +57,7 @@ class Scorer(Learner):
         task: str,
         strategy: str | Score,
         student: Any,
-        encoder: str | None,
+        encoder: str | EncodingFunction | None,
         seed: int,
     ) -> None:
         sample, form = recognise(sample, known := get_task(task))

@@ -5,6 +5,7 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Range
+from dreamlabel.encoders.function import EncodingFunction
 from dreamlabel.models.model import Model
 from dreamlabel.scenarios.scorer import Scorer
 from dreamlabel.scenarios.spending import Rate, Threshold
@@ -27,7 +28,7 @@ class StreamLearner:
         strategy: str | Score = "margin",
         spending: Rate | Threshold | None = None,
         student: Any = None,
-        encoder: str | None = None,
+        encoder: str | EncodingFunction | None = None,
         seed: int = 0,
     ) -> None:
         if not isinstance(spending, Rate | Threshold | None):

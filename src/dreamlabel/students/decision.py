@@ -10,11 +10,13 @@ from scipy.special import logit
 from dreamlabel.core.items import Passage, Prediction
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
-from dreamlabel.numerics.calibration import Calibration
+from dreamlabel.numerics.calibration import Calibration, Prior
 from dreamlabel.students.claims import Labellings
 
 RARE = 0.5  # of an even share. Lifting a commoner class costs more accuracy than it gains
 MOST_LIFT = 20.0
+# Close calls alone suggest a flat slope, which would carry their share of a label over to all the easy texts.
+TIMID = Prior((0.0, 1.5), (2.0, 0.1))
 _TINY = 1e-12
 
 
@@ -97,7 +99,7 @@ def find_lifts(task: Task, held: HeldOut, unanswered: Labellings | None, weight:
         margins, commonest = _leads(np.log(chances + _TINY)), RARE / chances.shape[1]
     lifts = np.zeros(chances.shape[1])
     for label in np.flatnonzero(truth.any(axis=0)).tolist():
-        expected = Calibration.fit(chances[:count, label], truth[:, label])(chances[:, label])
+        expected = Calibration.fit(chances[:count, label], truth[:, label], TIMID)(chances[:, label])
         expected[:count] = truth[:, label]
         if (total := weights @ expected) < commonest * weights.sum():
             order = np.argsort(-margins[:, label])

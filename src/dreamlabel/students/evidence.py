@@ -14,7 +14,7 @@ PENALTY = 3.3  # the precision of the weights' prior, before any answer
 PENALTY_WEIGHT = 10.0  # that first guess counts as this many well-determined weights
 LONGER = 1.4  # the posterior leans away from zero, so its peak understates the weights' squared length
 TRUST_SPREAD = 0.6  # a hint that is of use gets a trust of 1, give or take this
-ODDS_OF_USE = 6.0  # before any answer
+ODDS_OF_USE = 4.0  # before any answer
 
 
 @dataclass(frozen=True, eq=False)

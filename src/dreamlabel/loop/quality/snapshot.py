@@ -57,7 +57,7 @@ class Snapshot:
             pool.task,
             list(fitter.labels.names),
             fitter.blank(),
-            fitter.decider().lifts,
+            np.zeros(0) if pool.task.by_word else fitter.decider().lifts,
             pool.vectors,
             indices,
             [pool.passages[index] for index in order],
