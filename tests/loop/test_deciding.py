@@ -62,7 +62,7 @@ def test_with_every_answer_known_each_rare_label_is_predicted_as_often_as_it_occ
     present = rng.random(chances.shape) < chances * [1, 2, 0]
     labellings = Labellings.of(LabelBeliefs(chances))
     targets = labellings.best.like(np.stack([~present, present], axis=2).reshape(-1, 2))
-    lifts = find_lifts(task, HeldOut(labellings, targets, 1), None)
+    lifts = find_lifts(task, HeldOut(labellings, targets, 1), present.sum(axis=0), None)
     said = labellings.lifted(task, lifts).best.values.reshape(400, 3)
     assert said.sum(axis=0)[:2].tolist() == present.sum(axis=0)[:2].tolist()
     assert lifts[2] == 0
@@ -155,3 +155,33 @@ def test_a_hunt_for_what_is_not_there_fades():
     assert 0 < hunts[500:].mean() < 0.05
     assert all(hunts_among(0, 50, 3, has_model=False))
     assert hunts_among(57, 9, 3, has_model=True) == hunts[57:66].tolist()
+
+
+@pytest.mark.parametrize(("task", "labels"), [("spans", ["PER", "LOC"]), ("classify", ["1", "2"])])
+def test_with_no_name_to_go_by_nothing_is_hunted(task, labels, examples):
+    learner = Learner(examples[task][1], labels, task=task, encoder="offline", audit=0)
+    assert not any("No answer uses" in (learner.why(index) or "") for index in learner.ask(5))
+
+
+def test_a_label_is_lifted_though_none_of_its_examples_was_held_out(rng):
+    chances = expit(rng.normal(-3, 1, 520))
+    pool = Labellings.of(ClassBeliefs(np.column_stack([1 - chances, chances])))
+    held = HeldOut(pool.take(np.arange(20)), Ragged.from_rows(np.tile([True, False], (20, 1))), 5)
+    task, others = get_task("classify"), pool.take(np.arange(20, 520))
+    lifts = find_lifts(task, held, np.array([96, 4]), others)
+    assert pool.best.values.sum() <= 1 and 3 <= pool.lifted(task, lifts).best.values.sum() < 15
+
+
+def test_an_entity_may_end_where_the_judged_words_do():
+    task, best = get_task("spans"), Ragged.stack([np.array([1, 0])])
+    said = Labellings(best, np.eye(3)[best.values], np.ones(1))
+    for following, is_right in ([True] * 3, 1), ([False, False, True], 0):
+        hits = said.outcomes(task, np.array([[False, True, False], following])).hits
+        assert (hits.probabilities.tolist(), hits.is_judged.tolist()) == ([is_right], [True])
+
+
+def test_a_warm_start_predicts_and_doubts_as_its_model_did(taught, examples):
+    (labels, texts, _), model = examples["multilabel"], taught("multilabel").model()
+    warm = Learner(texts, labels[::-1], task="multilabel", model=model).model()
+    for ours, theirs in zip(*(each.predict_with_confidence(texts) for each in (warm, model)), strict=True):
+        assert (set(ours.value), ours.confidence) == (set(theirs.value), pytest.approx(theirs.confidence))

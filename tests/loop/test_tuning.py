@@ -78,7 +78,7 @@ def test_a_students_errors_are_the_gradient_of_its_loss(task, teach):
 @pytest.mark.parametrize("task", TASKS)
 def test_the_tuned_encoder_itself_fits_the_answers_better(task, teach):
     pool, parts, passages, targets = lessons(teach(task, 32))
-    tuning = training.train(
+    tuning, _ = training.train(
         pool.encoder, parts.transform, parts.student, passages, targets, 0, Limits.of(5), ""
     )
     head_only = replace(parts, student=tuning.student)
@@ -114,6 +114,7 @@ def test_a_tuned_model_is_saved_whole_and_its_quick_one_starts_others(
     quick, tuned = (np.vstack(each.predict_proba(texts)) for each in (learner, loaded))
     assert not np.allclose(quick, tuned, atol=1e-3)
     warm = Learner(texts, labels, task=task, model=tmp_path)
+    assert warm.predict(texts) == learner.predict(texts)
     assert np.vstack(warm.predict_proba(texts)) == pytest.approx(quick, abs=1e-3)
 
 
@@ -134,12 +135,14 @@ def test_tuning_that_does_harm_is_not_kept(teach, examples, monkeypatch):
     learner, train, texts = teach("tags"), training.train, examples["tags"][1]
 
     def harmful(*given):
-        tuning = train(*given)
-        return replace(tuning, student=tuning.student.with_tensors({"weights": -tuning.student.weights}))
+        tuning, taken = train(*given)
+        return replace(
+            tuning, student=tuning.student.with_tensors({"weights": -tuning.student.weights})
+        ), taken
 
     monkeypatch.setattr(training, "train", harmful)
     model = learner.model(tune=True)
-    assert not model.is_tuned and "was not tuned: on 12 held-out answers a trial's accuracy" in model.card
+    assert not model.is_tuned and "was not tuned: on 12 held-out answers a trial made" in model.card
     assert model.predict_with_confidence(texts) == learner.model().predict_with_confidence(texts)
 
 
@@ -155,6 +158,23 @@ def test_tuning_that_does_harm_is_not_kept(teach, examples, monkeypatch):
 def test_the_card_says_why_a_model_stayed_quick(options, minutes, reason, teach):
     model = teach("classify", **options).model(tune=True, minutes=minutes)
     assert not model.is_tuned and reason in model.card
+
+
+def test_tuning_that_diverges_or_runs_out_of_memory_leaves_the_quick_model(teach, monkeypatch):
+    def out_of_memory(*_):
+        raise torch.OutOfMemoryError
+
+    monkeypatch.setattr(training, "ENCODER_RATE", 1e30)
+    assert "was not tuned: its weights diverged" in teach("classify").model(tune=True).card
+    monkeypatch.setattr(training._Trainee, "add_gradient", out_of_memory)
+    assert "was not tuned: the GPU's memory ran out" in teach("classify").model(tune=True).card
+
+
+def test_one_label_leaves_nothing_to_tune(examples, bert):
+    learner = Learner(examples["classify"][1], ["a"], encoder=str(bert))
+    for index in range(55):
+        learner.tell(index, "a")
+    assert "there is only one label" in learner.model(tune=True).card
 
 
 @pytest.mark.parametrize("minutes", [0, -1, float("nan"), float("inf"), "5", True])
@@ -173,7 +193,8 @@ def test_slow_steps_end_in_time_with_a_tuned_model(teach, monkeypatch, tuning_al
     monkeypatch.setattr(limits, "monotonic", lambda: clock[0])
     monkeypatch.setattr(training._Trainee, "add_gradient", slowly)
     monkeypatch.setattr(training, "EPOCHS", 100)
-    assert teach("classify").model(tune=True, minutes=1).is_tuned
+    model = teach("classify").model(tune=True, minutes=1)
+    assert model.is_tuned and "more minutes may help" in model.card
     assert 40 < clock[0] <= 60
 
 

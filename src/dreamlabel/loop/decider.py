@@ -10,7 +10,7 @@ from dreamlabel.core.ragged import Ragged
 from dreamlabel.loop.pool import Pool
 from dreamlabel.students.base import Student, taken_for
 from dreamlabel.students.claims import Labellings
-from dreamlabel.students.decision import Decision, HeldOut, find_lifts, may_need_lifts
+from dreamlabel.students.decision import Decision, HeldOut, find_lifts, label_uses, may_need_lifts
 
 FOLDS = 5
 ENOUGH_DOCUMENTS, ENOUGH_PASSAGES = 500, 200  # no further fold is held out after so many
@@ -23,7 +23,7 @@ class Decider:
     """For one state of the answers. Each part is worked out when it is first wanted."""
 
     pool: Pool
-    labels: int
+    earlier: Decision  # an earlier model's, or one that changes nothing
     student: Student
     untrained: Student
     answered: np.ndarray
@@ -32,18 +32,25 @@ class Decider:
 
     @cached_property
     def decision(self) -> Decision:
-        return Decision.fit(self.pool.task, self.lifts, self.held_out)
+        return (
+            self.earlier if self.held_out is None else Decision.fit(self.pool.task, self.lifts, self.held_out)
+        )
 
     @cached_property
     def lifts(self) -> np.ndarray:
         task = self.pool.task
         if task.by_word or len(self.answered) < FOLDS:
-            return np.zeros(self.labels)
+            return self.earlier.lifts
         sample, weight = self.unanswered()
         seen = self._labellings(self.student, sample if len(sample) else self.answered)
-        if not may_need_lifts(task, seen) or self.held_out is None:
-            return np.zeros(self.labels)
-        return find_lifts(task, self.held_out, seen if len(sample) else None, weight)
+        found = np.zeros_like(self.earlier.lifts)
+        if may_need_lifts(task, seen) and self.held_out is not None:
+            found = find_lifts(task, self.held_out, self.uses, seen if len(sample) else None, weight)
+        return np.where(self.uses, found, self.earlier.lifts)
+
+    @cached_property
+    def uses(self) -> np.ndarray:
+        return label_uses(self.pool.task, self.targets_of(self.answered))
 
     def unanswered(self, most: int = SAMPLE) -> tuple[np.ndarray, float]:
         """A sample of them, and how many each stands for."""

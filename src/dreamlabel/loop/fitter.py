@@ -15,6 +15,7 @@ from dreamlabel.loop.word_questions import EVERYTHING, WordRule, safe_threshold,
 from dreamlabel.students.base import Student, taken_for
 from dreamlabel.students.beliefs import ChainBeliefs
 from dreamlabel.students.catalogue import StudentKind
+from dreamlabel.students.decision import Decision
 
 _FIRST_REVIEW = 5  # answers
 FEWEST_KEPT = 5000  # words; fewer are learnt from nothing in under a second
@@ -117,7 +118,8 @@ class Fitter:
             return Ragged.stack([pool.task.target(answers[at], pool.passages[at], labels) for at in items])
 
         answered = np.array(sorted(answers), int)
-        self._decider = Decider(pool, len(labels), student, self.untrained, answered, targets_of, self._seed)
+        earlier = pool.warm.decision(labels) if pool.warm else Decision(np.zeros(len(labels)))
+        self._decider = Decider(pool, earlier, student, self.untrained, answered, targets_of, self._seed)
         self._changes, self._decided_for = 0, len(pool)
         return self._decider
 

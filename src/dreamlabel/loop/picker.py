@@ -106,7 +106,7 @@ class Picker:
 
     def _select(self, view: View, count: int) -> list[int]:
         fitter, hunts, found = self._fitter, [False] * count, []
-        if self._choice.hunts and (unseen := fitter.unseen_labels()):
+        if self._choice.hunts and (unseen := self._sought()):
             hunts = hunts_among(
                 len(fitter.answers) + len(view.pending),
                 count,
@@ -118,6 +118,16 @@ class Picker:
         for place, pick in zip(np.flatnonzero(hunts).tolist(), found, strict=True):
             chosen.insert(place, pick)
         return chosen
+
+    def _sought(self) -> dict[int, np.ndarray]:
+        """The labels that have no example, and a name to look for one by."""
+        labels = self._fitter.labels
+        if not (unseen := self._fitter.unseen_labels()):
+            return {}
+        if "names" not in self.memory:
+            self.memory["names"] = self._pool.name_vectors(labels.names, labels.descriptions)
+        names = self.memory["names"]
+        return {place: names[place] for place in unseen if names is not None and names[place].any()}
 
     def _words_to_ask(self, view: View, threshold: float, count: int) -> Ragged:
         """Also narrows the round to the items with a doubted word."""

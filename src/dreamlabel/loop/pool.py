@@ -120,13 +120,18 @@ class Pool:
                     )
 
     def syllabus(self, labels: Sequence[str], descriptions: Mapping[str, str]) -> Syllabus:
-        likeness = None
-        if self.encoder is not None and not self.task.by_word and len(self) >= FEWEST_FOR_NAMES:
-            phrases = [Passage(_phrase(label, descriptions.get(label))) for label in labels]
-            names = self.transform(cached(self.encoder).encode(phrases).values)
-            names[[_is_code(label) and label not in descriptions for label in labels]] = 0
-            likeness = name_likeness(names, self._sample(self.vectors.values))
+        names = self.name_vectors(labels, descriptions)
+        likeness = None if names is None else name_likeness(names, self._sample(self.vectors.values))
         return Syllabus(self.task, tuple(labels), self.dimension, likeness, self._seed, self._word_width)
+
+    def name_vectors(self, labels: Sequence[str], descriptions: Mapping[str, str]) -> np.ndarray | None:
+        """The labels as if they were documents of the pool. A name that says nothing is all zeros."""
+        if self.encoder is None or self.task.by_word or len(self) < FEWEST_FOR_NAMES:
+            return None
+        phrases = [Passage(_phrase(label, descriptions.get(label))) for label in labels]
+        names = self.transform(cached(self.encoder).encode(phrases).values)
+        names[[_is_code(label) and label not in descriptions for label in labels]] = 0
+        return names
 
     def parts(self, labels: Sequence[str], student: Student) -> ModelParts:
         """A student of this pool, with all that it needs to read new texts."""

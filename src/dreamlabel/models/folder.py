@@ -91,18 +91,15 @@ def model_from_bytes(content: bytes) -> ModelParts:
 
 def _packed(parts: ModelParts) -> tuple[dict[str, Any], bytes]:
     parts.kind.check_storable(get_task_with_scheme(parts.task))
-    transform, decision = parts.transform, parts.decision
+    transform = parts.transform
     groups: dict[str, Mapping[str, np.ndarray]] = {
         "student": _tensors(parts.student),
         "transform": {"centre": transform.centre, "weighting": transform.weighting},
-        "decision": {
-            "lifts": decision.lifts,
-            "whole": decision.whole.weights,
-            "entity": decision.entity.weights,
-        },
+        "decision": _decision_tensors(parts.decision),
     }
     if parts.tuning is not None:
         groups["tuned"] = _tensors(parts.tuning.student)
+        groups["quick_decision"] = _decision_tensors(parts.quick().decision)
         groups |= {f"shift{place}": shifts for place, shifts in enumerate(parts.tuning.shifts)}
     tensors = {f"{group}.{name}": tensor for group, own in groups.items() for name, tensor in own.items()}
     # safetensors writes an array's memory as it lies, whatever its strides.
@@ -121,6 +118,10 @@ def _packed(parts: ModelParts) -> tuple[dict[str, Any], bytes]:
         "weights_sha256": sha256(weights).hexdigest(),
     }
     return settings | {"settings_sha256": _digest(settings)}, weights
+
+
+def _decision_tensors(decision: Decision) -> dict[str, np.ndarray]:
+    return {"lifts": decision.lifts, "whole": decision.whole.weights, "entity": decision.entity.weights}
 
 
 def _tensors(student: Student) -> dict[str, np.ndarray]:
@@ -167,7 +168,11 @@ def _unpacked(settings_json: bytes, weights: bytes) -> ModelParts:
     tuning = None
     if (shifted := sum(name.startswith("shift") for name in tensors)) or _group(tensors, "tuned"):
         places = range(len(stored_parts(settings["encoder"], settings["revision"])))
-        tuning = Tuning([_group(tensors, f"shift{place}") for place in places], student("tuned"))
+        tuning = Tuning(
+            [_group(tensors, f"shift{place}") for place in places],
+            student("tuned"),
+            _decision(_group(tensors, "quick_decision"), len(labels), by_word=task.by_word),
+        )
         if sum(map(len, tuning.shifts)) != shifted:
             raise _misfit()
     return ModelParts(

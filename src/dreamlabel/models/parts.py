@@ -17,6 +17,7 @@ from dreamlabel.students.transform import Transform
 class Tuning:
     shifts: Sequence[Mapping[str, np.ndarray]]  # for each part of the encoder, what is added to its weights
     student: Student  # it reads the shifted encoder
+    quick_decision: Decision | None = None  # what the model's own was before tuning
 
 
 @dataclass(frozen=True)
@@ -39,4 +40,7 @@ class ModelParts:
 
     def quick(self) -> Self:
         """Only what a warm start takes over."""
-        return replace(self, decision=Decision(np.zeros(len(self.labels))), card=None, tuning=None)
+        decision = self.decision if self.tuning is None else self.tuning.quick_decision
+        return replace(
+            self, decision=decision or Decision(np.zeros(len(self.labels))), card=None, tuning=None
+        )

@@ -1,7 +1,7 @@
 """An earlier model as the place where a student starts, and that it is pulled towards."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -18,6 +18,7 @@ from dreamlabel.models.model import Model, parts_of
 from dreamlabel.models.parts import ModelParts
 from dreamlabel.students.base import Student, Syllabus
 from dreamlabel.students.catalogue import STUDENTS, Extra
+from dreamlabel.students.decision import Decision
 
 Earlier = Model | ModelParts | str | PathLike[str]
 
@@ -72,6 +73,12 @@ class WarmStart:
                 f"the earlier model has none of the labels {shorten(list(labels), 200)}. "
                 f"Its own are {shorten(list(self.parts.labels), 200)}."
             )
+
+    def decision(self, labels: Sequence[str]) -> Decision:
+        """The model's, for these labels."""
+        decision, shared = self.parts.decision, self.shared(labels)
+        places = _places([shared.get(label, "") for label in labels], list(self.parts.labels))
+        return replace(decision, lifts=np.append(decision.lifts, 0)[places])
 
     def untrained(self, syllabus: Syllabus) -> Student:
         """Labels that the model lacks start cold, and those that only it has are dropped."""

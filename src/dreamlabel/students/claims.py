@@ -111,7 +111,7 @@ def _entities(task: Task, best: Ragged, marginals: np.ndarray, is_judged: np.nda
     part = np.where(opens[words], begins[words, label[words]], inside[words, label[words]])
     lasts = words[np.append(starts, len(words))[1:] - 1]
     following = (lasts + 1) % len(states)
-    goes_on = np.where(np.isin(following, firsts), 0, inside[following, label[lasts]])
+    goes_on = np.where(np.isin(following, firsts) | ~is_judged[following], 0, inside[following, label[lasts]])
     right = np.minimum(np.minimum.reduceat(part, starts), 1 - goes_on)
     other = begins.sum(axis=1)
     other[words[starts]] -= right

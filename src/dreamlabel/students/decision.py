@@ -40,9 +40,7 @@ class Decision:
     entity: Calibration = field(default_factory=Calibration)
 
     @classmethod
-    def fit(cls, task: Task, lifts: np.ndarray, held: HeldOut | None) -> Self:
-        if held is None:
-            return cls(lifts)
+    def fit(cls, task: Task, lifts: np.ndarray, held: HeldOut) -> Self:
         said, allowed = held.labellings.lifted(task, lifts), held.targets.values
         is_whole = ~held.targets.like(allowed.sum(axis=1) > 1).max()
         is_right = held.mistakes(task, lifts) == 0
@@ -70,6 +68,12 @@ class Decision:
             yield Prediction(value, confidence, tuple(own))
 
 
+def label_uses(task: Task, targets: Ragged) -> np.ndarray:
+    """How many of these documents have each label."""
+    rows = targets.values[:, 1].reshape(len(targets), -1) if task.has_background else targets.values
+    return np.asarray(rows.sum(axis=0))
+
+
 def may_need_lifts(task: Task, labellings: Labellings) -> bool:
     """Whether some label is predicted so seldom that it might be lifted."""
     best = labellings.best.values
@@ -79,10 +83,12 @@ def may_need_lifts(task: Task, labellings: Labellings) -> bool:
     return bool((np.bincount(best, minlength=labels) < RARE * len(best) / labels).any())
 
 
-def find_lifts(task: Task, held: HeldOut, unanswered: Labellings | None, weight: float = 1) -> np.ndarray:
+def find_lifts(
+    task: Task, held: HeldOut, uses: np.ndarray, unanswered: Labellings | None, weight: float = 1
+) -> np.ndarray:
     """The least lifts with which each rare label is predicted as often as it occurs in the pool.
 
-    The pool is the answers, whose labels are known, and the `unanswered` documents, each counted `weight`
+    The pool is the answers, with each label's `uses`, and the `unanswered` documents, each counted `weight`
     times, whose labels are expected from calibrated probabilities. So it does not matter that the
     answers were chosen. With equal counts precision equals recall, which is near the best F1.
     """
@@ -98,10 +104,9 @@ def find_lifts(task: Task, held: HeldOut, unanswered: Labellings | None, weight:
         chances, truth = pool.marginals, held.targets.values
         margins, commonest = _leads(np.log(chances + _TINY)), RARE / chances.shape[1]
     lifts = np.zeros(chances.shape[1])
-    for label in np.flatnonzero(truth.any(axis=0)).tolist():
-        expected = Calibration.fit(chances[:count, label], truth[:, label], TIMID)(chances[:, label])
-        expected[:count] = truth[:, label]
-        if (total := weights @ expected) < commonest * weights.sum():
+    for label in np.flatnonzero(uses).tolist():
+        expected = Calibration.fit(chances[:count, label], truth[:, label], TIMID)(chances[count:, label])
+        if (total := uses[label] + weight * expected.sum()) < commonest * weights.sum():
             order = np.argsort(-margins[:, label])
             places = np.cumsum(weights[order]) - weights[order] / 2
             lifts[label] = -np.interp(total, places, margins[order, label])

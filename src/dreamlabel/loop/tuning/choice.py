@@ -17,9 +17,9 @@ from dreamlabel.models.predictor import Predictor
 from dreamlabel.students.base import Student, taken_for
 from dreamlabel.students.catalogue import GRADIENTS
 from dreamlabel.students.claims import Labellings
-from dreamlabel.students.decision import Decision, HeldOut, find_lifts, may_need_lifts
+from dreamlabel.students.decision import Decision, HeldOut, find_lifts, label_uses, may_need_lifts
 
-FEWEST_ANSWERS = 50
+FEWEST_ANSWERS, FEWEST_JUDGED = 50, 10
 MOST_HELD_OUT, MOST_SAMPLED = 500, 2000
 AGAINST = 1.0  # standard errors by which the trial may fall behind, since few answers are held out
 # Of the time that is left when each begins.
@@ -53,15 +53,25 @@ class _Attempt:
         decider, task, card = self.decider, self.decider.pool.task, self.parts.card
         assert card is not None
         held, verdict = self._trial()
-        tuning = self._train(decider.student, decider.answered, FINAL, "Tuning on every answer")
+        tuning, taken = self._train(decider.student, decider.answered, FINAL, "Tuning on every answer")
         lifts = np.zeros_like(decider.lifts)
         if not task.by_word and (decider.lifts.any() or may_need_lifts(task, held.labellings)):
             sample, weight = decider.unanswered(MOST_SAMPLED)
             seen = self._judge(tuning, sample, SAMPLING, "Setting the cuts") if len(sample) else None
-            lifts = find_lifts(task, held, seen, weight * len(sample) / len(seen.best) if seen else 0)
-        card = replace(
-            card, quality=[held_out_quality(task, held, lifts)], tuning=f"The encoder was tuned: {verdict}."
+            lifts = find_lifts(
+                task, held, decider.uses, seen, weight * len(sample) / len(seen.best) if seen else 0
+            )
+        hurry = (
+            ""
+            if taken == 1
+            else f" The time allowed only {taken:.0%} of the steps, so more minutes may help."
         )
+        card = replace(
+            card,
+            quality=[held_out_quality(task, held, lifts)],
+            tuning=f"The encoder was tuned: {verdict}.{hurry}",
+        )
+        tuning = replace(tuning, quick_decision=self.parts.decision)
         return replace(self.parts, decision=Decision.fit(task, lifts, held), card=card, tuning=tuning)
 
     def _check_is_possible(self) -> None:
@@ -69,6 +79,8 @@ class _Attempt:
             raise _StaysQuick("it has no layers to train")
         if not self.parts.kind.offers >= GRADIENTS:
             raise _StaysQuick(f"the student {self.parts.kind.name} gives it no gradients")
+        if len(self.decider.pool.task.states(self.parts.labels)) < 2:
+            raise _StaysQuick("there is only one label")
         if len(self.decider.answered) < FEWEST_ANSWERS:
             raise _StaysQuick(f"it takes {FEWEST_ANSWERS} answers to see whether that helps")
 
@@ -81,40 +93,53 @@ class _Attempt:
         student = decider.untrained.fit(
             taken_for(decider.untrained, vectors, taught), decider.targets_of(taught)
         )
-        trial = self._train(student, taught, TRIAL, "Trying tuning")
+        trial, _ = self._train(student, taught, TRIAL, "Trying tuning")
         by_trial = self._judge(trial, held, JUDGING, "Judging the trial")
-        held = held[: len(by_trial.best)]
+        if len(held := held[: len(by_trial.best)]) < FEWEST_JUDGED:
+            raise _StaysQuick(_NO_TIME)
         by_quick = Labellings.of(student.believe(vectors.take(held)))
         both = [
             HeldOut(each, decider.targets_of(held), len(decider.answered) / len(held))
             for each in (by_trial, by_quick)
         ]
-        lifts = [np.zeros(0) if task.by_word else find_lifts(task, each, None) for each in both]
+        lifts = [
+            np.zeros(0)
+            if task.by_word
+            else find_lifts(task, each, label_uses(task, each.targets) * each.weight, None)
+            for each in both
+        ]
         (ours, our_mistakes), (theirs, their_mistakes) = (
             (held_out_score(task, each, own), each.mistakes(task, own))
             for each, own in zip(both, lifts, strict=True)
         )
         verdict = (
-            f"on {len(held):,} held-out answers a trial's {score_name(task)} was {ours:.1%}, "
-            f"and the quick model's {theirs:.1%}"
+            f"on {len(held):,} held-out answers a trial made {our_mistakes.sum():,} mistakes, "
+            f"and the quick model {their_mistakes.sum():,} ({score_name(task)} {ours:.1%} and {theirs:.1%})"
         )
         if (lead := their_mistakes - our_mistakes).sum() < -AGAINST * np.linalg.norm(lead):
             raise _StaysQuick(verdict)
-        return both[0], verdict + (", which is within chance" if ours < theirs else "")
+        return both[0], verdict + (", which is within chance" if lead.sum() < 0 else "")
 
-    def _train(self, student: Student, items: np.ndarray, share: float, stage: str) -> Tuning:
+    def _train(self, student: Student, items: np.ndarray, share: float, stage: str) -> tuple[Tuning, float]:
         if not self.limits.seconds_left:
             raise _StaysQuick(_NO_TIME)
-        from dreamlabel.loop.tuning.training import train  # torch is slow to import
+        from torch import OutOfMemoryError  # slow to import
+
+        from dreamlabel.loop.tuning.training import train
 
         decider, limits = self.decider, self.limits.part(share)
         passages, targets = [decider.pool.passages[at] for at in items], decider.targets_of(items)
-        found = train(
-            self.encoder, self.parts.transform, student, passages, targets, decider.seed, limits, stage
-        )
-        if found is None:
+        try:
+            tuning, taken = train(
+                self.encoder, self.parts.transform, student, passages, targets, decider.seed, limits, stage
+            )
+        except OutOfMemoryError:
+            raise _StaysQuick("the GPU's memory ran out") from None
+        if not taken:
             raise _StaysQuick(_NO_TIME)
-        return found
+        if not all(np.isfinite(shift).all() for part in tuning.shifts for shift in part.values()):
+            raise _StaysQuick("its weights diverged")
+        return tuning, taken
 
     def _judge(
         self, tuning: Tuning, items: Sequence[int] | np.ndarray, share: float, stage: str

@@ -42,8 +42,11 @@ def train(
     seed: int,
     limits: Limits,
     stage: str,
-) -> Tuning | None:
-    """The rate falls with the steps or with the time, whichever runs out first. None if no step fitted."""
+) -> tuple[Tuning, float]:
+    """The rate falls with the steps or with the time, whichever runs out first.
+
+    Also returns the share of the steps that was taken.
+    """
     trainee = _Trainee(encoder, transform, student)
     optimiser = torch.optim.AdamW(
         [{"params": list(trainee.layers())}, {"params": [trainee.weights]}], weight_decay=0, fused=True
@@ -65,7 +68,7 @@ def train(
             optimiser.step()
             optimiser.zero_grad()
             taken += 1
-    return trainee.result() if taken else None
+    return trainee.result(), taken / steps
 
 
 def _batches(count: int, rng: np.random.Generator) -> Iterator[np.ndarray]:

@@ -434,7 +434,11 @@ def predict_lines(predictor: Predictor, source: Any, output: BinaryIO) -> None:
             for line in (block if block.endswith(b"\n") else block + source.readline()).splitlines():
                 line_number += 1
                 if written := line.decode("utf-8-sig").strip():
-                    read.append(read_row(json.loads(written), row_number := row_number + 1))
+                    read.append(
+                        read_row(
+                            json.loads(written, parse_constant=lambda _: None), row_number := row_number + 1
+                        )
+                    )
         except UnicodeDecodeError:
             fault = "it is not UTF-8."
         except (json.JSONDecodeError, RecursionError) as error:
