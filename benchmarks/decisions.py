@@ -17,7 +17,7 @@ from dreamlabel.students.decision import Decision
 SHARE, RARE_POOL, RARE_ANSWERS, RARE_RUNS = 0.02, 1000, 150, 5
 RARE_CASES = ["ag_news", "trec", "subj", "sms_spam", "tweeteval_emotion", "mr_sentences", "umsab_en"]
 FIRST, FIRST_RUNS = [0, 5, 10, 20, 30], 20
-CALIBRATION_ANSWERS, CALIBRATION_RUNS, BINS = 300, 3, 10
+CALIBRATION_ANSWERS, CALIBRATION_RUNS, BINS = 300, 2, 10
 
 
 def rare_run(options, name, run):

@@ -17,9 +17,9 @@ DOCUMENT_SETS = [
 ]
 ABLATION_SETS = ["ag_news", "trec", "sms_spam"]
 ENTITY_SETS = ["conll2003_en", "conll2002_es", "jnlpba", "wnut17", "mit_restaurant"]
-DOCUMENTS = {"task": "classify", "unit": "items", "budget": 100, "batch": 5, "pool": 2000, "repeats": 10}
+DOCUMENTS = {"task": "classify", "unit": "items", "budget": 100, "batch": 5, "pool": 2000, "repeats": 6}
 ENTITIES = {"task": "spans", "unit": "words", "budget": 4000, "batch": 10, "pool": 3000, "repeats": 5}
-SCREENING, ABLATION = {"repeats": 2}, {"repeats": 12}
+SCREENING, ABLATION = {"repeats": 1}, {"repeats": 12}
 RANDOM_QUESTIONS, BASELINE = "dreamlabel, asking at random", "logistic regression, random labels"
 TRIES = [
     "annotator=likeliest:origin=scratch",

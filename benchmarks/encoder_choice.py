@@ -13,7 +13,8 @@ from taught import ENGLISH, ENTITIES, OTHER, OTHER_ENTITIES, Labelled, interval,
 
 E5, MINI, GRANITE = "e5-small-v2", "all-MiniLM-L6-v2", "granite-embedding-107m-multilingual"
 BERT, ROBERTA, XLM = "bert-base-multilingual-cased", "roberta-base", "FacebookAI/xlm-roberta-base"
-POOL, RUNS = 3000, 3
+PARAPHRASE = "paraphrase-multilingual-MiniLM-L12-v2"
+POOL, RUNS = 3000, 2
 STRATEGY = "dream-frozen"  # level with the default, in a fraction of its time
 LARGE_ENGLISH = ENGLISH[:7]  # those with a pool of that size
 
@@ -58,16 +59,16 @@ def compare(options, sets, encoders, sizes):
 
 
 def documents(options):
-    english = [E5, MINI, GRANITE, "e5-base-v2", f"{E5}+{MINI}", f"{E5}+words"]
+    english = [E5, MINI, GRANITE, PARAPHRASE, "e5-base-v2", f"{E5}+{MINI}", f"{E5}+words"]
     compare(options, LARGE_ENGLISH, english, [30, 100, 300, 1000, 3000])
-    other = [GRANITE, "paraphrase-multilingual-MiniLM-L12-v2", E5, f"{GRANITE}+words"]
+    other = [PARAPHRASE, GRANITE, f"{PARAPHRASE}+{GRANITE}", E5]
     compare(options, OTHER, other, [30, 100, 300, 1000, 1839])
 
 
 def words(options):
     sizes = [50, 300, 1000, 3000]
-    compare(options, ENTITIES, [f"{ROBERTA}+{E5}", f"{BERT}+{E5}", ROBERTA, BERT], sizes)
-    compare(options, OTHER_ENTITIES, [BERT, XLM, f"{BERT}+{GRANITE}"], sizes)
+    compare(options, ENTITIES, [f"{ROBERTA}+{E5}", f"{BERT}+{E5}", BERT], sizes)
+    compare(options, OTHER_ENTITIES, [BERT, XLM], sizes)
 
 
 def gains(options):
