@@ -67,7 +67,7 @@ def documents(options):
 
 def words(options):
     sizes = [50, 300, 1000, 3000]
-    compare(options, ENTITIES, [f"{ROBERTA}+{E5}", f"{BERT}+{E5}", BERT], sizes)
+    compare(options, ENTITIES, [f"{ROBERTA}+{E5}", BERT], sizes)
     compare(options, OTHER_ENTITIES, [BERT, XLM], sizes)
 
 
@@ -93,8 +93,7 @@ def gains(options):
         print_table([title, "earlier", "now", "gain"], rows)
 
     few = {"task": "classify", "unit": "items", "budget": 100, "batch": 5, "pool": 2000, "repeats": 10}
-    for title, sets in ("English, area to 100", ENGLISH), ("other languages, area to 100", OTHER):
-        table(title, {name: both(name, **few)[1].mean(axis=2) for name in sets})
+    table("area to 100", {name: both(name, **few)[1].mean(axis=2) for name in ENGLISH})
     sentences = {
         "task": "spans",
         "unit": "items",

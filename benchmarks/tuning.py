@@ -102,7 +102,7 @@ def entities(options):
             }
             for run in range(options.runs)
         ]
-        for name in ENTITIES
+        for name in options.sets or ENTITIES
     }
 
     def row(runs):
@@ -148,7 +148,7 @@ def setfit(options):
             ours(options, name, 100, run) | kept(options, ("setfit", name, run), partial(peer, name, run))
             for run in range(options.runs)
         ]
-        for name in SETFIT_SETS
+        for name in options.sets or SETFIT_SETS
     }
     print_table(["100 answers", "`train`", "SetFit", "over it", "share of its time"], with_mean(runs, row))
 
@@ -156,6 +156,7 @@ def setfit(options):
 def main():
     parser = parser_for(__doc__)
     parser.add_argument("--runs", type=int, default=1, help="for each set")
+    parser.add_argument("--sets", nargs="+", help="for entities and setfit")
     parser.add_argument("--setfit", default=sys.executable, help="a Python that has SetFit")
     run_parts(parser, [gains, entities, setfit])
 

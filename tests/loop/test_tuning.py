@@ -202,8 +202,10 @@ def test_ctrl_c_while_saving_leaves_a_whole_model(teach, tmp_path, monkeypatch):
     teach("classify", 20).model().save(tmp_path)
     later, rename = teach("classify", 30).model(), os.replace
     monkeypatch.setattr(os, "replace", lambda *paths: (rename(*paths), signal.raise_signal(signal.SIGINT)))
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it
     with pytest.raises(KeyboardInterrupt):
         later.save(tmp_path)
+    signal.signal(signal.SIGINT, handler)
     assert parts_of(Model.load(tmp_path)).card.answers == 30
 
 

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -114,7 +116,8 @@ def test_a_failed_trainer_is_shown_and_a_late_suggestion_is_filled_in(open_tab):
 def test_the_page_says_why_it_asks_and_what_the_policy_favours(open_tab):
     tab = open_tab("classify", LABELS, TEXTS)
     why, policy = tab.page.locator("#why"), tab.page.locator("#policy")
-    expect(why).to_contain_text(UNRANKED)
+    # The trainer may have ranked the texts before the browser asks.
+    expect(why).to_contain_text(re.compile(f"{re.escape(UNRANKED)}|It is |No answer uses "))
     expect(policy).to_contain_text(tab.project.status().policy.favours)
     tab.send("1"), tab.send("u")
     expect(why).to_contain_text(TAKEN_BACK)

@@ -8,20 +8,15 @@ import regex
 from dreamlabel.encoders.base import utf8
 
 E5, ROBERTA = "intfloat/e5-small-v2", "FacebookAI/roberta-base"
-GRANITE, MULTILINGUAL_BERT = (
-    "ibm-granite/granite-embedding-107m-multilingual",
-    "google-bert/bert-base-multilingual-cased",
-)
+PARAPHRASE = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+MULTILINGUAL_BERT = "google-bert/bert-base-multilingual-cased"
 # These also go by their names without the organisation.
 KNOWN = (
-    *(E5, ROBERTA, GRANITE, MULTILINGUAL_BERT, "intfloat/e5-base-v2"),
-    *(
-        f"sentence-transformers/{name}"
-        for name in ("all-MiniLM-L6-v2", "paraphrase-multilingual-MiniLM-L12-v2")
-    ),
+    *(E5, ROBERTA, PARAPHRASE, MULTILINGUAL_BERT, "intfloat/e5-base-v2"),
+    *("sentence-transformers/all-MiniLM-L6-v2", "ibm-granite/granite-embedding-107m-multilingual"),
 )
 
-ENGLISH_DOCUMENTS, OTHER_DOCUMENTS = E5, GRANITE
+ENGLISH_DOCUMENTS, OTHER_DOCUMENTS = E5, PARAPHRASE
 ENGLISH_WORDS, OTHER_WORDS = f"{ROBERTA}+{E5}", MULTILINGUAL_BERT
 WORD_VECTORS, WORD_TABLE = "word-vectors", MULTILINGUAL_BERT  # that model's table of pieces
 
