@@ -91,6 +91,7 @@ def main():
     parser.add_argument("parts", nargs="*", metavar="PART", help="by default all")
     parser.add_argument("--work", type=Path, metavar="FOLDER", help="by default a temporary one")
     parser.add_argument("--answers", type=int, default=10_000, metavar="N")
+    parser.add_argument("--no-ask", action="store_true", help="only the page")
     options = parser.parse_args()
     if unknown := set(options.parts) - set(CHANGES):
         parser.error(f"no such part: {', '.join(sorted(unknown))}")
@@ -102,7 +103,7 @@ def main():
         original = prepared(work, pool, options.answers)
         print("| start | after | first ranking | all learnt | times quicker | peak memory | as a share |")
         print("|---" * 7 + "|")
-        for start in page, ask:
+        for start in [page] if options.no_ask else [page, ask]:
             peer = None
             for name, change in changes.items():
                 first, whole, peak = found = measure(start, change, original, pool)
