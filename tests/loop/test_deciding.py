@@ -185,3 +185,14 @@ def test_a_warm_start_predicts_and_doubts_as_its_model_did(taught, examples):
     warm = Learner(texts, labels[::-1], task="multilabel", model=model).model()
     for ours, theirs in zip(*(each.predict_with_confidence(texts) for each in (warm, model)), strict=True):
         assert (set(ours.value), ours.confidence) == (set(theirs.value), pytest.approx(theirs.confidence))
+
+
+def test_suggestions_are_not_calibrated_again_until_a_backlog_has_been_told(taught, examples):
+    learner = taught("classify", count=10)
+    fitter = engine_of(learner).fitter
+    first, fitter.has_backlog = fitter.decider(may_lag=True), True
+    for index in range(10, 40):
+        learner.tell(index, examples["classify"][2][index])
+    assert fitter.decider(may_lag=True) is first
+    fitter.has_backlog = False
+    assert len(fitter.decider(may_lag=True).answered) == 40

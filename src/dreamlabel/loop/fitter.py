@@ -109,7 +109,8 @@ class Fitter:
         """It takes several fits, so for the questions' suggestions it `may_lag` a little."""
         student, pool, known = self.student(), self._pool, self._decider
         is_current = known and known.student is student and self._decided_for == len(pool)
-        if known and (is_current or (may_lag and self._changes <= STALE * len(self.answers))):
+        is_recent = self.has_backlog or self._changes <= STALE * len(self.answers)
+        if known and (is_current or (may_lag and is_recent)):
             return known
         answers, labels = dict(self.answers), list(self.labels.names)
 
