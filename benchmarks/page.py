@@ -117,7 +117,7 @@ def run(options, folder):
             server.kill()
 
     answered = json.loads(command("status", project, "--json"))["answered"]
-    command("train", project, "-o", model)
+    command("train", "--no-tune", project, "-o", model)
     predicted = command("predict", project, options.test)
     shutil.rmtree(project)
     is_busy = np.array([screen["trainer"] not in ("idle", "failed") for screen in screens])

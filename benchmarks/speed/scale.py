@@ -92,7 +92,7 @@ def predict(trial):
     trial.init(
         "taught", trial.pool.write(trial.folder / "taught.jsonl", TAUGHT, TAUGHT), "--encoder", "offline"
     )
-    command("train", trial.folder / "taught", "-o", model := trial.folder / "model")
+    command("train", "--no-tune", trial.folder / "taught", "-o", model := trial.folder / "model")
     cost = command("predict", model, trial.file, "-o", file := trial.folder / "predicted.jsonl")
     trial.check_rows(file)
     trial.say_per_text("`predict`", cost)
