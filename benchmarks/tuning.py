@@ -1,7 +1,7 @@
 """What tuning gains, and how it compares with SetFit, spaCy and a fine-tuned BERT on the same answers.
 
 python benchmarks/tuning.py DATA -o runs gains entities
-python benchmarks/tuning.py DATA -o runs setfit --setfit PYTHON_WITH_SETFIT
+python benchmarks/tuning.py DATA -o runs setfit --setfit PYTHON_WITH_SETFIT_AND_ACCELERATE
 """
 
 import json
