@@ -20,6 +20,10 @@ _SKETCH, _TOLERANCE = 8, 0.05
 EncodingFunction = Callable[[list[Any]], Any]
 
 
+def not_storable() -> DreamlabelError:
+    return DreamlabelError("a function can be the encoder of a Learner or a simulation, but not be stored.")
+
+
 class FunctionEncoder:
     """It is given texts, and returns a row for each; or lists of words, and returns a matrix for each."""
 

@@ -9,7 +9,7 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.encoders import folders, hub, vector_file
 from dreamlabel.encoders.base import Encoder
 from dreamlabel.encoders.defaults import ENGLISH_DOCUMENTS, KNOWN, WORD_TABLE, WORD_VECTORS
-from dreamlabel.encoders.function import FUNCTION, EncodingFunction, FunctionEncoder
+from dreamlabel.encoders.function import FUNCTION, EncodingFunction, FunctionEncoder, not_storable
 from dreamlabel.encoders.joined import JOIN, joined
 from dreamlabel.encoders.offline import OFFLINE, OWN_WORDS, RECIPE, OfflineEncoder
 from dreamlabel.encoders.piece_table import WIDEST, WIDTH, PieceTable
@@ -28,9 +28,7 @@ def check_encoder_name(name: str) -> str:
     """The name as it should be stored. Needs no network. A path goes before a hub name."""
     name = os.fspath(name) if isinstance(name, os.PathLike) else name
     if callable(name):
-        raise DreamlabelError(
-            "a function can be the encoder of a Learner or a simulation, but not be stored."
-        )
+        raise not_storable()
     if not isinstance(name, str) or not name or "\0" in name:
         raise _malformed(name)
     names = [_checked_part(part) for part in part_names(name)]

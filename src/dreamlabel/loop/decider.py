@@ -46,7 +46,7 @@ class Decider:
         found = np.zeros_like(self.earlier.lifts)
         if may_need_lifts(task, seen) and self.held_out is not None:
             found = find_lifts(task, self.held_out, self.uses, seen if len(sample) else None, weight)
-        return np.where(self.uses, found, self.earlier.lifts)
+        return np.where(self.uses, found, self.earlier.lifts) if self.earlier.lifts.any() else found
 
     @cached_property
     def uses(self) -> np.ndarray:
@@ -75,10 +75,13 @@ class Decider:
         folds, parts = self.folds[: -(-enough // len(self.folds[-1]))], []
         for fold in folds:
             taught = np.setdiff1d(np.concatenate(self.folds), fold)
-            student = self.untrained.fit(self._vectors(taught), self.targets_of(taught))
-            parts.append(self._labellings(student, fold))
+            parts.append(self._labellings(self.student_of(taught), fold))
         held = np.concatenate(folds)
         return HeldOut(Labellings.joined(parts), self.targets_of(held), len(self.answered) / len(held))
+
+    def student_of(self, items: np.ndarray) -> Student:
+        """One that has learnt these answers alone."""
+        return self.untrained.fit(self._vectors(items), self.targets_of(items))
 
     def _labellings(self, student: Student, items: np.ndarray) -> Labellings:
         return Labellings.of(student.believe(self._vectors(items)))

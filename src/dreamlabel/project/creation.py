@@ -12,7 +12,7 @@ from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.progress import Progress
 from dreamlabel.core.settings import share, whole_number
 from dreamlabel.core.tasks import get_task
-from dreamlabel.encoders.function import FUNCTION
+from dreamlabel.encoders.function import FUNCTION, not_storable
 from dreamlabel.loop.audit import DEFAULT_AUDIT
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
 from dreamlabel.loop.choice import split_policy
@@ -58,9 +58,7 @@ def drafted(
     earlier, earlier_name = model or (None, "")
     recipe = Recipe.of(get_task(task), Form.TEXTS, student, encoder, earlier, chosen)
     if callable(recipe.encoder) or recipe.encoder == FUNCTION:
-        raise DreamlabelError(
-            "a function can be the encoder of a Learner or a simulation, but not be stored."
-        )
+        raise not_storable()
     if (warm := recipe.warm) is not None:
         warm.check_labels(known.names)
         known = known if is_declared else LabelSet(warm.parts.labels)

@@ -14,7 +14,7 @@ from dreamlabel.loop.tuning.limits import Limits
 from dreamlabel.models.card import held_out_quality, held_out_score, score_name
 from dreamlabel.models.parts import ModelParts, Tuning
 from dreamlabel.models.predictor import Predictor
-from dreamlabel.students.base import Student, taken_for
+from dreamlabel.students.base import Student
 from dreamlabel.students.catalogue import GRADIENTS
 from dreamlabel.students.claims import Labellings
 from dreamlabel.students.decision import Decision, HeldOut, find_lifts, label_uses, may_need_lifts
@@ -90,9 +90,7 @@ class _Attempt:
         held = decider.folds[0][:MOST_HELD_OUT]
         taught = np.setdiff1d(decider.answered, held)
         # A student that had learnt the held-out answers would carry them into the trial.
-        student = decider.untrained.fit(
-            taken_for(decider.untrained, vectors, taught), decider.targets_of(taught)
-        )
+        student = decider.student_of(taught)
         trial, _ = self._train(student, taught, TRIAL, "Trying tuning")
         by_trial = self._judge(trial, held, JUDGING, "Judging the trial")
         if len(held := held[: len(by_trial.best)]) < FEWEST_JUDGED:
