@@ -1,8 +1,6 @@
 """Putting a model to work elsewhere: package and serve."""
 
 import shlex
-import signal
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -64,19 +62,15 @@ def serve(
     """
     from dreamlabel.web.model_bodies import LIMITS
     from dreamlabel.web.model_server import serve_model, token_for
+    from dreamlabel.web.server import until_stopped
 
     def announce(address: str) -> None:
         say(address)
         note(f'Serving {model}: POST {{"texts": ["..."]}} to {address}predict. {LIMITS} Ctrl-C stops.')
 
     token = token_for(host)
-    # Uvicorn raises a signal again after it has shut down, and being stopped is no failure.
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
-    try:
-        with suppress(KeyboardInterrupt):
-            serve_model(_load(model), port=port, host=host, token=token, announce=announce)
-    finally:
-        signal.signal(signal.SIGTERM, before)
+    with until_stopped():
+        serve_model(_load(model), port=port, host=host, token=token, announce=announce)
 
 
 def _load(folder: Path) -> "Model":

@@ -49,7 +49,7 @@ def serve(
             f"{project.folder} is read-only, so it cannot be labelled. `dreamlabel backup` makes a copy."
         )
     with (
-        _until_stopped(),
+        until_stopped(),
         _alone(project.folder),
         listen(port, host) as listener,
         Service(project) as service,
@@ -116,7 +116,7 @@ def _alone(folder: Path) -> Iterator[None]:
 
 
 @contextmanager
-def _until_stopped() -> Iterator[None]:
+def until_stopped() -> Iterator[None]:
     """Uvicorn raises a signal again after it has shut down. As an exception, it lets the session close."""
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
