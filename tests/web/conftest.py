@@ -150,6 +150,8 @@ def open_tab(browser, make_project):
             stack.callback(site.stop)
             context = browser.new_context(**{"viewport": {"width": 1100, "height": 700}, **device})
             stack.enter_context(context)
+            # Chromium begins to intercept a moment after the first route is set, so one is there throughout.
+            context.route("**/never-requested", lambda route: route.abort())
             stack.callback(lambda: [page.unroute_all(behavior="ignoreErrors") for page in context.pages])
             context.on("weberror", lambda event: faults.append(event.error))
             context.on("request", lambda sent: sent.url.startswith(site.address) or faults.append(sent.url))
