@@ -7,7 +7,6 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.comparison import entity_types
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.metrics import Tally
 from dreamlabel.encoders import default_encoder, load_encoder
@@ -26,7 +25,7 @@ class Case:
     name: str
     task: str = "classify"
     pool: int = 2000
-    test: int = 2000
+    test: int = 1000
     answers: int = 400
     batch: int = 10
     audit: float = 0.1
@@ -89,10 +88,10 @@ class Jobs:
     def _score(self, learner):
         labels, _, (test, truth) = self._sets
         task, tally = engine_of(learner).pool.task, Tally(engine_of(learner).pool.task)
-        best = engine_of(learner).fitter.student().believe(engine_of(learner).pool.transformed(test)).best
+        best = engine_of(learner).best(engine_of(learner).pool.transformed(test))
         for at, (passage, value) in enumerate(zip(test.passages, truth, strict=True)):
             tally.add(value, task.value(best[at], passage, labels))
-        return tally.scores()[task.metrics[0]]
+        return tally.scores()
 
     def _play(self, seed):
         learner, said, order, scores = self._learner(seed), self.said(seed), [], {}
@@ -116,8 +115,7 @@ class Jobs:
         case, labels, parts, encoder = self.case, LabelSet(is_open=True), [], None
         for part, size in ("train", case.pool), ("test", case.test):
             file = next((self.data / case.name).glob(f"{part}.*"))
-            source = entity_types(file) if case.task == "multilabel" else file
-            gold = load_gold(source, part, case.task, DEFAULT_OPTIONS, labels, [])
+            gold = load_gold(file, part, case.task, DEFAULT_OPTIONS, labels, [])
             gold = draw_pool(gold, size, np.random.default_rng([0, 0]), [])  # as `simulate` draws it
             passages, answers = zip(*(pair for own in gold.judged_passages() for pair in own), strict=True)
             if encoder is None:

@@ -11,6 +11,7 @@ from dreamlabel.cli import options
 from dreamlabel.cli.console import command, counted, note, progress_bar, say
 from dreamlabel.cli.opening import with_encoder
 from dreamlabel.cli.output import check_output, report_written, writing
+from dreamlabel.cli.status import how_unlike
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.labels import parse_description
 from dreamlabel.loop.audit import DEFAULT_AUDIT
@@ -118,9 +119,24 @@ def add(folder: options.Folder, files: Files, **reading: Any) -> None:
       dreamlabel add tickets march.csv april.csv --text subject --text body
     """
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
+        earlier = len(project.imports())
         imported = project.add(*files, **reading)
-        total = project.summary().items
+        total, added = project.summary().items, project.imports()[earlier:]
     say(f"Added {counted(imported.items, 'item')}; {folder} now has {total:,}.", *_details(imported))
+    with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
+        try:
+            unlike = {each.name: project.unlike(each.number) for each in added if each.items}
+        except DreamlabelError as error:
+            unlike = {}
+            note(f"Warning: the new texts could not be compared with the answered ones: {error}")
+        owed = project.new_texts()
+    for name, share in unlike.items():
+        if share is not None:
+            say(f"{name}: {how_unlike(share)}")
+    for each in owed:
+        say(
+            f"The figures will stand for {each.name} after {counted(each.owed, 'random question')} from there."
+        )
 
 
 def encode(
@@ -153,6 +169,11 @@ def export(
         bool, Option("--predict", help="Write the unanswered items too, with the model's labels, marked so.")
     ] = False,
     no_escape: options.NoEscape = False,
+    precision: options.Precision = None,
+    found: Annotated[bool, Option("--found", help="Only the items that have the label to find.")] = False,
+    unread: Annotated[
+        bool, Option("--unread", help="Only the unanswered items, the likeliest hit first.")
+    ] = False,
 ) -> None:
     """Write the answered items, with their ids and columns.
 
@@ -163,11 +184,18 @@ def export(
     check_output(output)
     with with_encoder(folder, encoder) as project, writing(output) as project.progress:
         written = project.export(
-            output, format, all=everything, predict=predict, escape_formulas=not no_escape
+            output,
+            format,
+            all=everything,
+            predict=predict,
+            escape_formulas=not no_escape,
+            precision=precision,
+            found=found,
+            unread=unread,
         )
     report_written(output, counted(written.count, "item"))
     note(*written.notes)
-    if not written.count and not written.notes and not everything:
+    if not written.count and not written.notes and not (everything or found or unread):
         note("No item has an answer yet. --all writes the unanswered ones.")
 
 

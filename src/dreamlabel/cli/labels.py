@@ -39,6 +39,10 @@ def add(
         project.add_labels(names, map(parse_description, describe or ()))
         added = project.labels[-len(names) :]
         say(f"Added {', '.join(map(repr, added))}.", _listed(project.labels))
+        if project.task in ("multilabel", "spans") and project.summary().answered:
+            note(
+                "The earlier answers say nothing of a new label. Those likeliest to have it are asked again."
+            )
 
 
 @app.command()

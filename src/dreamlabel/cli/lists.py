@@ -58,7 +58,8 @@ def review(folder: options.Folder, count: Count = 20, as_json: options.Json = Fa
         say_table([("Id", "Answer", "The model", "Text"), *rows], left=4)
         note(f"Confirm or correct them in the page: {command('label', folder)}")
     else:
-        note("No answer looks mistaken.")
+        note("The model doubts no answer.")
+    note("It finds only some mistakes: one that it would make itself goes unseen.")
 
 
 def history(

@@ -15,6 +15,7 @@ from dreamlabel.cli.opening import with_encoder
 from dreamlabel.cli.output import check_output, report_written, writing
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.progress import Progress
+from dreamlabel.core.settings import aim
 
 if TYPE_CHECKING:
     from dreamlabel import Model, Project
@@ -87,12 +88,13 @@ def predict(
     output_format: Annotated[str | None, Option(metavar="NAME", help=options.OUTPUT_FORMAT_HELP)] = None,
     no_escape: options.NoEscape = False,
     cluster: options.Cluster = None,
+    precision: options.Precision = None,
     **reading: Any,
 ) -> None:
     """Label a file with a model.
 
     Each row keeps its id and its other columns, is marked as predicted, and gets a confidence: the
-    chance that it is right.
+    chance that it is right. With --precision, each row and each entity is also marked as sure or not.
     Labels in the file play no part.
 
     \b
@@ -113,6 +115,9 @@ def predict(
         raise DreamlabelError(
             f"{output}: the name tells no format. End it in .csv, .xlsx or .jsonl, or use --output-format."
         )
+    notes: list[str] = []
+    if precision is not None:
+        aim("precision", precision)
     check_cluster(cluster)
     with writing(output) as progress, _opened(source, progress) as found:
         if output is not None:
@@ -120,9 +125,14 @@ def predict(
         records = read(file, found.task, ReadOptions(label="none", **reading))
 
         def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any training
-            model = found.model() if isinstance(found, dreamlabel.Project) else found
+            model = (
+                found.model(cuts=precision is not None) if isinstance(found, dreamlabel.Project) else found
+            )
+            notes.extend([] if precision is None else [model.promise(precision)])
             progress("Predicting", 0, None)
-            predicted = stream(model, (record.item for record in records), cluster=cluster)
+            predicted = stream(
+                model, (record.item for record in records), cluster=cluster, precision=precision
+            )
             for number, (item, prediction) in enumerate(predicted, 1):
                 progress("Predicting", number, None)
                 yield Row(item if item.id else replace(item, id=f"item-{number}"), prediction=prediction)
@@ -130,7 +140,7 @@ def predict(
         written = write(
             output, rows(), found.task, output_format, labels=found.labels, escape_formulas=not no_escape
         )
-    note(*records.notes, *written.notes)
+    note(*records.notes, *written.notes, *notes)
     report_written(output, counted(written.count, "prediction"))
 
 

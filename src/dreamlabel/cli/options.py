@@ -18,6 +18,11 @@ Cluster = Annotated[
 
 Json = Annotated[bool, Option("--json", help="Print the result as JSON, and nothing else.")]
 
+Precision = Annotated[
+    float | None,
+    Option(metavar="SHARE", help="Mark as sure the predictions that are right this often, such as 0.95."),
+]
+
 Folder = Annotated[Path, Argument(metavar="DIR", help="The project's folder.")]
 Output = Annotated[
     Path | None,

@@ -31,6 +31,22 @@ def settings(
     stable: Annotated[
         bool | None, Option("--stable/--no-stable", help="Advise stopping once the predictions settle.")
     ] = None,
+    find: Annotated[
+        str | None, Option(metavar="LABEL", help="Ask the texts likeliest to have this label; '' for none.")
+    ] = None,
+    recall: Annotated[
+        float | None,
+        Option(
+            metavar="SHARE", help="With --find, advise stopping at this recall, such as 0.95; 0 for never."
+        ),
+    ] = None,
+    precision: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="Ask only the texts that are not sure at this precision; 0 for all."),
+    ] = None,
+    only: Annotated[
+        str | None, Option(metavar="TEXTS", help="Ask only about an import, or COLUMN=VALUE; '' for all.")
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Show or change a project's settings and stopping rules.
@@ -38,12 +54,19 @@ def settings(
     \b
     Example:
       dreamlabel settings tickets --target 0.9 --budget 2000 --overlap 0.1
+      dreamlabel settings papers --find relevant --recall 0.95
     """
     plain = {"audit": audit, "overlap": overlap, "doubted_words": doubted_words, "stable": stable}
     changes: dict[str, Any] = {name: value for name, value in plain.items() if value is not None}
-    changes |= {
-        name: value or None for name, value in (("budget", budget), ("target", target)) if value is not None
+    aims = {
+        "budget": budget,
+        "target": target,
+        "find": find,
+        "recall": recall,
+        "precision": precision,
+        "only": only,
     }
+    changes |= {name: value or None for name, value in aims.items() if value is not None}
     with dreamlabel.Project.open(folder) as project:
         found = asdict(project.configure(**changes))
     if as_json:
@@ -55,4 +78,6 @@ def settings(
 
 
 def _shown(value: Any) -> str:
+    if isinstance(value, str):
+        return value
     return "on" if value is True else "off" if value is None or value is False else f"{value:,}"

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 import dreamlabel
+from dreamlabel.cli import options
 from dreamlabel.cli.console import command, note, progress_bar, say
 from dreamlabel.cli.output import check_output
 from dreamlabel.core.errors import DreamlabelError
@@ -50,6 +51,7 @@ def serve(
         str,
         Option(metavar="ADDRESS", help="Where to listen. Beyond loopback, set DREAMLABEL_TOKEN to a secret."),
     ] = "127.0.0.1",
+    precision: options.Precision = None,
 ) -> None:
     """Answer JSON over HTTP with a model's predictions.
 
@@ -70,7 +72,10 @@ def serve(
 
     token = token_for(host)
     with until_stopped():
-        serve_model(_load(model), port=port, host=host, token=token, announce=announce)
+        loaded = _load(model)
+        if precision is not None:
+            note(loaded.promise(precision))
+        serve_model(loaded, port=port, host=host, token=token, announce=announce, precision=precision)
 
 
 def _load(folder: Path) -> "Model":

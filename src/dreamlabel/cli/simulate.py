@@ -12,7 +12,16 @@ from dreamlabel.cli.console import note, progress_bar, say, say_json, say_table
 @options.reads_files()
 def simulate(
     train: Annotated[Path, Argument(metavar="TRAIN", help="A labelled file, whose items are the pool.")],
-    test: Annotated[Path, Option("--test", metavar="FILE", help="A labelled file to score on.")],
+    test: Annotated[
+        Path | None, Option("--test", metavar="FILE", help="A labelled file to score on.")
+    ] = None,
+    find: Annotated[
+        str | None,
+        Option(metavar="LABEL", help="Score by how many of this label's texts are found, with no test."),
+    ] = None,
+    recall: Annotated[
+        float | None, Option(metavar="SHARE", help="With --find, the recall to reach.", show_default="0.95")
+    ] = None,
     task: Annotated[
         str | None,
         Option(
@@ -29,7 +38,12 @@ def simulate(
         list[str] | None,
         Option(metavar="A,B", help="The strategies to compare.", show_default="random,margin,dream"),
     ] = None,
-    budget: Annotated[int, Option(metavar="N", help="What each run may spend, in --unit.")] = 100,
+    budget: Annotated[
+        int | None,
+        Option(
+            metavar="N", help="What each run may spend, in --unit.", show_default="100, or all with --find"
+        ),
+    ] = None,
     unit: Annotated[
         str, Option("--unit", metavar="UNIT", help="items, words (words shown) or asked (words asked).")
     ] = "items",
@@ -77,7 +91,7 @@ def simulate(
     if report is not None:
         from dreamlabel.project.outputs import refuse_filled_in
 
-        check_file_place(report, "report", [train, test])
+        check_file_place(report, "report", [train, test or train])
         refuse_filled_in(report)
     with progress_bar() as progress:
         result = lab.simulate(
@@ -102,6 +116,8 @@ def simulate(
             jobs=jobs,
             cluster=cluster,
             progress=progress,
+            find=find,
+            recall=recall,
             **reading,
         )
     note(*result.notes)
@@ -111,6 +127,9 @@ def simulate(
         say(summary.headline(result), "")
         say_table(summary.quality_table(result))
         say("", *summary.explanations(result), "")
+        if searches := summary.search_table(result):
+            say_table(searches)
+            say("")
         say_table(summary.effort_table(result))
     if report is not None:
         lab.write_report(result, report)

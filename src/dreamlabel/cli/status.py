@@ -1,7 +1,10 @@
 """The status command."""
 
-from dataclasses import asdict
-from typing import TYPE_CHECKING
+from collections.abc import Callable
+from dataclasses import asdict, astuple
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
 
 import dreamlabel
 from dreamlabel.cli import options
@@ -9,24 +12,42 @@ from dreamlabel.cli.console import command, counted, note, progress_bar, say, sa
 from dreamlabel.cli.models import suggest_training
 from dreamlabel.cli.policy import policy_facts
 from dreamlabel.cli.team import say_team
-from dreamlabel.loop.quality.assessment import STABILITY_WINDOW, LabelCounts, Quality
-from dreamlabel.loop.quality.stopping import METRIC_NAMES, percent, points
+from dreamlabel.core.precision import UNFAMILIAR
+from dreamlabel.core.wording import percent, points
+from dreamlabel.loop.quality.assessment import (
+    METRIC_NAMES,
+    STABILITY_WINDOW,
+    Interval,
+    LabelCounts,
+    Quality,
+    Score,
+    Share,
+)
 
 if TYPE_CHECKING:
+    from dreamlabel.loop.quality.recall import Search
     from dreamlabel.project.status import Status
 
+_UNITS = {"spans": "Entities", "tags": "Words"}
 
-def status(folder: options.Folder, as_json: options.Json = False) -> None:
+
+def status(
+    folder: options.Folder,
+    as_json: options.Json = False,
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Also count the labels for each of its values.")
+    ] = None,
+) -> None:
     """Show where a project stands, how good its model is, and whether to stop.
 
     \b
     Example:
-      dreamlabel status tickets --json
+      dreamlabel status tickets --by channel
     """
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
-        found = project.status()
+        found, groups = project.status(), [] if by is None else project.count(by)
     if as_json:
-        say_json(asdict(found))
+        say_json(asdict(found) | ({} if by is None else {"groups": list(map(asdict, groups))}))
         return
     repeats = f" ({counted(found.repeats, 'repeated text')})" if found.repeats else ""
     facts = {
@@ -45,12 +66,20 @@ def status(folder: options.Folder, as_json: options.Json = False) -> None:
     say_table(facts.items(), left=2)
     say("")
     if found.quality:
-        say("Each answer, judged by a model that had not seen it. Most were asked as hard cases.")
+        say("Precision and recall are estimated for all the texts. Brackets hold 90% intervals.")
         say_table(label_rows(found.quality, found.labels), left=2)
     elif found.labels:
         say_table([("Label", "Uses"), *((label, f"{uses:,}") for label, uses in found.labels.items())])
     else:
         say("No labels yet.")
+    unit = _UNITS.get(found.task, "Texts")
+    if found.shares:
+        say("", "How much of the project each label makes up, corrected for the model's mistakes:")
+        say_table([("Label", "Share", unit), *share_rows(found.shares)])
+    if by is not None:
+        rows = [(group.value or "(empty)", *row) for group in groups for row in share_rows(group.shares)]
+        say("")
+        say_table([(by, "Label", "Share", unit), *rows], left=2)
     if found.descriptions:
         say("", *(f"{label}: {text}" for label, text in found.descriptions.items()))
     if len(found.team.annotators) > 1:
@@ -66,16 +95,36 @@ def status(folder: options.Folder, as_json: options.Json = False) -> None:
 
 def label_rows(quality: Quality, uses: dict[str, int]) -> list[tuple[str, ...]]:
     """A table with its header, for `say_table(rows, left=2)`."""
-    header = "Label", "Most often taken for", "Uses", "Judged", "Found", "Wrongly given"
+    header = "Label", "Most often taken for", "Uses", "Precision", "Recall"
     unjudged = LabelCounts(0, 0, 0, [])
     return [header, *(_label_row(label, uses[label], quality.labels.get(label, unjudged)) for label in uses)]
 
 
+def share_rows(shares: dict[str, Share]) -> list[tuple[str, str, str]]:
+    return [
+        (label, _with_range(own.share, "{:.1%}".format), _with_range(own.count, "{:,.0f}".format))
+        for label, own in shares.items()
+    ]
+
+
+def how_unlike(share: float) -> str:
+    return f"{percent(share)} of its texts are unlike those answered, against {percent(UNFAMILIAR)} of the earlier ones."
+
+
 def quality_facts(found: "Status") -> dict[str, str]:
     quality, forecast, facts = found.quality, found.forecast, {}
-    if quality or found.lacking:
-        facts["Quality"] = _figure(quality) if quality else f"not known yet. {found.lacking}"
-        if not quality and not found.no_model:
+    if found.search:
+        facts["Search"] = _search(found.search)
+    if quality:
+        basis = (
+            f"with {counted(quality.audited, 'random answer')}" if quality.audited else "by cross-validation"
+        )
+        without = "".join(f", without {each.name}" for each in found.new_texts)
+        facts["Quality"] = f"{_figure(quality)}, {basis}{without}"
+        facts["Overall"] = f"{_figure(quality.overall)}. Both are of the quick model, before any tuning"
+    elif found.lacking and not found.search:
+        facts["Quality"] = f"not known yet. {found.lacking}"
+        if found.remaining and not found.no_model:
             facts["Quality"] += " `ask --audit` gives them, and so does Progress in the page."
     if len(found.curve) > 1:
         facts["Curve"] = ", ".join(f"{percent(at.estimate)} at {at.answers:,}" for at in found.curve)
@@ -88,18 +137,39 @@ def quality_facts(found: "Status") -> dict[str, str]:
         facts["Stability"] = (
             f"{int(100 * found.stability)}% agreement with the model of {STABILITY_WINDOW} answers ago"
         )
+    if unlike := [
+        f"{each.name}: {how_unlike(each.unlike)}" for each in found.new_texts if each.unlike is not None
+    ]:
+        facts["New texts"] = " ".join(unlike)
+    if found.promise:
+        facts["Sure"] = found.promise
+    if found.settings.only:
+        facts["Limited to"] = found.settings.only
     return facts | ({"Advice": found.advice.text} if found.advice else {})
 
 
-def _figure(quality: Quality) -> str:
-    return (
-        f"{METRIC_NAMES[quality.metric]} {percent(quality.estimate)} (90% interval {percent(quality.low)} "
-        f"to {percent(quality.high)}, with {counted(quality.audited, 'random answer')})"
-    )
+def _search(search: "Search") -> str:
+    left = "" if search.left is None else f", and about {search.left:,} left among {search.unread:,} unread"
+    return f"{search.found:,} {search.label} found in {search.read:,} read{left}"
+
+
+def _figure(score: Score) -> str:
+    return f"{METRIC_NAMES[score.metric]} {percent(score.estimate)} (90% interval {percent(score.low)} to {percent(score.high)})"
+
+
+def _with_range(figure: Interval | None, shown: Callable[[float], str]) -> str:
+    if figure is None:
+        return ""
+    estimate, low, high = map(shown, astuple(figure))
+    return estimate if low == high else f"{estimate} ({low} to {high})"
 
 
 def _label_row(label: str, uses: int, counts: LabelCounts) -> tuple[str, ...]:
     names = {None: "no label", label: "other edges"}
     confusions = ", ".join(f"{names.get(other, other)} ({count:,})" for other, count in counts.confusions)
-    numbers = uses, counts.support, counts.right, counts.predicted - counts.right
-    return label, confusions, *(f"{number:,}" for number in numbers)
+    return (
+        label,
+        confusions,
+        f"{uses:,}",
+        *(_with_range(each, percent) for each in (counts.precision, counts.recall)),
+    )

@@ -35,6 +35,7 @@ class Answer:
 
     value: Any  # a Value, of the kind that the task checks for
     ranges: tuple[Range, ...] | None = None
+    unknown_labels: tuple[str, ...] = ()  # they were added later, so their absence says nothing
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,8 @@ class Prediction:
     value: Any  # a Value
     confidence: float  # the chance that all of it is right
     span_confidences: tuple[float, ...] = ()  # for spans, each one's own
+    sure: bool | None = None  # whether it is among those that have the precision asked for, if one was
+    spans_sure: tuple[bool, ...] = ()
 
 
 @dataclass(frozen=True)

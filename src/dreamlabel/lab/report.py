@@ -52,6 +52,8 @@ def _parts(result: Simulation) -> Iterator[str]:
     yield _element("p", f"{summary.headline(result)}.")
     yield _table(summary.quality_table(result))
     yield from (_element("p", line) for line in summary.explanations(result))
+    if searches := summary.search_table(result):
+        yield _table(searches)
     for unit in dict.fromkeys([result.unit, *(_COUNTS if get_task(result.task).by_word else ())]):
         yield from _chart(result, unit)
     yield _element("h2", "Effort")
@@ -79,7 +81,7 @@ def _chart(result: Simulation, unit: str) -> Iterator[str]:
         for name, curves in summary.ranked(result).items()
     }
     metric = summary.metric_name(result)
-    title = f"Test {metric} against {UNIT_NAMES[unit]}"
+    title = f"{summary.score_name(result)} against {UNIT_NAMES[unit]}"
     yield _element("h2", title)
     if unit != result.unit:
         yield _element("p", f"The same runs, each point at its mean number of {UNIT_NAMES[unit]}.")

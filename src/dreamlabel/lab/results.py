@@ -8,6 +8,7 @@ import numpy as np
 
 from dreamlabel.core.errors import unknown
 from dreamlabel.lab.run import Run
+from dreamlabel.lab.searching import Outcome
 from dreamlabel.lab.statistics import Difference, cost_to_reach, paired_difference
 
 
@@ -25,6 +26,7 @@ class Curves:
     seconds_per_query: float | None  # the median run's, since a process's first run also loads code
     lengths: list[list[int]] = field(default_factory=list)  # the words shown for each pick
     final_token_f1: np.ndarray | None = None  # for spans, one a run, whatever the metric
+    searches: list[Outcome] = field(default_factory=list)  # with a label to find, one a run
 
     @property
     def mean(self) -> np.ndarray:
@@ -51,7 +53,8 @@ def curves_of(cost: np.ndarray, runs: Sequence[Run]) -> Curves:
     seconds = float(np.median(times)) if times else None
     picks, lengths = [run.picks for run in runs], [run.lengths for run in runs]
     final_token_f1 = None if runs[0].token_f1 is None else np.array([run.token_f1 for run in runs])
-    return Curves(cost, scores, spent, items, shown, asked, picks, seconds, lengths, final_token_f1)
+    searches = [Outcome(*run.search) for run in runs if run.search]
+    return Curves(cost, scores, spent, items, shown, asked, picks, seconds, lengths, final_token_f1, searches)
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,6 +104,7 @@ class Simulation:
         return {key: getattr(curves, key).tolist() for key in arrays} | {
             "lengths": curves.lengths,
             "final_token_f1": None if curves.final_token_f1 is None else curves.final_token_f1.tolist(),
+            "searches": [each._asdict() for each in curves.searches],
             "area": float(curves.areas.mean()),
             "final": float(curves.finals.mean()),
             "area_difference": self.difference(name)._asdict(),

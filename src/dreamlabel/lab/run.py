@@ -12,6 +12,8 @@ from dreamlabel.core.ragged import Ragged
 from dreamlabel.lab.annotator import Annotator, Reply
 from dreamlabel.lab.budget import Budget
 from dreamlabel.lab.exam import Exam, Marker
+from dreamlabel.lab.searching import Outcome, Quest
+from dreamlabel.loop.audit import FIND
 from dreamlabel.loop.costs import Cost
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.learner import Learner, engine_of
@@ -36,6 +38,7 @@ class Experiment:
     model: ModelParts | None = None  # for the student to start from
     # For each strategy that names a policy file: the rest of its name, and what the file held at the start.
     policies: dict[str, tuple[str, StoredPolicy]] = field(default_factory=dict)
+    quest: Quest | None = None  # in place of the exam
 
     def strategy_of(self, job: "Job") -> tuple[str | Score, StoredPolicy | None]:
         plain = job.strategy, None
@@ -61,6 +64,7 @@ class Run(NamedTuple):
     seconds: float | None  # in `ask`, for each question after the initial ones
     lengths: list[int]  # the words shown for each pick
     token_f1: float | None  # for spans, at the end
+    search: Outcome | None = None
 
 
 def run(experiment: Experiment, job: Job) -> Run:
@@ -73,11 +77,18 @@ class _Sitting:
     def __init__(self, experiment: Experiment, job: Job) -> None:
         self._experiment, self._initial, exam = experiment, job.start.initial, experiment.exam
         strategy, policy = experiment.strategy_of(job)
+        sought = experiment.quest.label if experiment.quest and strategy == FIND else None
+        self._has_stopping_rule = strategy in (
+            FIND,
+            "random",
+        )  # it presumes that hits come no later than by chance
+        self._stopped_at: int | None = None
         self._learner = Learner(
             experiment.pool,
             {label: experiment.descriptions.get(label) for label in exam.labels},
             task=exam.task.full_name,
-            strategy=strategy,
+            strategy=strategy if sought is None else "random",
+            find=sought,
             policy=policy,
             student=experiment.student,
             model=experiment.model,
@@ -95,7 +106,7 @@ class _Sitting:
     def play(self) -> Run:
         budget = self._experiment.budget
         self._tell(list(filter(None, map(self._experiment.annotator.reply_in_full, self._initial))))
-        while self._spent < budget.limit and (replies := self._next_batch()):
+        while self._spent < budget.limit and not self._has_found_all() and (replies := self._next_batch()):
             affordable, spent = [], self._spent
             for reply in replies:
                 if (after := budget.after(spent, [reply.work])) > budget.limit:
@@ -104,6 +115,7 @@ class _Sitting:
                 spent = after
             self._score_before(spent)
             self._tell(affordable)
+            self._check_stop()
             # Shopping for a cheaper question would make the last point unlike the others.
             if len(affordable) < len(replies):
                 break
@@ -111,7 +123,17 @@ class _Sitting:
         seconds = self._seconds / self._questions if self._questions else None
         exam = self._experiment.exam
         token_f1 = exam.token_f1(self._best()) if exam.task.name == "spans" else None
-        return Run(np.array(self._points), self._picks, seconds, self._lengths, token_f1)
+        search = quest.outcome(self._picks, self._stopped_at) if (quest := self._experiment.quest) else None
+        return Run(np.array(self._points), self._picks, seconds, self._lengths, token_f1, search)
+
+    def _check_stop(self) -> None:
+        quest, is_due = self._experiment.quest, self._has_stopping_rule and self._stopped_at is None
+        if quest and is_due and quest.may_stop(self._picks, len(self._initial)):
+            self._stopped_at = len(self._picks)
+
+    def _has_found_all(self) -> bool:
+        quest, has_stopped = self._experiment.quest, self._stopped_at or not self._has_stopping_rule
+        return bool(quest and has_stopped and quest.found(self._picks) == 1)
 
     def _next_batch(self) -> list[Reply]:
         """Empty once the learner stops asking."""
@@ -144,5 +166,6 @@ class _Sitting:
     def _score_before(self, next_cost: float) -> None:
         """Give the present student every open grid point that the next one will be too dear for."""
         if count := int(np.searchsorted(self._experiment.grid, next_cost)) - len(self._points):
-            score = self._marker.score(self._best())
+            quest = self._experiment.quest
+            score = quest.found(self._picks) if quest else self._marker.score(self._best())
             self._points += [(score, self._spent, len(self._picks), self._shown, self._asked)] * count

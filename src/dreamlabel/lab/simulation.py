@@ -15,7 +15,7 @@ from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.metrics import check_metric
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.ragged import Ragged
-from dreamlabel.core.settings import share, whole_number
+from dreamlabel.core.settings import aim, share, whole_number
 from dreamlabel.encoders import Encoder, default_encoder, load_encoder
 from dreamlabel.encoders.joined import each_part
 from dreamlabel.formats import ReadOptions
@@ -26,10 +26,13 @@ from dreamlabel.lab.gold import Gold, draw_pool, load_gold
 from dreamlabel.lab.portable import PortableEncoder
 from dreamlabel.lab.results import Curves, Simulation, curves_of
 from dreamlabel.lab.run import Experiment, Job, Start
+from dreamlabel.lab.searching import DEFAULT_RECALL, Quest
 from dreamlabel.lab.variants import variants
 from dreamlabel.lab.workers import Playing
+from dreamlabel.loop.audit import FIND
 from dreamlabel.loop.choice import Choice, canonical, choose_strategy, split_policy
 from dreamlabel.loop.costs import Cost, Prices
+from dreamlabel.loop.finding import check_sought
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.presets import get_preset
@@ -41,7 +44,7 @@ from dreamlabel.policies.strategies import named_policy
 from dreamlabel.strategies.selection import Score
 
 BASELINE = "random"
-DEFAULT_STRATEGIES = "random,margin,dream"
+DEFAULT_STRATEGIES, DEFAULT_BUDGET = "random,margin,dream", 100
 _POOL_STREAM, _START_STREAM = range(2)
 
 Strategies = str | Score | Iterable[str | Score] | Mapping[str, str | Score]
@@ -49,12 +52,12 @@ Strategies = str | Score | Iterable[str | Score] | Mapping[str, str | Score]
 
 def simulate(
     train: Any,
-    test: Any,
+    test: Any = None,
     strategies: Strategies | None = None,
     *,
     task: str | None = None,
     descriptions: Mapping[Any, str | None] | None = None,
-    budget: float = 100,
+    budget: float | None = None,
     unit: Cost = "items",
     initial: int = 5,
     batch: int = 1,
@@ -72,11 +75,15 @@ def simulate(
     executor: Executor | None = None,
     cluster: str | None = None,
     progress: Progress = silent,
+    find: Any = None,
+    recall: float | None = None,
     **reading: Any,
 ) -> Simulation:
     """Let each strategy label `train` up to the budget, and score its students on `test`.
 
     Each of the two is a path, a pair (texts or vectors, answers), a list of dicts or a DataFrame.
+    With a label to `find` there is no test: the score is the share of its texts that has been found, and the
+    budget is by default the whole pool. Otherwise it is 100.
     `encoder` and `student` may be lists. Every pair is then run, and compared with the first pair's random.
     `metric` may be a function of the true and the predicted values.
     `unit` is what the budget counts; `cost` is what every strategy but random ranks per.
@@ -85,7 +92,8 @@ def simulate(
     `cluster` is the address of a Dask scheduler, whose workers then play the runs.
     `reading` is the options for files, as in `Project.add`.
     """
-    allowance, audit = Budget(budget, unit), share("audit", audit)
+    _check_goal(test, find, recall, metric)
+    allowance, audit = Budget(DEFAULT_BUDGET if budget is None else budget, unit), share("audit", audit)
     initial, seed = whole_number("initial", initial), whole_number("seed", seed)
     batch, pool = whole_number("batch", batch, 1), whole_number("pool", pool, 1)
     repeats = whole_number("repeats", repeats, 1)
@@ -97,7 +105,8 @@ def simulate(
     pairs = variants(encoder, student)
     if cost is not None:
         Prices(cost)
-    listed = _named(DEFAULT_STRATEGIES if strategies is None else strategies)
+    usual = DEFAULT_STRATEGIES if find is None else [BASELINE, FIND]
+    listed = _named(usual if strategies is None else strategies)
 
     notes: list[str] = []
     seen, options = LabelSet(is_open=True), ReadOptions(**reading)
@@ -111,12 +120,19 @@ def simulate(
     if chosen is not None and strategies is None:
         listed = _named([BASELINE, chosen.rival, chosen.strategy])
     costs = {
-        name: _cost_for(choose_strategy(strategy, source.task, recipe.kind), cost, unit)
+        name: None
+        if find is not None and strategy == FIND
+        else _cost_for(choose_strategy(strategy, source.task, recipe.kind), cost, unit)
         for recipe in recipes
         for name, strategy in listed.items()
     }
     policies = _read_policies(listed.values())
-    truth = load_gold(test, "test", source.task.full_name, options, seen, notes)
+    # A search is judged on the pool itself, so one item stands in for the test.
+    truth = (
+        load_gold(test, "test", source.task.full_name, options, seen, notes)
+        if find is None
+        else source.take(np.arange(1))
+    )
     # Sorted, since the order in which labels appear tells of answers that nobody has paid for.
     labels = sorted(seen.names)
     described = _described(labels, descriptions or {})
@@ -125,7 +141,9 @@ def simulate(
         if new := [label for label in labels if label not in warm.shared(labels)]:
             notes.append(f"Labels that the earlier model lacks, which start cold: {shorten(new, 200)}.")
     source = draw_pool(source, pool, np.random.default_rng([seed, _POOL_STREAM]), notes)
-    _compare_sets(source, truth, notes)
+    quest = None if find is None else _quest(source, check_sought(find, source.task, seen), recall)
+    if quest is None:
+        _compare_sets(source, truth, notes)
 
     asked = [pair for own in source.judged_passages() for pair in own]
     tested = [[passage for passage, _ in own] for own in truth.judged_passages()]
@@ -134,6 +152,8 @@ def simulate(
     annotator = Annotator(source.task, [passage for passage, _ in asked], [answer for _, answer in asked])
     starts = [_start(seed, repeat, initial, len(asked)) for repeat in range(repeats)]
     whole_pool = _cost_of(range(len(asked)), annotator, allowance)
+    allowance = Budget(whole_pool, unit) if quest and budget is None else allowance
+    budget = allowance.limit
     grid = allowance.grid(max(_cost_of(start.initial, annotator, allowance) for start in starts), whole_pool)
     if whole_pool < budget:
         notes.append(f"The whole pool costs {whole_pool:,.10g}, so the curves are flat from there on.")
@@ -173,6 +193,7 @@ def simulate(
             described,
             parts,
             policies,
+            quest,
         )
         runs = playing.runs(experiment, plan)
         found = [curves_of(grid, runs[at : at + repeats]) for at in range(0, len(runs), repeats)]
@@ -181,7 +202,7 @@ def simulate(
         curves |= {variant.of(name): each for name, each in own.items()}
     playing.finish(notes)
     for name, curve in curves.items():
-        if (spent := curve.spent[:, -1].mean()) < 0.75 * min(budget, whole_pool):
+        if not quest and (spent := curve.spent[:, -1].mean()) < 0.75 * min(budget, whole_pool):
             notes.append(f"{name} stopped well short of the budget, at {spent:,.0f} on average.")
 
     settings = {
@@ -202,13 +223,37 @@ def simulate(
         "task": source.task.full_name,
         "warm": warm is not None,
     }
+    if quest:
+        settings |= {"find": quest.label, "recall": quest.recall, "test_items": None}
     if pairs[1:]:
         settings["baseline"] = pairs[0].of(BASELINE)
     spendable = min(grid[-1].item(), whole_pool)
-    measured = metric if isinstance(metric, str) else getattr(metric, "__name__", "custom")
+    measured = (
+        "recall" if quest else metric if isinstance(metric, str) else getattr(metric, "__name__", "custom")
+    )
     return Simulation(
         source.task.name, measured, allowance.name, curves, baselines[0], spendable, settings, notes
     )
+
+
+def _check_goal(test: Any, find: Any, recall: float | None, metric: Any) -> None:
+    if find is None and test is None:
+        raise DreamlabelError(
+            "name a labelled file to score on with --test, or a label to look for with --find."
+        )
+    if find is None and recall is not None:
+        raise DreamlabelError("a recall is that of the label to find. Name one with --find.")
+    if find is not None and not (test is None and metric is None):
+        raise DreamlabelError(
+            "a search is scored by its recall in the pool, so it takes no --test or --metric."
+        )
+
+
+def _quest(pool: Gold, label: str, recall: float | None) -> Quest:
+    is_hit = np.array([label in pool.task.labels_in(answer.value) for answer in pool.answers])
+    if not is_hit.any():
+        raise DreamlabelError(f"no text in the pool is {label!r}. Raise --pool.")
+    return Quest(label, DEFAULT_RECALL if recall is None else aim("recall", recall), is_hit)
 
 
 def _one_or_all(names: list[Any]) -> Any:

@@ -1,9 +1,12 @@
 """A simulation as one table, for the terminal and the report."""
 
+from collections.abc import Sequence
+
 from dreamlabel.core.tasks import get_task
+from dreamlabel.core.wording import as_set
 from dreamlabel.lab.budget import UNIT_NAMES
 from dreamlabel.lab.results import Curves, Simulation
-from dreamlabel.lab.statistics import Difference
+from dreamlabel.lab.statistics import Difference, paired_difference
 
 _METRIC_NAMES = {"f1": "F1", "macro_f1": "macro F1", "token_f1": "token F1"}
 
@@ -20,10 +23,14 @@ def metric_name(result: Simulation) -> str:
     return _METRIC_NAMES.get(result.metric, result.metric)
 
 
+def score_name(result: Simulation) -> str:
+    return f"Recall of {label}" if (label := result.settings.get("find")) else f"Test {metric_name(result)}"
+
+
 def headline(result: Simulation) -> str:
     repeats = result.settings["repeats"]
     return (
-        f"Test {metric_name(result)} in percent, up to {_amount(result.settings['budget'])} "
+        f"{score_name(result)} in percent, up to {_amount(result.settings['budget'])} "
         f"{UNIT_NAMES[result.unit]}; {'one run' if repeats == 1 else f'means of {repeats} paired runs'}"
     )
 
@@ -38,6 +45,25 @@ def quality_table(result: Simulation) -> list[list[str]]:
         else:
             by_area, by_final = (_difference(result.difference(name, of=of)) for of in ("area", "final"))
             rows.append([name, area, by_area, final, by_final, _saved(result, name)])
+    return rows
+
+
+def search_table(result: Simulation) -> list[list[str]]:
+    """Shares of the pool, as means with their 95% intervals. Empty unless a label was to be found."""
+    if (recall := result.settings.get("recall")) is None:
+        return []
+    rows = [["strategy", f"read to reach {as_set(recall)}", "read until advised to stop", "stopped short"]]
+    for name, curves in ranked(result).items():
+        needed, stopped, reached = zip(*curves.searches, strict=True)
+        short = [each < recall for each in reached if each is not None]
+        rows.append(
+            [
+                name,
+                _mean_share(needed),
+                _mean_share(stopped),
+                f"{sum(short)} of {len(short)}" if short else "",
+            ]
+        )
     return rows
 
 
@@ -64,6 +90,15 @@ def explanations(result: Simulation) -> list[str]:
         f"Labels saved: of {_amount(result.spendable)} {UNIT_NAMES[result.unit]}, those left when the mean "
         f"curve first reaches random's final {100 * result.baseline.mean[-1]:.1f}.",
     ]
+
+
+def _mean_share(shares: Sequence[float | None]) -> str:
+    if len(known := [each for each in shares if each is not None]) < len(shares):
+        return f"in {len(known)} of {len(shares)} runs" if known else "never"
+    mean, low, high = paired_difference(known, [0] * len(known))
+    return f"{mean:.1%}" + (
+        "" if low is None or high is None else f" [{max(low, 0):.1%}, {min(high, 1):.1%}]"
+    )
 
 
 def _difference(difference: Difference) -> str:

@@ -2,8 +2,9 @@
 
 from math import floor
 
-AUDIT = "audit"
+AUDIT, FIND = "audit", "find"  # how a question was chosen
 DEFAULT_AUDIT = 0.1
+FEWEST_AUDITED = 5  # answers, for a quality figure
 
 
 def is_audit(answers_before: int, share: float) -> bool:

@@ -7,12 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.loop.cross_fit import FOLDS, CrossFit
 from dreamlabel.loop.pool import Pool
-from dreamlabel.students.base import Student, taken_for
-from dreamlabel.students.claims import Labellings
+from dreamlabel.students.base import Student
 from dreamlabel.students.decision import Decision, HeldOut, find_lifts, label_uses, may_need_lifts
 
-FOLDS = 5
 ENOUGH_DOCUMENTS, ENOUGH_PASSAGES = 500, 200  # no further fold is held out after so many
 MOST_PASSAGES = 1000  # more would make the fits slow, and hardly move a calibration
 SAMPLE = 5000  # unanswered documents
@@ -42,7 +41,7 @@ class Decider:
         if task.by_word or len(self.answered) < FOLDS:
             return self.earlier.lifts
         sample, weight = self.unanswered()
-        seen = self._labellings(self.student, sample if len(sample) else self.answered)
+        seen = self.cross_fit.labellings(self.student, sample if len(sample) else self.answered)
         found = np.zeros_like(self.earlier.lifts)
         if may_need_lifts(task, seen) and self.held_out is not None:
             found = find_lifts(task, self.held_out, self.uses, seen if len(sample) else None, weight)
@@ -59,32 +58,24 @@ class Decider:
         return sample, len(others) / max(1, len(sample))
 
     @cached_property
-    def folds(self) -> list[np.ndarray]:
+    def cross_fit(self) -> CrossFit:
         """Dealt by the texts, since a project that is opened again numbers its items otherwise."""
         texts = self.pool.passages
-        ordered = np.array(sorted(self.answered.tolist(), key=lambda index: texts[index].text))
+        ordered = np.array(sorted(self.answered.tolist(), key=lambda index: texts[index].text), int)
         dealt = np.random.default_rng(self.seed).permutation(ordered)
-        dealt = dealt[:MOST_PASSAGES] if self.pool.task.by_word else dealt
-        return [dealt[first::FOLDS] for first in range(FOLDS)]
+        return CrossFit(self.untrained, self.pool.vectors, self.targets_of, dealt)
+
+    @cached_property
+    def quick_cross_fit(self) -> CrossFit:
+        whole = self.cross_fit
+        if not self.pool.task.by_word or len(whole.items) <= MOST_PASSAGES:
+            return whole
+        return CrossFit(self.untrained, whole.vectors, self.targets_of, whole.items[:MOST_PASSAGES])
 
     @cached_property
     def held_out(self) -> HeldOut | None:
         if len(self.answered) < FOLDS:
             return None
-        enough = ENOUGH_PASSAGES if self.pool.task.by_word else ENOUGH_DOCUMENTS
-        folds, parts = self.folds[: -(-enough // len(self.folds[-1]))], []
-        for fold in folds:
-            taught = np.setdiff1d(np.concatenate(self.folds), fold)
-            parts.append(self._labellings(self.student_of(taught), fold))
-        held = np.concatenate(folds)
-        return HeldOut(Labellings.joined(parts), self.targets_of(held), len(self.answered) / len(held))
-
-    def student_of(self, items: np.ndarray) -> Student:
-        """One that has learnt these answers alone."""
-        return self.untrained.fit(self._vectors(items), self.targets_of(items))
-
-    def _labellings(self, student: Student, items: np.ndarray) -> Labellings:
-        return Labellings.of(student.believe(self._vectors(items)))
-
-    def _vectors(self, items: np.ndarray) -> Ragged:
-        return taken_for(self.untrained, self.pool.vectors, items)
+        enough, fit = ENOUGH_PASSAGES if self.pool.task.by_word else ENOUGH_DOCUMENTS, self.quick_cross_fit
+        held, labellings = fit.held_out(-(-enough // len(fit.folds[-1])))
+        return HeldOut(labellings, self.targets_of(held), len(self.answered) / len(held))

@@ -1,6 +1,6 @@
 """The parts of the loop and its steps. Callers run the steps at their own pace, with checked input."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,8 +19,9 @@ from dreamlabel.loop.fitter import Fitter
 from dreamlabel.loop.inputs import Encoded, encode, recognise
 from dreamlabel.loop.picker import DREAM_STREAM, Picker
 from dreamlabel.loop.pool import Pool
+from dreamlabel.loop.quality.cuts import promise_of
+from dreamlabel.loop.quality.sampling import Sampling
 from dreamlabel.loop.quality.snapshot import Snapshot
-from dreamlabel.loop.quality.steps import Assessing, assess, unassessed
 from dreamlabel.loop.recipe import Recipe
 from dreamlabel.loop.tuning.choice import tuned
 from dreamlabel.loop.tuning.limits import Limits
@@ -98,6 +99,15 @@ class Engine:
         self.picker.memory.clear()
         self.fitter.start_over()
 
+    def add_label(self, name: Any, description: str | None) -> None:
+        """Where a text can have several labels, the answers so far say nothing of this one."""
+        self.labels.add(name, description)
+        for index, answer in list(self.fitter.answers.items()) if self.task.has_background else ():
+            self.fitter.keep(
+                index, replace(answer, unknown_labels=(*answer.unknown_labels, self.labels.names[-1]))
+            )
+        self.follow_labels()
+
     def ranges(self, index: int) -> list[Range]:
         passage, asked = self.pool.passages[index], self.picker.asked_words.get(index)
         return [(0, len(passage.text))] if asked is None else ranges_of(passage, asked)
@@ -130,16 +140,22 @@ class Engine:
             raise DreamlabelError(f"there is no model yet: {self.fitter.no_model}.")
         return self.fitter.student()
 
-    def model(self, tuning: Limits | None = None, *, may_lag: bool = False) -> Model:
+    def model(
+        self, tuning: Limits | None = None, sampling: Sampling | None = None, *, may_lag: bool = False
+    ) -> Model:
+        """Given a sampling, it can say which predictions are sure."""
         parts = self.pool.parts(self.labels.names, self.ready_student())
         decider, values = (
             self.fitter.decider(may_lag=may_lag),
             (each.value for each in self.fitter.answers.values()),
         )
         card = Card.of(self.task, self.labels.names, values, decider.held_out, decider.lifts)
-        parts = replace(parts, decision=decider.decision, card=card)
+        shot = self.snapshot(sampling) if sampling and self.fitter.answers else None
+        parts = replace(
+            parts, decision=decider.decision, card=card, promise=promise_of(shot) if shot else None
+        )
         assert self.pool.encoder is not None
-        return Model(Predictor(tuned(parts, decider, tuning) if tuning else parts, self.pool.encoder))
+        return Model(Predictor(tuned(parts, decider, shot, tuning) if tuning else parts, self.pool.encoder))
 
     def is_dream_due(self) -> bool:
         answers, dreamer = len(self.fitter.answers), self.dreamer
@@ -151,21 +167,5 @@ class Engine:
             return iter(())
         return self.dreamer.dream(self.picker.view(DREAM_STREAM))
 
-    def assessing(
-        self,
-        order: Sequence[int],
-        audited: Collection[int],
-        *,
-        imported: Collection[int] = (),
-        unloaded: int = 0,
-    ) -> Assessing:
-        """The steps of an assessment of the answers in `order`, earliest first, as they stand now.
-
-        The `audited` items were drawn at random. The `imported` ones came with their answers, so they need
-        not be like the other texts. `unloaded` counts open passages of which the pool is only a sample.
-        """
-        order = [index for index in dict.fromkeys(order) if index in self.fitter.answers]
-        if self.fitter.no_model or not order:
-            return unassessed(len(order), self.fitter.no_model)
-        pool, fitter, open_items = self.pool, self.fitter, self.picker.open()
-        return assess(Snapshot.of(pool, fitter, open_items, order, audited, imported, unloaded, self.seed))
+    def snapshot(self, sampling: Sampling) -> Snapshot:
+        return Snapshot.of(self.pool, self.fitter, sampling, self.seed)

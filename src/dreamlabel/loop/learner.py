@@ -10,6 +10,7 @@ import numpy as np
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Item, Passage, Prediction, Range
+from dreamlabel.core.progress import finished
 from dreamlabel.core.settings import whole_number
 from dreamlabel.core.tasks import Task
 from dreamlabel.encoders.function import EncodingFunction
@@ -18,8 +19,11 @@ from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
 from dreamlabel.loop.choice import PolicySource
 from dreamlabel.loop.costs import Cost, Work, count_words
 from dreamlabel.loop.engine import Engine
+from dreamlabel.loop.finding import check_sought
 from dreamlabel.loop.quality.assessment import Assessment, Suspect
-from dreamlabel.loop.quality.steps import finished
+from dreamlabel.loop.quality.recall import Search, search_of
+from dreamlabel.loop.quality.sampling import Sample, Sampling
+from dreamlabel.loop.quality.steps import assess, unassessed
 from dreamlabel.loop.tuning.limits import DEFAULT_MINUTES, Limits
 from dreamlabel.models.model import Model
 from dreamlabel.models.warm import Earlier
@@ -34,6 +38,7 @@ class Learner:
     `labels` is their names, or a mapping from each name to its description.
     `encoder` is a name, or a function from a list of texts to their vectors.
     `model` is an earlier Model or its folder, from which the student starts.
+    `find` is a label. The questions then look for it, and none is drawn at random unless asked for.
     Items are known by their index. The same seed and answers give the same questions.
     """
 
@@ -51,6 +56,7 @@ class Learner:
         cost: Cost | None = None,
         audit: float = DEFAULT_AUDIT,
         seed: int = 0,
+        find: Any = None,
     ) -> None:
         options: dict[str, Any] = {"encoder": encoder, "model": model, "policy": policy, "cost": cost}
         self._engine = engine = Engine(
@@ -59,6 +65,8 @@ class Learner:
         self._task, self._labels = engine.task, engine.labels
         self._pool, self._fitter, self._picker = engine.pool, engine.fitter, engine.picker
         self._chosen_by: dict[int, str] = {}
+        self._outdated: set[int] = set()  # asked before the last items came, so they say nothing of those
+        self._picker.sought = None if find is None else check_sought(find, self._task, self._labels)
 
     def __len__(self) -> int:
         return len(self._pool)
@@ -86,11 +94,12 @@ class Learner:
         if not isinstance(budget, Real) or not float(budget) >= 0:
             raise DreamlabelError(f"budget must be a number of at least 0, not {shorten(budget)}.")
         count, picker = min(whole_number("count", count), self.remaining), self._picker
-        for _ in self._engine.dream() if count and not audit else ():
+        is_finding = picker.sought is not None
+        for _ in self._engine.dream() if count and not (audit or is_finding) else ():
             pass
-        answers = len(self._fitter.answers)
-        audited = [audit or is_audit(answers + place, self._engine.audit) for place in range(count)]
-        drawn = picker.draw(sum(audited), (), budget)
+        answers, share = len(self._fitter.answers), 0 if is_finding else self._engine.audit
+        audited = [audit or is_audit(answers + place, share) for place in range(count)]
+        drawn = picker.draw(sum(audited), budget)
         ranked = picker.rank(count - len(drawn), drawn, budget)
         self._chosen_by |= dict.fromkeys(drawn, AUDIT) | dict.fromkeys(ranked, picker.ranked_by)
         batch = []
@@ -148,11 +157,12 @@ class Learner:
 
     def add(self, data: Any) -> range:
         """More items, of the same kind as the first. Returns their indices."""
-        return self._engine.add(self._engine.encode(data))
+        added = self._engine.add(self._engine.encode(data))
+        self._outdated = set(self._chosen_by)
+        return added
 
     def add_label(self, name: Any, description: str | None = None) -> None:
-        self._labels.add(name, description)
-        self._engine.follow_labels()
+        self._engine.add_label(name, description)
 
     def describe_label(self, name: Any, description: str | None) -> None:
         """Say what a label means, or with None take that back. The answers stand."""
@@ -189,13 +199,24 @@ class Learner:
         """How good the student is, how it has improved, and what more answers would add."""
         return self._assessed()[0]
 
+    def search(self) -> Search:
+        """For a learner that is to `find` a label: how many were found, and how many may be left."""
+        if (label := self._picker.sought) is None:
+            raise DreamlabelError("this learner looks for no label. Make it with find=LABEL.")
+        answers, parts = self._fitter.answers, (list[bool](), list[bool]())
+        for index in self._fitter.order:
+            parts[index in self._chosen_by and index not in self._outdated].append(
+                label in self._task.labels_in(answers[index].value)
+            )
+        return search_of(label, *parts, len(self) - len(answers))
+
     def likely_mistakes(self) -> list[Suspect]:
         """The answers most worth a second look, the likeliest mistake first."""
         return self._assessed()[1]
 
     def model(self, *, tune: bool = False, minutes: float = DEFAULT_MINUTES) -> Model:
         """The student as it is now, with its encoder. With `tune`, as `Project.model`."""
-        return self._engine.model(Limits.of(minutes) if tune else None)
+        return self._engine.model(Limits.of(minutes) if tune else None, sampling_of(self))
 
     def save_policy(self, file: str | PathLike[str]) -> None:
         """Write the policy as it has been dreamt so far. `dream:policy=FILE` starts from it."""
@@ -204,10 +225,9 @@ class Learner:
         write_policy(Path(file), self._engine.dreamer.stored())
 
     def _assessed(self) -> tuple[Assessment, list[Suspect]]:
-        order = list(self._fitter.order)
-        audited = [index for index in order if self._chosen_by.get(index) == AUDIT]
-        imported = [index for index in order if index not in self._chosen_by]
-        return finished(self._engine.assessing(order, audited, imported=imported))
+        if self.no_model or not self._fitter.answers:
+            return unassessed(len(self._fitter.answers), self.no_model), []
+        return finished(assess(self._engine.snapshot(sampling_of(self))))
 
     def _check_index(self, index: Any) -> int:
         if not isinstance(index, Integral) or not 0 <= int(index) < len(self):
@@ -220,6 +240,14 @@ class Learner:
 def engine_of(learner: Learner) -> Engine:
     """For the simulator and the scenarios. It is no member, since every member of a Learner is public."""
     return learner._engine
+
+
+def sampling_of(learner: Learner) -> Sampling:
+    engine, chosen_by = learner._engine, learner._chosen_by
+    order = list(engine.fitter.order)
+    drawn = {index: 1.0 for index in order if chosen_by.get(index) == AUDIT}
+    imported = [index for index in order if index not in chosen_by]
+    return Sampling(order, drawn, imported, Sample.of_pool(engine.pool, order, engine.seed))
 
 
 def _clipped(guess: Prediction, task: Task, ranges: list[Range]) -> Prediction:

@@ -5,19 +5,24 @@ from typing import Any
 
 import numpy as np
 
+from dreamlabel.core.chunks import chunks
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.loop.audit import FIND
 from dreamlabel.loop.catalogue import STRATEGIES
 from dreamlabel.loop.choice import Choice
 from dreamlabel.loop.costs import Pace, Prices
+from dreamlabel.loop.finding import find_scores, reason_for
 from dreamlabel.loop.fitter import Fitter
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.word_questions import EVERYTHING, spot_checks
 from dreamlabel.strategies.hunting import hunt, hunts_among
 from dreamlabel.strategies.selection import top
 from dreamlabel.strategies.view import View
+from dreamlabel.strategies.word_index import WordIndex
 
 # Each part draws from its own stream, so that an extra dream does not shift another part's draws.
 STRATEGY_STREAM, AUDIT_STREAM, DREAM_STREAM = range(3)
+INDEXED_AT_ONCE = 1_000_000  # characters
 
 
 class Picker:
@@ -29,6 +34,7 @@ class Picker:
             prices,
             seed,
         )
+        self.sought: str | None = None  # the label to find, in place of the strategy
         self.skipped: set[int] = set()
         self.memory: dict[Any, Any] = {}  # the strategy's, until the pool changes
         self.asked_words: dict[int, np.ndarray] = {}  # for the picks of which only some words are asked
@@ -37,6 +43,8 @@ class Picker:
 
     @property
     def ranked_by(self) -> str:
+        if self.sought is not None:
+            return FIND
         has_no_labels = not self._fitter.labels.names
         is_waiting = self._fitter.no_model and (self._choice.waits_for_model or has_no_labels)
         return "random" if is_waiting else self._choice.name
@@ -44,6 +52,8 @@ class Picker:
     @property
     def usual_reason(self) -> str:
         """Why a pick is asked, where its strategy did not explain it."""
+        if self.sought is not None:
+            return reason_for(self.sought)
         if (name := self.ranked_by) == "random":
             return f"It was drawn at random{', and there is no model yet' if self._fitter.no_model else ''}."
         if (kind := STRATEGIES[name]).wrap is None:
@@ -54,12 +64,19 @@ class Picker:
         if self._choice.weighs_words:
             self._prices = Prices(pace)
 
-    def rank(self, count: int, pending: Sequence[int] = (), budget: float = np.inf) -> list[int]:
-        """The strategy's picks among the items that cost no more than `budget`."""
-        threshold = self._fitter.threshold() if count else EVERYTHING
-        if not count or (self.ranked_by == "random" and threshold == EVERYTHING):
-            return self.draw(count, pending, budget, STRATEGY_STREAM)
+    def rank(
+        self, count: int, pending: Sequence[int] = (), budget: float = np.inf, among: np.ndarray | None = None
+    ) -> list[int]:
+        """The strategy's picks among the items, or `among` these, that cost no more than `budget`."""
+        choices = self.open(pending) if among is None else np.intersect1d(self.open(pending), among)
+        if not (count := min(count, len(choices))):
+            return []
+        if self.sought is not None:
+            return self._first(count, choices, budget, self._find_scores(self.sought)[choices])
+        if (threshold := self._fitter.threshold()) == EVERYTHING and self.ranked_by == "random":
+            return self._first(count, choices, budget, None, STRATEGY_STREAM)
         view, asked = self.view(STRATEGY_STREAM, pending), None
+        view.open = choices
         if threshold != EVERYTHING:
             asked = self._words_to_ask(view, threshold, count)
             view.asked = asked.like(asked.values.astype(int)).sum()
@@ -72,18 +89,9 @@ class Picker:
         self.reasons |= view.reasons
         return picks
 
-    def draw(
-        self, count: int, pending: Sequence[int] = (), budget: float = np.inf, stream: int = AUDIT_STREAM
-    ) -> list[int]:
+    def draw(self, count: int, budget: float = np.inf) -> list[int]:
         """Open items at random, to be asked in full."""
-        if not count:
-            return []
-        costs, choices = self._price(None), self.open(pending)
-        choices = choices[costs[choices] <= budget]
-        # A larger batch from the same state begins with the same draws.
-        picks = self._rng(stream).permutation(choices)[:count].tolist()
-        self._note(picks, costs, None)
-        return picks
+        return self._first(count, self.open(), budget, None, AUDIT_STREAM) if count else []
 
     def view(self, stream: int, pending: Sequence[int] = ()) -> View:
         pool, fitter = self._pool, self._fitter
@@ -98,15 +106,40 @@ class Picker:
             targets,
             student,
             fitter.untrained,
-            self._rng(stream),
+            self.rng(stream),
             np.array(pending, int),
             self.memory,
             costs=self._price(None) if stream == DREAM_STREAM and self._prices else None,
         )
 
+    def _first(
+        self,
+        count: int,
+        choices: np.ndarray,
+        budget: float,
+        scores: np.ndarray | None,
+        stream: int = STRATEGY_STREAM,
+    ) -> list[int]:
+        """By their scores, or at random. A larger batch from the same state begins with the same draws."""
+        costs, rng = self._price(None), self.rng(stream)
+        choices = choices[fits := costs[choices] <= budget]
+        picks = (
+            rng.permutation(choices)[:count] if scores is None else choices[top(scores[fits], count, rng)]
+        ).tolist()
+        self._note(picks, costs, None)
+        return picks
+
+    def _find_scores(self, label: str) -> np.ndarray:
+        if FIND not in self.memory:
+            self.memory[FIND] = index = WordIndex()
+            for texts in chunks((passage.text for passage in self._pool.passages), INDEXED_AT_ONCE, len):
+                index.add(texts)
+        rows, rng = np.arange(len(self._pool)), self.rng(STRATEGY_STREAM)
+        return find_scores(label, self._pool, self._fitter, self.memory[FIND], rows, rng)
+
     def _select(self, view: View, count: int) -> list[int]:
         fitter, hunts, found = self._fitter, [False] * count, []
-        if self._choice.hunts and (unseen := self._sought()):
+        if self._choice.hunts and (unseen := self._unseen()):
             hunts = hunts_among(
                 len(fitter.answers) + len(view.pending),
                 count,
@@ -119,7 +152,7 @@ class Picker:
             chosen.insert(place, pick)
         return chosen
 
-    def _sought(self) -> dict[int, np.ndarray]:
+    def _unseen(self) -> dict[int, np.ndarray]:
         """The labels that have no example, and a name to look for one by."""
         labels = self._fitter.labels
         if not (unseen := self._fitter.unseen_labels()):
@@ -163,5 +196,5 @@ class Picker:
         is_open[[*self._fitter.answers, *self.skipped, *pending]] = False
         return np.flatnonzero(is_open)
 
-    def _rng(self, stream: int) -> np.random.Generator:
+    def rng(self, stream: int) -> np.random.Generator:
         return np.random.default_rng([self._seed, stream, len(self._fitter.answers), len(self.skipped)])

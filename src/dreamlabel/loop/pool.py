@@ -128,7 +128,7 @@ class Pool:
         """The labels as if they were documents of the pool. A name that says nothing is all zeros."""
         if self.encoder is None or self.task.by_word or len(self) < FEWEST_FOR_NAMES:
             return None
-        phrases = [Passage(_phrase(label, descriptions.get(label))) for label in labels]
+        phrases = [Passage(phrase_of(label, descriptions.get(label))) for label in labels]
         names = self.transform(cached(self.encoder).encode(phrases).values)
         names[[_is_code(label) and label not in descriptions for label in labels]] = 0
         return names
@@ -206,7 +206,7 @@ def _is_code(label: str) -> bool:
     return sum(map(str.isalpha, label)) < 2 and label.isascii()
 
 
-def _phrase(label: str, description: str | None) -> str:
+def phrase_of(label: str, description: str | None) -> str:
     name = label.replace("_", " ")
     if description is None:
         return name

@@ -16,6 +16,7 @@ from safetensors.numpy import load, save
 from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.core.files import interrupts_held, is_vacant, staged
 from dreamlabel.core.labels import LabelSet
+from dreamlabel.core.precision import Cuts
 from dreamlabel.core.tasks import get_task_with_scheme
 from dreamlabel.encoders.registry import stored_parts
 from dreamlabel.models.card import CARD_FILE, Card
@@ -25,6 +26,8 @@ from dreamlabel.numerics.calibration import Calibration
 from dreamlabel.students.base import Storable, Student, Syllabus
 from dreamlabel.students.catalogue import Extra, get_student
 from dreamlabel.students.decision import MOST_LIFT, Decision
+from dreamlabel.students.familiarity import Familiarity
+from dreamlabel.students.promise import Promise
 from dreamlabel.students.transform import Transform
 
 FORMAT_VERSION = 2
@@ -101,6 +104,8 @@ def _packed(parts: ModelParts) -> tuple[dict[str, Any], bytes]:
         groups["tuned"] = _tensors(parts.tuning.student)
         groups["quick_decision"] = _decision_tensors(parts.quick().decision)
         groups |= {f"shift{place}": shifts for place, shifts in enumerate(parts.tuning.shifts)}
+    if familiarity := parts.promise and parts.promise.familiarity:
+        groups["familiarity"] = {name: np.atleast_1d(each) for name, each in vars(familiarity).items()}
     tensors = {f"{group}.{name}": tensor for group, own in groups.items() for name, tensor in own.items()}
     # safetensors writes an array's memory as it lies, whatever its strides.
     weights = save({name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()})
@@ -115,6 +120,7 @@ def _packed(parts: ModelParts) -> tuple[dict[str, Any], bytes]:
         # A user's own classifier is saved only if it is linear, and then its weights are all that matters.
         "student": parts.kind.name if parts.kind.instance is None else "logistic",
         "card": parts.card and asdict(parts.card),
+        "cuts": parts.promise and asdict(parts.promise.cuts),
         "weights_sha256": sha256(weights).hexdigest(),
     }
     return settings | {"settings_sha256": _digest(settings)}, weights
@@ -187,6 +193,7 @@ def _unpacked(settings_json: bytes, weights: bytes) -> ModelParts:
         _decision(_group(tensors, "decision"), len(labels), by_word=task.by_word),
         _card(settings.get("card"), len(labels)),
         tuning,
+        _promise(settings.get("cuts"), _group(tensors, "familiarity"), settings["dimension"]),
     )
 
 
@@ -205,6 +212,16 @@ def _decision(stored: dict[str, np.ndarray], labels: int, *, by_word: bool) -> D
     ).any():
         raise _misfit()
     return Decision(lifts, Calibration(whole), Calibration(entity))
+
+
+def _promise(cuts: Any, stored: dict[str, np.ndarray], dimension: int) -> Promise | None:
+    """Format 1 has none."""
+    if cuts is None:
+        return None
+    familiarity = Familiarity(stored["centres"], stored["axes"], stored["limit"].item()) if stored else None
+    if familiarity and (familiarity.centres.shape[1:], familiarity.axes.shape[:-1]) != ((dimension,),) * 2:
+        raise _misfit()
+    return Promise(TypeAdapter(Cuts).validate_python(cuts), familiarity)
 
 
 def _card(stored: Any, labels: int) -> Card | None:

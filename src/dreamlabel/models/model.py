@@ -15,6 +15,8 @@ from dreamlabel.cluster import connected, in_order
 from dreamlabel.core.chunks import chunks
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Item, Prediction
+from dreamlabel.core.precision import Cuts, in_words
+from dreamlabel.core.settings import aim
 from dreamlabel.core.tasks import get_task_with_scheme
 from dreamlabel.core.words import join_tokens
 from dreamlabel.encoders import load_encoder
@@ -22,7 +24,9 @@ from dreamlabel.encoders.function import FUNCTION, EncodingFunction
 from dreamlabel.models.folder import card_text, read_model, write_model
 from dreamlabel.models.parts import ModelParts
 from dreamlabel.models.predictor import Predictor
+from dreamlabel.students.promise import Bar, Promise
 
+NO_CUTS = "This model was saved with no cuts for a precision, so nothing is sure. Train it again."
 _CHUNK_CHARACTERS = 50_000  # enough to fill the encoder's batches; little enough to stream
 
 
@@ -30,6 +34,11 @@ _CHUNK_CHARACTERS = 50_000  # enough to fill the encoder's batches; little enoug
 class _Verdict:
     prediction: Prediction
     probabilities: np.ndarray  # (rows, labels)
+    distances: list[float]  # of each passage
+    of_spans: list[float]  # that of each entity's passage
+
+    def marked(self, bar: Bar | None) -> Prediction:
+        return bar.marked(self.prediction, self.distances, self.of_spans) if bar else self.prediction
 
 
 class Model:
@@ -84,13 +93,21 @@ class Model:
         return [self._task.public(verdict.prediction.value, item) for item, verdict in verdicts]
 
     def predict_with_confidence(
-        self, texts: Iterable[Any], *, cluster: str | None = None
+        self, texts: Iterable[Any], *, cluster: str | None = None, precision: float | None = None
     ) -> list[Prediction]:
-        """Each `value` as `predict` gives it, with the chance that it is right, and that each span is."""
+        """Each `value` as `predict` gives it, with the chance that it is right, and that each span is.
+
+        With a `precision`, those marked `sure` are right at least that often.
+        """
         return [
-            replace(verdict.prediction, value=self._task.public(verdict.prediction.value, item))
-            for item, verdict in self._judge(as_items(texts), cluster)
+            replace(said, value=self._task.public(said.value, item))
+            for item, said in stream(self, as_items(texts), cluster=cluster, precision=precision)
         ]
+
+    def promise(self, precision: float) -> str:
+        """In words: how much is sure at this precision, or what it would take."""
+        promise, precision = self._predictor.parts.promise, aim("precision", precision)
+        return in_words(promise.cuts, precision) if promise else NO_CUTS
 
     def predict_proba(self, texts: Iterable[Any], *, cluster: str | None = None) -> Any:
         """(texts, labels), in the order of `labels`. For spans and tags, a (words, labels) array a text."""
@@ -121,13 +138,13 @@ class Model:
         for passages in split:
             parts = [next(judged) for _ in passages]
             whole = Prediction(
-                task.gather([said.value for said, _ in parts], passages),
-                prod((said.confidence for said, _ in parts), start=1.0),
-                tuple(each for said, _ in parts for each in said.span_confidences),
+                task.gather([each.prediction.value for each in parts], passages),
+                prod((each.prediction.confidence for each in parts), start=1.0),
+                tuple(own for each in parts for own in each.prediction.span_confidences),
             )
-            verdicts.append(
-                _Verdict(whole, np.concatenate([np.empty((0, len(labels))), *(rows for _, rows in parts)]))
-            )
+            rows = np.concatenate([np.empty((0, len(labels))), *(each.probabilities for each in parts)])
+            of_spans = [each.distance for each in parts for _ in each.prediction.span_confidences]
+            verdicts.append(_Verdict(whole, rows, [each.distance for each in parts], of_spans))
         return verdicts
 
 
@@ -149,10 +166,12 @@ def with_quality(model: Model, figures: list[str]) -> Model:
 
 
 def stream(
-    model: Model, items: Iterable[Item], *, cluster: str | None = None
+    model: Model, items: Iterable[Item], *, cluster: str | None = None, precision: float | None = None
 ) -> Iterator[tuple[Item, Prediction]]:
     """Each item with its prediction and confidence, in order and in bounded memory."""
-    return ((item, verdict.prediction) for item, verdict in model._judge(items, cluster))
+    promise = parts_of(model).promise or Promise(Cuts([], [], 0))
+    bar = None if precision is None else promise.at(aim("precision", precision))
+    return ((item, verdict.marked(bar)) for item, verdict in model._judge(items, cluster))
 
 
 def as_items(texts: Iterable[Any]) -> Iterator[Item]:

@@ -10,6 +10,7 @@ from dreamlabel.models.card import Card
 from dreamlabel.students.base import Student
 from dreamlabel.students.catalogue import StudentKind
 from dreamlabel.students.decision import Decision
+from dreamlabel.students.promise import Promise
 from dreamlabel.students.transform import Transform
 
 
@@ -33,6 +34,7 @@ class ModelParts:
     decision: Decision
     card: Card | None = None
     tuning: Tuning | None = None
+    promise: Promise | None = None
 
     @property
     def predicting_student(self) -> Student:
@@ -42,5 +44,9 @@ class ModelParts:
         """Only what a warm start takes over."""
         decision = self.decision if self.tuning is None else self.tuning.quick_decision
         return replace(
-            self, decision=decision or Decision(np.zeros(len(self.labels))), card=None, tuning=None
+            self,
+            decision=decision or Decision(np.zeros(len(self.labels))),
+            card=None,
+            tuning=None,
+            promise=None,
         )

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -19,8 +19,17 @@ from dreamlabel.models.parts import ModelParts
 from dreamlabel.students.catalogue import Form
 from dreamlabel.students.claims import Labellings
 from dreamlabel.students.extras import extras_for
+from dreamlabel.students.familiarity import points_of
 
 CLOSE_CALL = 0.6  # odds; rounding the encoder's numbers seldom turns a clearer one
+
+
+class Judged(NamedTuple):
+    """Of one passage."""
+
+    prediction: Prediction
+    probabilities: np.ndarray  # (rows, labels)
+    distance: float  # from the answered texts; 0 for a model that cannot tell
 
 
 @dataclass(frozen=True)
@@ -56,39 +65,41 @@ class Predictor:
             return self.sent or (self.encoder,)
         return self.encoder, each_part(self.encoder, _in_float32)
 
-    def labellings(self, passages: list[Passage]) -> Labellings:
+    def read(self, passages: list[Passage]) -> tuple[Labellings, np.ndarray]:
+        """What the student makes of them, and their points."""
         quick, *exact = self._readers
-        found = self._read(quick, passages)
-        if not exact or not len(
+        found, points = self._read(quick, passages)
+        if not exact:
+            return found, points
+        if not len(
             close := np.flatnonzero(found.closeness(self.task, self.parts.decision.lifts) > CLOSE_CALL)
         ):
-            return found
+            return found, points
         places = np.arange(len(passages))
         places[close] = len(passages) + np.arange(len(close))
-        return Labellings.joined([found, self._read(exact[0], [passages[at] for at in close])]).take(places)
+        again, _ = self._read(exact[0], [passages[at] for at in close])
+        return Labellings.joined([found, again]).take(places), points
 
-    def judge(self, passages: list[Passage]) -> Iterator[tuple[Prediction, np.ndarray]]:
-        """Each passage's prediction, and its (rows, labels) probabilities."""
-        task, found = self.task, self.labellings(passages)
-        marginals = found.best.like(found.marginals)
-        for at, prediction in enumerate(
-            self.parts.decision.predictions(task, found, passages, self.parts.labels)
-        ):
-            yield prediction, task.by_label(marginals[at])
+    def judge(self, passages: list[Passage]) -> Iterator[Judged]:
+        task, parts, (found, points) = self.task, self.parts, self.read(passages)
+        marginals, familiarity = found.best.like(found.marginals), parts.promise and parts.promise.familiarity
+        distances = familiarity.distances(points) if familiarity else np.zeros(len(passages))
+        for at, prediction in enumerate(parts.decision.predictions(task, found, passages, parts.labels)):
+            yield Judged(prediction, task.by_label(marginals[at]), float(distances[at]))
 
     def for_workers(self) -> Self:
         parts = replace(self.parts, student=self.parts.predicting_student, tuning=None)
         readers = tuple(map(travelling, self._readers))
         return type(self)(parts, readers[0], readers)
 
-    def _read(self, encoder: Encoder, passages: list[Passage]) -> Labellings:
+    def _read(self, encoder: Encoder, passages: list[Passage]) -> tuple[Labellings, np.ndarray]:
         try:
             parts, vectors = self.parts, encoder.encode(passages)
         except UnusableEncoder as error:
             raise DreamlabelError(error.for_a_model()) from error
         extras = extras_for(parts.kind, Form.TEXTS, passages, vectors)
         rows = vectors.like(parts.transform(vectors.values)).carrying(extras)
-        return Labellings.of(parts.predicting_student.believe(rows))
+        return Labellings.of(parts.predicting_student.believe(rows)), points_of(rows)
 
 
 def _in_float32(part: Encoder) -> Encoder:

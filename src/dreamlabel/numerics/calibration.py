@@ -1,4 +1,4 @@
-"""How far a model's probabilities can be believed: Platt scaling on held-out answers, with its doubt."""
+"""How far a model's probabilities can be believed: Platt scaling on held-out answers."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
@@ -25,10 +25,7 @@ AS_CLAIMED = Prior((0.0, 1.0), (1.0, 0.5))
 class Calibration:
     """P(event) = expit(offset + slope * logit(the model's probability))."""
 
-    weights: np.ndarray = field(
-        default_factory=lambda: np.array(AS_CLAIMED.mean)
-    )  # by default it changes nothing
-    covariance: np.ndarray = field(default_factory=lambda: np.diag(AS_CLAIMED.spread) ** 2)
+    weights: np.ndarray = field(default_factory=lambda: np.array(AS_CLAIMED.mean))  # these change nothing
 
     @classmethod
     def fit(cls, probabilities: np.ndarray, happened: np.ndarray, prior: Prior = AS_CLAIMED) -> Self:
@@ -39,18 +36,10 @@ class Calibration:
             loss = np.logaddexp(0, logits).sum() - logits @ happened + precision @ moved**2 / 2
             return float(loss), (expit(logits) - happened) @ inputs + precision * moved
 
-        weights = descend(loss_and_gradient, mean, None)
-        fitted = expit(inputs @ weights)
-        return cls(weights, np.linalg.inv((inputs.T * fitted * (1 - fitted)) @ inputs + np.diag(precision)))
+        return cls(descend(loss_and_gradient, mean, None))
 
     def __call__(self, probabilities: np.ndarray) -> np.ndarray:
         return np.asarray(expit(_inputs(probabilities) @ self.weights))
-
-    def total(self, probabilities: np.ndarray, counts: np.ndarray) -> tuple[float, float]:
-        """How many events to expect if each stands for `counts`, and the variance of that expectation."""
-        chances = self(probabilities)
-        gradient = (counts * chances * (1 - chances)) @ _inputs(probabilities)
-        return float(counts @ chances), float(gradient @ self.covariance @ gradient)
 
 
 def _inputs(probabilities: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 from dreamlabel.strategies.coverage import Coverage, passage_costs
 from dreamlabel.strategies.scoring import slices
 from dreamlabel.strategies.view import View
+from dreamlabel.students.base import label_table
 from dreamlabel.students.beliefs import LabelBeliefs
 
 
@@ -51,7 +52,7 @@ def _rarity(view: View, candidates: np.ndarray) -> np.ndarray:
     """The expected surprise of a candidate's labels, given how often the answers use each."""
     if isinstance(view.beliefs, LabelBeliefs):
         present = view.beliefs.present[candidates]
-        uses = view.targets.values[:, 1].reshape(-1, present.shape[1]).sum(axis=0) + 1
+        uses = label_table(view.targets)[0].reshape(-1, present.shape[1]).sum(axis=0) + 1
         return present @ -np.log(uses / uses.sum()) / np.maximum(present.sum(axis=1), 1e-9)
     uses = view.targets.values[view.targets.values.sum(axis=1) == 1].sum(axis=0) + 1
     marginals = view.beliefs.marginals.take(candidates)

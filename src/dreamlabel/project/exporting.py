@@ -1,6 +1,6 @@
 """A project's items and questions as rows to write."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -18,8 +18,10 @@ from dreamlabel.project.file_marks import (
     fingerprint,
     short_hash,
 )
+from dreamlabel.project.new_labels import added_labels, unknown_labels
 from dreamlabel.project.parts import Part
 from dreamlabel.project.questions import Candidate, passage_at
+from dreamlabel.store.items import Stored
 from dreamlabel.store.origins import IMPORTED
 from dreamlabel.store.store import Store
 
@@ -31,10 +33,10 @@ _REPORT_EVERY = 500
 _PREDICTING_CHUNK = 200_000  # characters
 
 
-def answer_rows(store: Store, everything: bool, progress: Progress) -> Iterator[Row]:
+def answer_rows(store: Store, items: Iterable[Stored], progress: Progress) -> Iterator[Row]:
     is_team, seq = store.settings.annotators is not None, store.history.last_seq
     mark = partial(Mark, ANSWER, seq, store.history.digest(seq))
-    for number, stored in enumerate(store.items.every() if everything else store.items.answered(), 1):
+    for number, stored in enumerate(items, 1):
         if number % _REPORT_EVERY == 0:
             progress("Writing", number, None)
         answer = store.history.answer_for(stored)
@@ -43,6 +45,32 @@ def answer_rows(store: Store, everything: bool, progress: Progress) -> Iterator[
         yield Row(
             stored.item, answer, annotator=annotator, mark=mark(fingerprint(stored.item, answer, store.task))
         )
+
+
+def hits(store: Store, label: str) -> Iterator[Stored]:
+    for stored in store.items.answered():
+        if (answer := store.history.answer_for(stored)) and label in store.task.labels_in(answer.value):
+            yield stored
+
+
+def unread(store: Store, ranked: Iterable[int]) -> Iterator[Stored]:
+    """The items of those texts that have no answer, skipped ones too."""
+    for original in ranked:
+        if store.history.state(original).answer is None:
+            yield from map(store.items.at, store.items.rows_of(original))
+
+
+def unknown_labels_note(store: Store) -> list[str]:
+    """No format can say that one label is unknown."""
+    if not (added := added_labels(store)):
+        return []
+    unknown = [unknown_labels(store, original, None, added) for _, original in store.history.changes(0)]
+    if not (count := sum(map(bool, unknown))):
+        return []
+    names = ", ".join(dict.fromkeys(name for each in unknown for name in each))
+    return [
+        f"Texts that were answered before these labels were added, and may lack them: {count:,} ({names})."
+    ]
 
 
 def question_rows(store: Store, batch: list[Candidate], seen: int, annotator: str | None) -> Iterator[Row]:
@@ -69,13 +97,15 @@ def as_question(store: Store, found: Candidate) -> Question:
     )
 
 
-def with_predictions(rows: Iterator[Row], task: Task, train: Callable[[], "Model"]) -> Iterator[Row]:
+def with_predictions(
+    rows: Iterator[Row], task: Task, train: Callable[[], "Model"], precision: float | None
+) -> Iterator[Row]:
     """Training waits for the first row, so that a bad file name is refused before it."""
     from dreamlabel.models.model import stream  # a plain export loads no learning code
 
     model = train()
     for chunk in chunks(rows, _PREDICTING_CHUNK, lambda row: len(row.item.text)):
-        guesses = stream(model, (row.item for row in chunk if row.answer is None))
+        guesses = stream(model, (row.item for row in chunk if row.answer is None), precision=precision)
         yield from (row if row.answer else _predicted(row, next(guesses)[1], task) for row in chunk)
 
 

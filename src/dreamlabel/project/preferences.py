@@ -4,8 +4,9 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
-from dreamlabel.core.settings import share
+from dreamlabel.core.settings import aim, share
 from dreamlabel.loop.quality.stopping import StopRules
+from dreamlabel.project.focus import read_focus, set_find, set_only
 from dreamlabel.store.store import Store
 
 DOUBTED_WORDS = ":threshold=0.99"  # what `doubted_words` adds to the strategy
@@ -19,24 +20,37 @@ class Preferences:
     budget: int | None
     target: float | None
     stable: bool
+    recall: float | None
+    find: str | None  # the label that the questions look for
+    precision: float | None  # texts that are sure at this precision are not asked
+    only: str | None  # the import, or COLUMN=VALUE, to which questions are limited
 
 
 def stop_rules(store: Store) -> StopRules:
-    return StopRules(**store.settings.stop or {})
+    rules = StopRules(**store.settings.stop or {})
+    return rules if rules.recall is None or read_focus(store).find else replace(rules, recall=None)
 
 
 def read_preferences(store: Store) -> Preferences:
     settings = store.settings
     overlap = kept["share"] if (kept := settings.overlap) else 0.0
     doubted_words = bool(settings.doubted_words) if _may_ask_words(store) else None
-    return Preferences(settings.audit, overlap, doubted_words, **asdict(stop_rules(store)))
+    focus = read_focus(store)
+    aims: dict[str, Any] = {
+        "find": focus.find,
+        "precision": focus.precision,
+        "only": focus.only and focus.only.name,
+    }
+    return Preferences(settings.audit, overlap, doubted_words, **asdict(stop_rules(store)), **aims)
 
 
 def configure(store: Store, changes: dict[str, Any]) -> None:
     """All of the changes, or none."""
     settings = store.settings
+    if not changes:
+        return
     with store.transaction():
-        now = asdict(read_preferences(store))
+        now, rules = asdict(read_preferences(store)), stop_rules(store)
         for name, value in changes.items():
             if name not in now:
                 raise unknown("setting", name, now)
@@ -48,11 +62,26 @@ def configure(store: Store, changes: dict[str, Any]) -> None:
                 settings.overlap = (
                     {"share": share(name, value), "after": after} if share(name, value) else None
                 )
+            elif name == "find":
+                set_find(store, value)
+            elif name == "only":
+                set_only(store, value)
+            elif name == "precision":
+                settings.precision = None if value is None else aim(name, value)
             elif name != "doubted_words":
-                settings.stop = asdict(replace(stop_rules(store), **{name: value}))
+                rules = replace(rules, **{name: value})
             elif value is not now[name]:
                 _check_doubted_words(store, value)
                 settings.doubted_words = value
+        focus = read_focus(store)
+        if focus.find is None and changes.get("recall") is not None:
+            raise DreamlabelError("a recall is that of the label to find. Name one with --find.")
+        if focus.find is not None and focus.precision is not None:
+            raise DreamlabelError(
+                "questions either look for a label or go to the texts that are not sure. "
+                "Turn one off, with --find '' or --precision 0."
+            )
+        settings.stop = asdict(rules if focus.find else replace(rules, recall=None))
 
 
 def _check_doubted_words(store: Store, value: Any) -> None:

@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
 from copy import copy
 from dataclasses import replace
@@ -10,29 +10,33 @@ from functools import cached_property
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer, Question, Range
-from dreamlabel.core.progress import Progress, silent
-from dreamlabel.core.settings import whole_number
+from dreamlabel.core.precision import FEWEST_RANDOM
+from dreamlabel.core.progress import Progress, finished, silent
+from dreamlabel.core.settings import aim, whole_number
 from dreamlabel.formats import ReadOptions, Row, Written, write
-from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT
+from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, FEWEST_AUDITED
 from dreamlabel.loop.tuning.limits import DEFAULT_MINUTES, Limits
-from dreamlabel.project import actions, listings, questions, relabelling, search, undoing
+from dreamlabel.project import actions, exporting, listings, questions, relabelling, search, undoing
 from dreamlabel.project.events import Event, read_events
 from dreamlabel.project.exporting import answer_rows, as_question, question_rows, with_predictions
 from dreamlabel.project.file_answers import Imported
+from dreamlabel.project.focus import read_focus
 from dreamlabel.project.importing import import_answers, import_items
 from dreamlabel.project.listings import ListedPassage
 from dreamlabel.project.outputs import refuse_to_overwrite
 from dreamlabel.project.preferences import Preferences, configure, read_preferences, stop_rules
 from dreamlabel.project.sources import read_source
 from dreamlabel.project.status import (
+    NewTexts,
     Status,
     Summary,
     TeamStatus,
     quality_in_words,
+    read_new_texts,
     read_status,
     read_summary,
     read_team,
@@ -41,18 +45,23 @@ from dreamlabel.project.team import Team
 from dreamlabel.project.undoing import PastImport, Removed
 from dreamlabel.store.backup import back_up
 from dreamlabel.store.folder import is_project
+from dreamlabel.store.items import Stored
 from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.origins import OWNER, REVIEWED
 from dreamlabel.store.recovery import Recovered, recover
 from dreamlabel.store.store import Store
 
 if TYPE_CHECKING:
+    from dreamlabel.loop.engine import Engine
     from dreamlabel.models.evaluation import Evaluation
     from dreamlabel.models.model import Model
     from dreamlabel.models.warm import Earlier
+    from dreamlabel.project.learning.assessing import Assessor, Group
+    from dreamlabel.project.learning.focusing import Focuser
     from dreamlabel.project.learning.working_set import WorkingSet
     from dreamlabel.store.kept_policy import KeptPolicy
 
+T = TypeVar("T")
 FilePath = str | PathLike[str]
 
 
@@ -222,7 +231,7 @@ class Project:
         return self._team.renew(name)
 
     def configure(self, **changes: Any) -> Preferences:
-        """Change any of audit, overlap, doubted_words, budget, target and stable. Returns them all."""
+        """Change any of the settings that the result has. None turns one off."""
         configure(self._store, changes)
         return read_preferences(self._store)
 
@@ -334,7 +343,7 @@ class Project:
         public = self._store.task.public
         return {
             str(row.item.id): replace(row.answer, value=copy(public(row.answer.value, row.item)))
-            for row in answer_rows(self._store, False, self.progress)
+            for row in answer_rows(self._store, self._store.items.answered(), self.progress)
             if row.answer
         }
 
@@ -344,12 +353,42 @@ class Project:
 
     def status(self, *, assess: bool = True) -> Status:
         """Without `assess` no model is loaded, and the quality figure is the last that was worked out."""
-        if assess and (self._store.reports.has_chosen_by(AUDIT) or stop_rules(self._store).stable):
+        store = self._store
+        is_finished = store.items.distinct() - store.history.counts.totals().closed < FEWEST_AUDITED
+        if assess and (is_finished or store.reports.has_chosen_by(AUDIT) or stop_rules(store).stable):
             try:
                 self._assess()
             except DreamlabelError as error:
                 warnings.warn(f"the quality figure could not be brought up to date: {error}", stacklevel=2)
         return read_status(self._store)
+
+    def count(self, by: str) -> "list[Group]":
+        """Each label's share among the items with each value of a column. `status` has those of all items."""
+        with self._learning:
+            self._prepare("there is nothing to count")
+            return self._run("Counting", self._assessor.count(by))
+
+    def new_texts(self) -> list[NewTexts]:
+        """Those that the figures leave out until some random questions from them are answered."""
+        return read_new_texts(self._store)
+
+    def unlike(self, which: int | FilePath | None = None) -> float | None:
+        """The share of an import's open texts that is unlike those answered; by default of the last import.
+
+        Of the earlier texts, 12% are. None if too few are answered to tell.
+        """
+        imports = self._store.imports.with_items()
+        if (
+            found := next(reversed(imports), None)
+            if which is None
+            else self._store.imports.named(which, imports)
+        ) is None:
+            raise DreamlabelError("no such import has brought texts. `dreamlabel imports` lists them.")
+        if self._store.history.counts.totals().answers < FEWEST_RANDOM or found.answers >= found.items:
+            return None
+        with self._learning:
+            self._prepare("there is nothing to compare")
+            return self._run("Comparing", self._assessor.unlike(*found.rows))
 
     def export(
         self,
@@ -359,14 +398,45 @@ class Project:
         all: bool = False,
         predict: bool = False,
         escape_formulas: bool = True,
+        precision: float | None = None,
+        found: bool = False,
+        unread: bool = False,
     ) -> Written:
         """Write the answered items, or `all` of them. With no file, to standard output.
 
-        With `predict`, each item with no answer at all has the model's label, and is marked as predicted.
+        With `predict`, each item with no answer at all has the model's label, and is marked as predicted; with
+        a `precision` also as sure or not. While a label is to be found, the items can be those `found`, or the
+        `unread` ones, the likeliest hit first.
         """
-        rows = answer_rows(self._store, all or predict, self.progress)
-        rows = with_predictions(rows, self._store.task, self.model) if predict else rows
-        return self._write(file, rows, format, escape_formulas, keeps="all" if all or predict else "answered")
+        store, focus, notes = self._store, read_focus(self._store), list[str]()
+        if precision is not None and aim("precision", precision) and not predict:
+            raise DreamlabelError("a precision is that of predictions, so it needs --predict.")
+        if found + unread + all > 1 or (found and predict):
+            raise DreamlabelError("--found, --unread and --all choose different items. Name one.")
+        if (found or unread) and focus.find is None:
+            raise DreamlabelError("no label is being looked for. Name one with `dreamlabel settings --find`.")
+
+        def items() -> Iterator[Stored]:  # lazy, so that a bad file name is refused before any work
+            if unread:
+                with self._learning:
+                    self._prepare("there is nothing to rank")
+                    ranked = self._focuser.by_rank(focus, self.progress)
+                yield from exporting.unread(store, ranked.tolist())
+            elif found and focus.find:
+                yield from exporting.hits(store, focus.find)
+            else:
+                yield from store.items.every() if all or predict else store.items.answered()
+
+        def train() -> "Model":
+            model = self.model(cuts=precision is not None)
+            notes.extend([] if precision is None else [model.promise(precision)])
+            return model
+
+        rows = answer_rows(store, items(), self.progress)
+        rows = with_predictions(rows, store.task, train, precision) if predict else rows
+        keeps = "none" if found or unread else "all" if all or predict else "answered"
+        written = self._write(file, rows, format, escape_formulas, keeps=keeps)
+        return replace(written, notes=written.notes + notes + exporting.unknown_labels_note(store))
 
     def check_output(self, file: FilePath) -> None:
         """Refuse a file that holds unread answers, or that this project's texts came from."""
@@ -386,10 +456,11 @@ class Project:
         with connected(cluster) as executor:
             return encode_all(self._store, self._working_set, executor, self.progress)
 
-    def model(self, *, tune: bool = False, minutes: float = DEFAULT_MINUTES) -> "Model":
+    def model(self, *, tune: bool = False, minutes: float = DEFAULT_MINUTES, cuts: bool = True) -> "Model":
         """A model trained on every answer so far. While those hold one label, it may predict no other.
 
         With `tune` its encoder is trained too, within `minutes`, unless held-out answers speak against that.
+        Without `cuts` it is made sooner, but can mark no prediction as sure.
         """
         from dreamlabel.models.model import with_quality
 
@@ -398,9 +469,10 @@ class Project:
         if reason and not (self._store.history.counts.totals().answers and self.labels):
             raise DreamlabelError(f"there is no model yet: {reason}.")
         with self._learning:
-            if (engine := self._working_set.prepare(self.progress, questions=0)) is None:
-                raise DreamlabelError("there is no model yet: the project has no answered or open item.")
-            model = engine.model(limits)
+            engine = self._prepare("there is no model yet")
+            model = engine.model(
+                limits, self._assessor.sampling_for_model(is_tuned=tune) if cuts or tune else None
+            )
         return with_quality(model, quality_in_words(self._store, is_tuned=model.is_tuned))
 
     def evaluate(self, file: FilePath, **options: Any) -> "Evaluation":
@@ -408,13 +480,27 @@ class Project:
         from dreamlabel.models.evaluation import evaluate_file
 
         taught = {stored.item.text for stored in self._store.items.answered()}
-        return evaluate_file(self.model(), Path(file), ReadOptions(**options), self.progress, taught)
+        return evaluate_file(
+            self.model(cuts=False), Path(file), ReadOptions(**options), self.progress, taught
+        )
 
     @cached_property
     def _working_set(self) -> "WorkingSet":
         from dreamlabel.project.learning.working_set import WorkingSet
 
         return WorkingSet(self._store)
+
+    @cached_property
+    def _assessor(self) -> "Assessor":
+        from dreamlabel.project.learning.assessing import Assessor
+
+        return Assessor(self._store, self._working_set)
+
+    @cached_property
+    def _focuser(self) -> "Focuser":
+        from dreamlabel.project.learning.focusing import Focuser
+
+        return Focuser(self._store, self._working_set, self._assessor)
 
     @property
     def _policy(self) -> "KeptPolicy":
@@ -434,20 +520,30 @@ class Project:
             return
         with self._learning:
             if self._working_set.prepare(self.progress, questions=0) is not None:
-                for step, _ in enumerate(self._working_set.assess(), 1):
-                    self.progress("Assessing", step, None)
+                self._run("Assessing", self._assessor.assess())
+
+    def _prepare(self, refusal: str) -> "Engine":
+        if (engine := self._working_set.prepare(self.progress, questions=0)) is None:
+            raise DreamlabelError(f"{refusal}: the project has no answered or open item.")
+        return engine
+
+    def _run(self, stage: str, steps: Generator[None, None, T]) -> T:
+        return finished(steps, lambda step: self.progress(stage, step, None))
 
     def _ask(self, count: int, audit: bool, annotator: str | None) -> list[questions.Candidate]:
         if not whole_number("the number of questions", count):
             return []
-        if self._store.history.counts.totals().closed == self._store.items.distinct():
+        if (
+            self._store.history.counts.totals().closed == self._store.items.distinct()
+            and not self._store.settings.added_labels
+        ):
             return []
         self._store.refuse_if_read_only()
         if self._opened_at != self._store.stamp():
             self._store.back_up_if_due()  # a program may never close its project
         with self._learning:
             return questions.hand_out(
-                self._store, self._working_set, count, audit, self._named(annotator), self.progress
+                self._store, self._focuser, count, audit, self._named(annotator), self.progress
             )
 
     def _write(
@@ -463,7 +559,7 @@ def earlier_model(model: "Earlier | Project | None") -> "tuple[Earlier, str] | N
     if isinstance(model, Project):
         if reason := model.summary().no_model:
             raise DreamlabelError(f"{model.folder} has no model to start from yet: {reason}.")
-        return model.model(), model.folder.resolve().name
+        return model.model(cuts=False), model.folder.resolve().name
     if not isinstance(model, str | PathLike):
         return None if model is None else (model, "an earlier model")
     if not is_project(Path(model)):

@@ -5,6 +5,7 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, Unconfirmed, unknown
 from dreamlabel.core.labels import LabelSet, label_name
+from dreamlabel.project.new_labels import note_added
 from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.store import Store
 
@@ -13,8 +14,10 @@ def add_labels(store: Store, names: Iterable[Any], descriptions: Iterable[tuple[
     """The descriptions may be of these labels or of earlier ones."""
     with store.transaction():
         labels, described = store.label_set(), set()
+        known = len(labels.names)
         for name in names:
             labels.add(name)
+        note_added(store, labels.names[known:])
         for name, text in descriptions:
             if (label := labels.describe(existing(labels, name), text)) in described:
                 raise DreamlabelError(f"the label {label!r} is described twice.")

@@ -5,13 +5,19 @@ from dataclasses import dataclass, replace
 from statistics import median
 from typing import TYPE_CHECKING
 
+from dreamlabel.core.precision import Cuts, in_words
+from dreamlabel.core.wording import percent
 from dreamlabel.loop.audit import AUDIT
 from dreamlabel.loop.costs import Pace
-from dreamlabel.loop.quality.assessment import Assessment, Forecast, Point, Quality
-from dreamlabel.loop.quality.stopping import METRIC_NAMES, Advice, advise, percent
+from dreamlabel.loop.quality.assessment import METRIC_NAMES, Assessment, Forecast, Point, Quality, Share
+from dreamlabel.loop.quality.recall import Search
+from dreamlabel.loop.quality.stopping import Advice, advise, advise_search
+from dreamlabel.project.cohorts import Cohort, unsampled
+from dreamlabel.project.focus import read_focus
 from dreamlabel.project.learning.pace import measured_pace
 from dreamlabel.project.opinions import Agreement, agreement, disputes
 from dreamlabel.project.preferences import Preferences, read_preferences, stop_rules
+from dreamlabel.project.search_progress import read_search
 from dreamlabel.project.team import Team
 from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.store import Store
@@ -54,6 +60,15 @@ class TeamStatus:
 
 
 @dataclass(frozen=True)
+class NewTexts:
+    """Texts that came after the random questions, and that the figures leave out for now."""
+
+    name: str
+    owed: int  # random questions, until they stand for these too
+    unlike: float | None  # the share that is unlike the answered texts; 12% of the earlier ones are
+
+
+@dataclass(frozen=True)
 class Status(Summary):
     policy: "PolicyStatus | None"  # None for a fixed rule
     quality: Quality | None  # these five are the latest assessment's
@@ -66,6 +81,13 @@ class Status(Summary):
     settings: Preferences
     team: TeamStatus
     pace: Pace | None
+    shares: dict[str, Share] | None  # of each label, among all the texts
+    cuts: Cuts | None  # precision against the share of predictions that is taken
+    promise: str | None  # what is sure at the precision of the settings
+    search: Search | None  # for the label to find
+    new_texts: list[NewTexts]
+    imports: list[str]  # the names of those that brought texts
+    columns: list[str]  # the user's own
 
 
 def read_summary(store: Store) -> Summary:
@@ -95,6 +117,9 @@ def read_status(store: Store) -> Status:
 
     summary, kept = read_summary(store), KeptAssessment(store)
     latest = (assessment := kept.read()) or Assessment(0, None, None, [], None, None)
+    focus, findings = read_focus(store), kept.findings()
+    search = read_search(store, focus)
+    cuts = latest.cuts or Cuts([], [], 0)
     return Status(
         **vars(summary),
         policy=KeptPolicy(store).status(store.history.counts.totals().answers),
@@ -104,28 +129,54 @@ def read_status(store: Store) -> Status:
         forecast=latest.forecast,
         stability=latest.stability,
         is_current=kept.is_current,
-        advice=read_advice(store, assessment, summary.remaining),
+        advice=read_advice(store, assessment, summary.remaining, search),
         settings=read_preferences(store),
         team=read_team(store),
         pace=measured_pace(store),
+        shares=findings.shares if findings else None,
+        cuts=latest.cuts,
+        promise=None if focus.precision is None else in_words(cuts, focus.precision),
+        search=search,
+        new_texts=read_new_texts(store),
+        imports=[each.name for each in store.imports.with_items()],
+        columns=store.subsets.columns(),
     )
+
+
+def read_new_texts(store: Store) -> list[NewTexts]:
+    unlike = findings.unlike if (findings := KeptAssessment(store).findings()) else {}
+    return [NewTexts(each.name, each.owed, unlike.get(each.name)) for each in unsampled(store)]
 
 
 def quality_in_words(store: Store, *, is_tuned: bool) -> list[str]:
     """For a model's card: the latest figure, if there is one."""
     if (assessment := KeptAssessment(store).read()) is None or (quality := assessment.quality) is None:
         return []
+    figures = " and ".join(
+        f"{METRIC_NAMES[score.metric]} {percent(score.estimate)} (90% interval {percent(score.low)} to "
+        f"{percent(score.high)})"
+        for score in (quality, quality.overall)
+    )
+    basis = f"{quality.audited:,} questions drawn at random" if quality.audited else "cross-validation"
+    findings = KeptAssessment(store).findings()
     return [
         f"On new texts like the project's, {'the quick model of' if is_tuned else 'a model of'} "
-        f"{assessment.answers:,} answers was estimated at {METRIC_NAMES[quality.metric]} "
-        f"{percent(quality.estimate)} (90% interval {percent(quality.low)} to {percent(quality.high)}). That "
-        f"rests on {quality.audited:,} questions drawn at random, and on its own calibrated confidence."
+        f"{assessment.answers:,} answers was estimated at {figures}. That rests on {basis}."
+        + (" It is not a figure of the tuned model." if is_tuned else "")
+        + (" It leaves out the texts that were added last." if findings and findings.unlike else "")
     ]
 
 
-def read_advice(store: Store, assessment: Assessment | None, remaining: int) -> Advice | None:
-    totals = store.history.counts.totals()
-    advice = advise(assessment, stop_rules(store), totals.answers - totals.imported, remaining)
+def read_advice(
+    store: Store, assessment: Assessment | None, remaining: int, search: Search | None
+) -> Advice | None:
+    totals, rules = store.history.counts.totals(), stop_rules(store)
+    if read_focus(store).find is not None:
+        return advise_search(search, rules, totals.answers - totals.imported)
+    owed, findings = unsampled(store), KeptAssessment(store).findings()
+    if findings and not owed and (findings.unlike or findings.last_row < store.items.last_row):
+        assessment = None  # it is of fewer texts than there are
+    advice = advise(assessment, rules, totals.answers - totals.imported, remaining, _left_out(owed))
     if assessment is None or assessment.quality is None:
         return advice
     skipped = store.reports.skips_chosen_by(AUDIT)
@@ -136,6 +187,13 @@ def read_advice(store: Store, assessment: Assessment | None, remaining: int) -> 
         "quality figure holds only for texts like those answered, and may flatter the model."
     )
     return replace(advice, text=f"{warning} {advice.text}") if advice else Advice(False, warning)
+
+
+def _left_out(owed: list[Cohort]) -> str | None:
+    if not owed:
+        return None
+    names, count = ", ".join(each.name for each in owed), sum(each.owed for each in owed)
+    return f"The figures do not stand for {names} yet: {count:,} more random questions from there would see to it."
 
 
 def read_team(store: Store) -> TeamStatus:

@@ -37,11 +37,14 @@ class PastImport:
     items: int
     answers: int
     is_undone: bool
+    name: str
 
 
 def past_imports(store: Store) -> list[PastImport]:
     return [
-        PastImport(one.number, one.path, one.annotator, one.time, one.items, one.answers, bool(one.undone))
+        PastImport(
+            one.number, one.path, one.annotator, one.time, one.items, one.answers, bool(one.undone), one.name
+        )
         for one in store.imports.every()
     ]
 
@@ -98,7 +101,7 @@ def undo_import(store: Store, which: object) -> Removed:
     """Its items, its answers, and the labels that only it had used."""
     with store.transaction():
         found = _named_import(store, which)
-        rows = store.items.every(found.first_row, found.first_row + found.items - 1)
+        rows = store.items.every(*found.rows)
         name = f"import {found.number}" + (f" ({Path(found.path).name})" if found.path else "")
         removed = _drop(store, [(stored.row, stored.original) for stored in rows], found.number, name)
         seq = store.imports.first_seq(found.number) or store.history.last_seq
@@ -122,18 +125,12 @@ def _drop(store: Store, items: list[tuple[int, int]], source: int | None, about:
 def _named_import(store: Store, which: object) -> Import:
     """By its number or its file. By default the last."""
     present = [each for each in store.imports.every() if not each.undone]
-    found = present[-1:] if which is None else [each for each in present if str(each.number) == str(which)]
-    if not found and which is not None:
-        found = store.imports.of_file(Path(str(which))) or [
-            each for each in present if each.path and Path(each.path).name == str(which)
-        ]
-    if len(found) != 1:
-        numbers = ", ".join(str(each.number) for each in found)
-        cause = (
-            f"the imports {numbers} all have that file" if found else "there is no such import to take back"
+    found = next(reversed(present), None) if which is None else store.imports.named(which, present)
+    if found is None:
+        raise DreamlabelError(
+            "there is no such import to take back. `dreamlabel imports` lists them, with their numbers."
         )
-        raise DreamlabelError(f"{cause}. `dreamlabel imports` lists them, with their numbers.")
-    return found[0]
+    return found
 
 
 def _bring_labels_back(store: Store, seq: int) -> None:

@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.loop.quality import recall
+from dreamlabel.project.focus import Focus
 from dreamlabel.store.items import Place
 
 
@@ -29,15 +31,31 @@ class Predict:
 
 
 @dataclass(frozen=True)
+class Count:
+    column: str
+
+
+Job = Search | Predict | Count
+
+
+@dataclass(frozen=True)
 class Call:
     number: int
-    job: Search | Predict
+    job: Job
 
 
 @dataclass(frozen=True)
 class Reply:
     number: int
     result: Any | DreamlabelError
+
+
+@dataclass(frozen=True)
+class Searched:
+    """How the search for a label stands."""
+
+    focus: Focus | None = None
+    progress: recall.Search | None = None
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,7 @@ from typing import Any
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Range
 from dreamlabel.loop.quality.assessment import Quality
+from dreamlabel.loop.quality.recall import Search
 from dreamlabel.loop.quality.stopping import Advice
 from dreamlabel.project.opinions import Opinion, disputes_on
 from dreamlabel.project.questions import Candidate, as_shown, passage_at
@@ -56,6 +57,9 @@ class Screen:
     descriptions: dict[str, str]  # of the labels that have one
     question: Card | None  # None when nothing is left
     is_waiting: bool  # something is left, but colleagues have it on their screens
+    why_none: str | None  # where the settings leave texts unasked
+    precision: float | None  # texts that are sure at this precision are not asked
+    search: Search | None  # without its curve
     audit_run: int  # random questions to come
     texts: int  # repeats count as one
     answers: int  # questions

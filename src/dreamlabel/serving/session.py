@@ -6,10 +6,12 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Range
-from dreamlabel.loop.audit import AUDIT
+from dreamlabel.loop.audit import AUDIT, FIND
 from dreamlabel.loop.catalogue import STRATEGIES
 from dreamlabel.project import actions, overlap, undoing
-from dreamlabel.project.questions import Candidate, as_shown, is_open, next_question, question_of
+from dreamlabel.project.focus import read_focus
+from dreamlabel.project.preferences import configure
+from dreamlabel.project.questions import Candidate, as_shown, is_due, next_question, question_of, why_none
 from dreamlabel.project.status import read_advice
 from dreamlabel.serving.screen import Card, Screen, make_card
 from dreamlabel.serving.showing import Showing
@@ -18,7 +20,7 @@ from dreamlabel.store.action import Outcome
 from dreamlabel.store.items import Place
 from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.kept_policy import KeptPolicy
-from dreamlabel.store.origins import OVERLAP, REVISITS, SEARCHED, UNASKED
+from dreamlabel.store.origins import NEW_LABEL, OVERLAP, REVISITS, SEARCHED, UNASKED
 from dreamlabel.store.store import Store
 
 TAKEN_BACK = "You took back what you had said."
@@ -26,7 +28,7 @@ _LATE = (
     "ID {} was decided after you opened it, and that decision stands. "
     "Your answer is kept as a differing opinion, to settle under Team."
 )
-_ORIGINS = {*STRATEGIES, *REVISITS, AUDIT, OVERLAP, SEARCHED, UNASKED}
+_ORIGINS = {*STRATEGIES, *REVISITS, AUDIT, FIND, OVERLAP, SEARCHED, UNASKED}
 
 
 class Session:
@@ -66,7 +68,7 @@ class Session:
         self, id: str, *, ranges: Sequence[Range] | None, request: str, chosen_by: str | None = None
     ) -> Screen:
         _check_origin(chosen_by)
-        if chosen_by not in REVISITS and not self.store.items.was_removed(id):
+        if (chosen_by not in REVISITS or chosen_by == NEW_LABEL) and not self.store.items.was_removed(id):
             actions.skip(self.store, self.annotator, id, ranges, chosen_by=chosen_by, request=request)
         return self.screen()
 
@@ -90,6 +92,13 @@ class Session:
             self.store.recorder.undo_skips(self.annotator)
         return self.screen()
 
+    def configure(self, changes: dict[str, Any]) -> Screen:
+        before = read_focus(self.store)
+        configure(self.store, changes)
+        if read_focus(self.store).only != before.only:
+            self._show(None)
+        return self.screen()
+
     def run_audit(self, count: int) -> Screen:
         """Draw the next questions at random. One that was drawn so already stays."""
         self._audit_run = count
@@ -101,6 +110,7 @@ class Session:
         store, history, trainer = self.store, self.store.history, self._trainer
         seen = history.last_seq  # first, so that the card claims no more than it shows
         answers, _, _, closed, skipped = history.counts.totals()
+        focus, taken = read_focus(store), set[Place]()
         if (showing := self._showing.of(self.annotator)) is None or not self._is_due(showing):
             taken, audit = {*self._held(), *history.handouts.reserved()}, self._audit_run > 0
             self._show(
@@ -111,6 +121,9 @@ class Session:
         uses, texts = store.label_uses(), store.items.distinct()
         no_model, assessment = store.no_model(), KeptAssessment(store).read()
         quality = assessment.quality if assessment else None
+        is_narrowed = focus.only is not None or focus.precision is not None
+        is_waiting = showing is None and closed < texts and (bool(taken) or not is_narrowed)
+        search = trainer.searched.progress if trainer.searched.focus == focus else None
         return Screen(
             project=store.folder.name,
             project_key=store.settings.project_key(),
@@ -121,7 +134,10 @@ class Session:
             labels_seen=seen,
             descriptions=store.settings.descriptions,
             question=self._card(showing, seen, has_model=no_model is None) if showing else None,
-            is_waiting=showing is None and closed < texts,
+            is_waiting=is_waiting,
+            why_none=why_none(store) if showing is None and is_narrowed else None,
+            precision=focus.precision,
+            search=search and replace(search, curve=[]),
             audit_run=self._audit_run,
             texts=texts,
             answers=answers,
@@ -131,7 +147,7 @@ class Session:
             undoable=history.last_undoable(self.annotator),
             no_model=no_model,
             quality=quality and replace(quality, labels={}),
-            advice=read_advice(store, assessment, texts - closed),
+            advice=read_advice(store, assessment, texts - closed, search),
             policy=KeptPolicy(store).status(answers),
             trainer=trainer.activity.state,
             trainer_error=trainer.activity.error,
@@ -148,7 +164,7 @@ class Session:
     def _is_due(self, showing: Candidate) -> bool:
         if showing.checks is not None:
             return any(overlap.due(self.store, self.annotator, only=showing.checks))
-        return showing.place[0] <= self.store.items.last_row and is_open(self.store, showing.place)
+        return showing.place[0] <= self.store.items.last_row and is_due(self.store, showing)
 
     def _card(self, showing: Candidate, seen: int, has_model: bool) -> Card:
         """The question, with the trainer's suggestion if that came late."""

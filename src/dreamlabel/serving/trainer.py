@@ -17,17 +17,33 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, StorageError
 from dreamlabel.core.items import Item
+from dreamlabel.core.progress import finished
 from dreamlabel.models.model import stream
 from dreamlabel.project import search
+from dreamlabel.project.focus import Focus, read_focus
+from dreamlabel.project.learning.assessing import Assessor
+from dreamlabel.project.learning.focusing import Focuser
 from dreamlabel.project.learning.working_set import WorkingSet
 from dreamlabel.project.questions import rank
+from dreamlabel.project.search_progress import read_search
 from dreamlabel.project.team import Team
-from dreamlabel.serving.messages import Activity, Call, OnScreen, Predict, Reply, Search, received, send
+from dreamlabel.serving.messages import (
+    Activity,
+    Call,
+    Count,
+    Job,
+    OnScreen,
+    Reply,
+    Search,
+    Searched,
+    received,
+    send,
+)
 from dreamlabel.store.items import Place
 from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.store import Store
 
-QUEUE_LENGTH, DRAWN_LENGTH = 32, 6  # enough for a quick annotator to outrun a slow refit
+QUEUE_LENGTH = 32  # enough for a quick annotator to outrun a slow refit
 QUEUE_PER_PERSON, LONGEST_QUEUE = 16, 192  # a team's is longer
 CATCH_UP_TEXTS = 100
 SLICES = 25  # the first working set is encoded in this many pieces, with answers seen to in between
@@ -43,6 +59,9 @@ class Trainer:
 
     def __init__(self, store: Store, report: Callable[[object], None]) -> None:
         self._store, self._working, self._report = store, WorkingSet(store), report
+        self._assessor = Assessor(store, self._working)
+        self._focuser = Focuser(store, self._working, self._assessor, may_lag=True)
+        self._focus = Focus()  # of the last ranking
         self.showing: list[Place] = []
         self.calls: deque[Call] = deque()
         self._ranked_for: tuple[list[Place], int] | None = None  # what people had, and the set's size
@@ -63,15 +82,17 @@ class Trainer:
         if working.engine is None:
             return False
         ranked_for, ranked_size = self._ranked_for or (None, -1)
-        is_current = not working.backlog
+        is_current, focus = not working.backlog, read_focus(self._store)
         if (
             (has_changed and is_current)
-            or showing + reserved != ranked_for
+            or (showing + reserved, focus) != (ranked_for, self._focus)
             or len(working.places) > 2 * ranked_size
         ):
             self._report(Activity("training"))
             length = max(QUEUE_LENGTH, min(QUEUE_PER_PERSON * len(Team(self._store).names), LONGEST_QUEUE))
-            self._report(rank(working, length, DRAWN_LENGTH, showing, reserved))
+            self._report(Searched(focus, read_search(self._store, focus)))
+            self._report(rank(self._focuser, focus, length, showing, reserved))
+            self._focus = focus
             self._ranked_for = showing + reserved, len(working.places)
         if not is_current:
             self._report(Activity("encoding"))
@@ -82,7 +103,7 @@ class Trainer:
             or (
                 is_rested and self._assess_on(lag=max(ASSESS_EVERY, len(working.engine.fitter.answers) // 20))
             )
-            or self._dream_on()
+            or (focus.find is None and self._dream_on())
             or (self._is_at_leisure() and self._assess_on(lag=0))
             or self._encode_more()
             or has_changed
@@ -95,11 +116,16 @@ class Trainer:
             result = error
         self._report(Reply(call.number, result))
 
-    def _do(self, job: Search | Predict) -> Any:
+    def _do(self, job: Job) -> Any:
         if isinstance(job, Search):
             return search.by_meaning(self._working, job.query, job.count)
         if (engine := self._working.engine) is None or engine.fitter.no_model:
+            if isinstance(job, Count):
+                raise DreamlabelError("there is no model to count with yet.")
             return None
+        if isinstance(job, Count):
+            self._working.catch_up()
+            return finished(self._assessor.count(job.column))
         guesses = [guess for _, guess in stream(engine.model(may_lag=True), map(Item, job.texts))]
         return guesses, self._working.label_changes
 
@@ -114,12 +140,14 @@ class Trainer:
         if self._assessing is None and (self._store.history.last_seq - kept.seq < lag or kept.is_current):
             return False
         self._report(Activity("assessing"))
-        self._assessing = self._assessing or self._working.assess()
+        self._assessing = self._assessing or self._assessor.assess()
         began = time.monotonic()
         try:
             next(self._assessing)
         except StopIteration:
             self._assessing = None
+            if self._focus.precision is not None:  # other texts may be sure now
+                self._ranked_for = None
         if (taken := time.monotonic() - began) > SLOW_SECONDS:
             self._rests_until = time.monotonic() + REST * taken
         return True

@@ -11,7 +11,7 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.project.questions import Ranking
-from dreamlabel.serving.messages import Activity, Call, OnScreen, Predict, Reply, Search, received, send
+from dreamlabel.serving.messages import Activity, Call, Job, OnScreen, Reply, Searched, received, send
 from dreamlabel.store.items import Place
 
 CALL_SECONDS = 90
@@ -21,7 +21,7 @@ class TrainerClient:
     """Holds the trainer's latest word. Only `call` waits for it."""
 
     def __init__(self, folder: Path) -> None:
-        self.activity, self.ranking = Activity("starting"), Ranking()
+        self.activity, self.ranking, self.searched = Activity("starting"), Ranking(), Searched()
         # While a multiprocessing.Process starts, Ctrl-C reaches it and the user's files shadow modules.
         self.process = subprocess.Popen(
             [sys.executable, "-P", "-m", "dreamlabel.serving.trainer", str(folder)],
@@ -37,7 +37,7 @@ class TrainerClient:
     def nudge(self, showing: list[Place]) -> None:
         self._sender.submit(send, self.process.stdin, OnScreen(showing))
 
-    def call(self, job: Search | Predict) -> Any:
+    def call(self, job: Job) -> Any:
         """Have the trainer do something that needs the model."""
         number, reply = next(self._numbers), Future[Any]()
         self._calls[number] = reply
@@ -70,6 +70,8 @@ class TrainerClient:
                     self.activity = message
                 case Ranking():
                     self.ranking = message
+                case Searched():
+                    self.searched = message
                 case Reply(number, result) if reply := self._calls.get(number):
                     reply.set_result(result)
         exited = f"the trainer stopped with exit code {self.process.wait()}."

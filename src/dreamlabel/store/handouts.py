@@ -3,9 +3,10 @@
 import time
 from collections.abc import Sequence
 
-from dreamlabel.core.items import Passage
+from dreamlabel.core.items import Passage, Range
 from dreamlabel.loop.audit import AUDIT
 from dreamlabel.store.database import Database
+from dreamlabel.store.origins import NEW_LABEL
 
 RESERVED_DAYS = 7
 
@@ -20,7 +21,8 @@ class Handouts:
         """Once a strategy has picked it, it is no random draw: that batch may be the one that is answered."""
         self._database.run(
             f"""INSERT INTO handouts VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
-            chosen_by = CASE chosen_by WHEN '{AUDIT}' THEN excluded.chosen_by ELSE chosen_by END,
+            chosen_by = iif(chosen_by IN {AUDIT, NEW_LABEL} OR excluded.chosen_by = '{NEW_LABEL}',
+                excluded.chosen_by, chosen_by),
             annotator = ifnull(excluded.annotator, annotator), time = excluded.time""",
             *(original, start, chosen_by, annotator, time.time()),
         )
@@ -34,7 +36,15 @@ class Handouts:
             (original, passages[0].start, passages[-1].start),
         )
         self._database.run(f"UPDATE handouts SET annotator = NULL WHERE {these}", *values)
-        return self._database.value(f"SELECT chosen_by FROM handouts WHERE {these}", *values)
+        chosen_by = self._database.value(f"SELECT chosen_by FROM handouts WHERE {these}", *values)
+        if chosen_by == NEW_LABEL:
+            self._database.run(f"DELETE FROM handouts WHERE {these}", *values)
+        return chosen_by
+
+    def asks_again(self, original: int, ranges: Sequence[Range] | None) -> bool:
+        """Whether the passage in which these begin was handed out again, for a new label."""
+        query = "SELECT chosen_by FROM handouts WHERE original = ? AND start <= ? ORDER BY start DESC"
+        return self._database.value(query, original, ranges[0][0] if ranges else 0) == NEW_LABEL
 
     def reserved(self, but: str | None = None) -> list[tuple[int, int]]:
         query = """SELECT original, start FROM handouts LEFT JOIN states USING (original)

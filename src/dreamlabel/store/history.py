@@ -240,13 +240,17 @@ class History:
         """Whether a text may look other than it did at that point, the names of its labels aside."""
         return self.last_change(original)[0] > after or bool(self._label_changes.undone_since(after))
 
-    def replay(self, item: Item, rows: Iterable[HistoryRow], shown_at: int = 0) -> TextState:
-        """The state that these rows alone lead to, in today's labels.
+    def replay(
+        self, item: Item, rows: Iterable[HistoryRow], shown_at: int = 0, *, until: int | None = None
+    ) -> TextState:
+        """The state that these rows alone lead to, in today's labels or with the changes `until` a seq.
 
         With `shown_at`, the merges and removals that stood at that point count, even if undone since.
         """
         state, ordered = TextState(), list(rows)
         changes = self._label_changes.every() if ordered else []
+        if until is not None:
+            changes = [change for change in changes if change.seq <= until]
         if shown_at:
             changes = sorted(changes + self._label_changes.undone_since(shown_at), key=lambda each: each.seq)
         for row in [*ordered, None]:

@@ -4,6 +4,7 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.store.database import Database
 from dreamlabel.store.items import to_json
 from dreamlabel.store.origins import IMPORTED
@@ -21,6 +22,15 @@ class Import(NamedTuple):
     labels: list[str]  # those that it brought
     undone: int | None
 
+    @property
+    def name(self) -> str:
+        return Path(self.path).name if self.path else f"import {self.number}"
+
+    @property
+    def rows(self) -> tuple[int, int]:
+        """The first and the last."""
+        return self.first_row, self.first_row + self.items - 1
+
 
 class Imports:
     def __init__(self, database: Database) -> None:
@@ -32,6 +42,20 @@ class Imports:
 
     def every(self) -> list[Import]:
         return self._select("1")
+
+    def with_items(self) -> list[Import]:
+        return self._select("items > 0 AND undone IS NULL")
+
+    def named(self, which: object, among: list[Import]) -> Import | None:
+        """By its number, its file or its name."""
+        numbered = [each for each in among if str(which) in (str(each.number), f"import {each.number}")]
+        found = numbered or [each for each in self.of_file(Path(str(which))) if each in among]
+        if len(found := found or [each for each in among if each.name == str(which)]) > 1:
+            raise DreamlabelError(
+                f"the imports {', '.join(str(each.number) for each in found)} all have that file. "
+                "`dreamlabel imports` lists them, with their numbers."
+            )
+        return found[0] if found else None
 
     def first_time(self) -> float | None:
         return self._database.value("SELECT time FROM imports ORDER BY number LIMIT 1")

@@ -50,7 +50,7 @@ class Items:
 
     def texts(self) -> Iterator[Sequence[Any]]:
         """(original, text) for each text, removed or not, in the order of the files."""
-        return self._database.rows("SELECT row, text FROM items WHERE original = row")
+        return self._database.rows("SELECT row, text FROM items WHERE original = row ORDER BY row")
 
     def distinct(self) -> int:
         return len(self) - self._counts.of_items().get("repeats", 0)

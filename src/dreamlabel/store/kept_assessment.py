@@ -1,13 +1,27 @@
 """The latest assessment and likely mistakes. They take a while to work out, so the store keeps them."""
 
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from dreamlabel.loop.quality.assessment import Assessment, restore_assessment
+from pydantic import TypeAdapter
+
+from dreamlabel.loop.quality.assessment import Assessment, Share
 from dreamlabel.store.store import Store
 
 Stamp = dict[str, Any]  # all that an assessment depends on
 Suspected = tuple[int, int, Any]  # a text's first row, a passage's start, and the model's value for it
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What an assessment says of the project's own texts."""
+
+    last_row: int  # then
+    unlike: dict[str, float | None]  # for each import that it left out, the share unlike the answered texts
+    shares: dict[str, Share] | None
+
+
+_ASSESSMENT, _FINDINGS = TypeAdapter(Assessment), TypeAdapter(Findings)
 
 
 class KeptAssessment:
@@ -30,20 +44,26 @@ class KeptAssessment:
 
     def read(self) -> Assessment | None:
         kept = self._store.settings.assessment
-        return restore_assessment(kept) if kept else None
+        return _ASSESSMENT.validate_python(kept) if kept else None
+
+    def findings(self) -> Findings | None:
+        kept = self._store.settings.findings
+        return _FINDINGS.validate_python(kept) if kept else None
 
     def suspects(self) -> list[Suspected]:
         return self._store.settings.suspects or []
 
-    def keep(self, stamp: Stamp, assessment: Assessment, suspects: list[Suspected]) -> None:
+    def keep(
+        self, stamp: Stamp, assessment: Assessment, findings: Findings, suspects: list[Suspected]
+    ) -> None:
         """Unless its labels have been changed meanwhile, or another process has kept a later one."""
         with self._store.caching():
             if stamp["changes"] == self._store.label_changes.version and stamp["seq"] >= self.seq:
-                self._write(stamp, asdict(assessment), suspects)
+                self._write(stamp, asdict(assessment), asdict(findings), suspects)
 
     def discard(self) -> None:
-        self._write(None, None, None)
+        self._write(None, None, None, None)
 
     def _write(self, *parts: Any) -> None:
         settings = self._store.settings
-        settings.assessed, settings.assessment, settings.suspects = parts
+        settings.assessed, settings.assessment, settings.findings, settings.suspects = parts

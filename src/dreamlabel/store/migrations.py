@@ -42,8 +42,8 @@ CREATE TABLE states (original INTEGER PRIMARY KEY REFERENCES items, seq INTEGER 
 INSERT INTO states SELECT original, {_place("seq")}, is_open, 0, skipped, ranges, value FROM standing;
 UPDATE settings SET value = json_set(value, '$.after', {_place("json_extract(value, '$.after')")})
     WHERE name = 'overlap' AND value != 'null';
-UPDATE settings SET value = json_set(value, '$.seq', {_place("json_extract(value, '$.seq')")})
-    WHERE name = 'assessed' AND value != 'null';
+DELETE FROM settings WHERE name IN ('assessed', 'assessment', 'suspects');
+INSERT INTO settings SELECT 'miscounted', 'true' FROM label_changes WHERE kind = 'remove' LIMIT 1;
 DROP TABLE old_items;
 DROP TABLE old_history;
 DROP TABLE label_changes;
@@ -57,6 +57,7 @@ CREATE INDEX history_by_item ON history (item);
 CREATE INDEX by_people ON history (original) WHERE chosen_by != 'import';
 CREATE INDEX undoable ON history (annotator, seq) WHERE chosen_by != 'import' AND undone IS NULL;
 CREATE INDEX skips ON history (chosen_by) WHERE kind = 'skip';
+CREATE INDEX audits ON history (original) WHERE chosen_by = 'audit';
 CREATE INDEX timed ON history (seq) WHERE words IS NOT NULL;
 CREATE INDEX second_opinions ON history (checks) WHERE checks IS NOT NULL;
 CREATE INDEX undone ON history (undone) WHERE undone IS NOT NULL;

@@ -7,7 +7,7 @@ OUTSIDE = "outside"  # in another tool, which may take it back, so it is stored 
 OVERLAP = "overlap"  # a second opinion on a colleague's answer
 
 # Going back to an answer. Even the same value is news then: it says that someone has looked.
-EDITED, REVIEWED, SETTLED = REVISITS = ("edit", "review", "settle")
+EDITED, REVIEWED, SETTLED, NEW_LABEL = REVISITS = ("edit", "review", "settle", "new label")
 
 LATE = "late"  # how the history shows an answer that a newer decision had overtaken
 

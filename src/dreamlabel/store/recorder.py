@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from itertools import chain, takewhile
 from typing import Any
 
@@ -18,7 +19,7 @@ from dreamlabel.store.database import Database
 from dreamlabel.store.history import History, HistoryRow
 from dreamlabel.store.items import Items, Stored, to_json
 from dreamlabel.store.label_changes import LabelChanges
-from dreamlabel.store.origins import IMPORTED, OUTSIDE, OVERLAP, REVISITS, UNASKED
+from dreamlabel.store.origins import IMPORTED, NEW_LABEL, OUTSIDE, OVERLAP, REVISITS, UNASKED
 from dreamlabel.store.state import REMOVED, TextState
 
 
@@ -33,6 +34,10 @@ class Recorder:
 
     def plan(self, action: Action) -> list[tuple[Action, int | None]]:
         """What `record` would store, each with the answer beside which it is a second opinion."""
+        if action.chosen_by is None and self._history.handouts.asks_again(
+            action.stored.original, action.ranges
+        ):
+            action = replace(action, chosen_by=NEW_LABEL)
         parts = [
             (part, self._first_opinion(part)) for part in lateness.judge(action, self._history, self._task)
         ]
@@ -129,6 +134,14 @@ class Recorder:
         with self.following(texts := [original for (original,) in self._database.rows(query)]):
             for original in texts:  # `following` takes off each text's earlier share, which is gone here
                 self._history.counts.change("total", self._tally(original))
+
+    def recount(self) -> None:
+        """Work out the totals of answers afresh."""
+        totals, steps = self._history.counts.totals(), Counter[str]()
+        for (original,) in list(self._database.rows("SELECT original FROM states")):
+            steps.update(self._tally(original))
+        steps.subtract({name: getattr(totals, name) for name in ("answers", "imported", "answered")})
+        self._history.counts.change("total", steps)
 
     def _store(self, action: Action, checks: int | None, request: str | None) -> None:
         history, stored, is_answer = self._history, action.stored, action.value is not None
@@ -236,11 +249,19 @@ class Recorder:
         counted, item = {row.seq for row in rows}, self._items.at(original).item
         for row in rows:
             by_item[row.item].append(row)
+        # Answers that went with a removed label are no longer answers.
+        for removal in (change.seq for change in self._label_changes.every() if change.kind == "remove"):
+            earlier = [row for row in rows if row.seq < removal]
+            if earlier and self._history.replay(item, earlier, until=removal).answer is None:
+                counted -= {row.seq for row in earlier}
         # A second opinion answers a question only once the first is undone.
         fresh = [
             row
             for row in rows
-            if row.value is not None and row.chosen_by not in REVISITS and row.checks not in counted
+            if row.value is not None
+            and row.chosen_by not in REVISITS
+            and row.seq in counted
+            and row.checks not in counted
         ]
         owned = (by_item[row] for row in self._items.rows_of(original))
         return Counter(

@@ -18,6 +18,7 @@ from dreamlabel.store.action import Action
 from dreamlabel.store.backup import check_destination, every_backup
 from dreamlabel.store.database import Database
 from dreamlabel.store.folder import FILE_NAME, copy_files, is_project, new_file
+from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.origins import OWNER, UNASKED
 from dreamlabel.store.store import Store
 
@@ -195,7 +196,7 @@ def _mend(store: Store, settled_at: int | None) -> int:
             _follow_label_changes(store, settled_at)
         known = store.settings.labels
         store.settings.labels = known + [label for label in history.counts.label_uses() if label not in known]
-        store.settings.assessed = store.settings.assessment = store.settings.suspects = None
+        KeptAssessment(store).discard()
     return lost
 
 

@@ -82,6 +82,7 @@ CREATE INDEX history_by_item ON history (item);
 CREATE INDEX by_people ON history (original) WHERE chosen_by != 'import';
 CREATE INDEX undoable ON history (annotator, seq) WHERE chosen_by != 'import' AND undone IS NULL;
 CREATE INDEX skips ON history (chosen_by) WHERE kind = 'skip';
+CREATE INDEX audits ON history (original) WHERE chosen_by = 'audit';
 CREATE INDEX timed ON history (seq) WHERE words IS NOT NULL;
 CREATE INDEX second_opinions ON history (checks) WHERE checks IS NOT NULL;
 CREATE INDEX undone ON history (undone) WHERE undone IS NOT NULL;

@@ -8,12 +8,20 @@ from dreamlabel.core.labels import LabelSet
 from dreamlabel.store.database import Database
 
 T = TypeVar("T")
-_CHOSEN = ("labels", "descriptions", "annotators", "encoder", "audit", "overlap", "doubted_words", "stop")
+_CHOSEN = (
+    *("labels", "descriptions", "annotators", "encoder", "audit", "overlap", "doubted_words", "stop"),
+    *("find", "only", "precision"),
+)
 
 
 class Overlap(TypedDict):
     share: float
     after: int  # answers up to this seq get no second opinion
+
+
+class Find(TypedDict):
+    label: str  # as it was then called
+    after: int  # the seq at which the search began, or was last limited to other texts
 
 
 class EarlierModel(TypedDict):
@@ -59,9 +67,15 @@ class Settings:
     overlap = Setting[Overlap | None]()
     doubted_words = Setting[bool | None]()
     stop = Setting[dict[str, Any] | None]()  # StopRules
+    find = Setting[Find | None]()
+    only = Setting[dict[str, Any] | None]()  # the Subset to which questions are limited
+    precision = Setting[float | None]()  # texts that are sure at this precision are not asked
+    added_labels = Setting[list[tuple[str, int]] | None]()  # with the seq of the last answer before each
+    miscounted = Setting[bool | None]()  # format 1 counted the answers that went with a removed label
     annotators = Setting[list[str] | None]()
-    assessed = Setting[dict[str, Any] | None]()  # all that the next two depend on
+    assessed = Setting[dict[str, Any] | None]()  # all that the next three depend on
     assessment = Setting[dict[str, Any] | None]()
+    findings = Setting[dict[str, Any] | None]()
     suspects = Setting[list[tuple[int, int, Any]] | None]()
 
     def __init__(self, database: Database) -> None:

@@ -21,6 +21,7 @@ from dreamlabel.store.label_changes import LabelChanges
 from dreamlabel.store.recorder import Recorder
 from dreamlabel.store.reports import Reports
 from dreamlabel.store.settings import Settings
+from dreamlabel.store.subsets import Subsets
 
 
 class Store:
@@ -30,7 +31,7 @@ class Store:
         self.settings = Settings(database)
         self.task = get_task(self.settings.task)
         self.items, self.imports = Items(database, self.settings.seed), Imports(database)
-        self.reports = Reports(database)
+        self.reports, self.subsets = Reports(database), Subsets(database, self.items)
         self.label_changes = LabelChanges(database, self.task)
         self.history = History(database, self.items, self.label_changes, self.task)
         self.recorder = Recorder(database, self.history, self.items, self.label_changes, self.task)
@@ -113,5 +114,9 @@ class Store:
                 get_task(Settings(database).task)
             except (DreamlabelError, TypeError) as error:
                 raise damaged(name, "its settings cannot be read") from error
+            if Settings(database).miscounted:
+                with database.transaction():
+                    cls(database, folder).recorder.recount()
+                    Settings(database).miscounted = None
             held = stack.pop_all()
         return cls(database, folder, held if is_copied else None)

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.ragged import Ragged
-from dreamlabel.students.base import Syllabus
+from dreamlabel.students.base import Syllabus, label_table
 from dreamlabel.students.beliefs import ClassBeliefs, LabelBeliefs
 from dreamlabel.students.estimators import hurried_copy, inputs_of, seeded_copy
 from dreamlabel.students.heads import Sigmoid, Softmax
@@ -72,8 +72,16 @@ class OneVsRest:
     is_trial: bool = False
 
     def fit(self, vectors: Ragged, targets: Ragged, *, steps: int | None = None) -> Self:
-        present = targets.values[:, 1].reshape(len(targets), len(self.fitted)).astype(int)
-        fitted = tuple(_fit(self.template, vectors, column, steps) for column in present.T)
+        present, is_known = (each.reshape(len(targets), len(self.fitted)).T for each in label_table(targets))
+        fitted = tuple(
+            _fit(
+                self.template,
+                vectors if known.all() else vectors.take(np.flatnonzero(known)),
+                1 * own[known],
+                steps,
+            )
+            for own, known in zip(present, is_known, strict=True)
+        )
         taught = replace(self, fitted=fitted, is_trial=bool(steps))
         if all(one is not None for one in fitted):
             return taught

@@ -18,6 +18,7 @@ TIMES = "times"  # (rows,)
 STRINGS = "strings"  # (rows,) the documents themselves
 
 LARGEST_COPY = 2**24  # numbers
+_SILENT = -100.0
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,17 @@ class Storable(Protocol):
     def tensors(self) -> dict[str, np.ndarray]: ...
 
     def with_tensors(self, tensors: Mapping[str, np.ndarray]) -> Self: ...
+
+
+def label_table(targets: Ragged) -> tuple[np.ndarray, np.ndarray]:
+    """Of multilabel answers, as (items, labels): where a label is present, and where that is known at all."""
+    absent, present = targets.values.T.reshape(2, len(targets), len(targets.values) // max(1, len(targets)))
+    return present & ~absent, present != absent
+
+
+def silence(targets: Ragged) -> np.ndarray:
+    """What to add to the logits of unknown labels, so that they count as absent and teach nothing."""
+    return np.where(label_table(targets)[1], 0, _SILENT)
 
 
 def taken_for(student: Student, vectors: Ragged, items: np.ndarray) -> Ragged:

@@ -12,16 +12,20 @@ from dreamlabel.students.beliefs import Beliefs
 
 
 class Chances(NamedTuple):
-    """Yes-or-no events, each in one item."""
+    """Yes-or-no events, each about one label in one item."""
 
     items: np.ndarray
+    labels: np.ndarray
     probabilities: np.ndarray
     is_judged: np.ndarray  # meaningful only when the probabilities come from answers
+
+    def where(self, is_kept: np.ndarray) -> "Chances":
+        return Chances._make(each[is_kept] for each in self)
 
 
 class Claims(NamedTuple):
     hits: Chances  # for each label or entity that the model gives: that it is right
-    misses: Chances | None  # for each row: that one which it does not give starts there. None for accuracy
+    misses: Chances  # for each label that it does not give in a row: that one starts there
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,53 +75,55 @@ class Labellings:
         return (self.marginals.reshape(-1, *factors.shape) * factors).reshape(self.marginals.shape)
 
     def claims(self, task: Task) -> Claims:
-        return _claims(task, self.best, self.marginals, np.ones(len(self.marginals), bool))
+        return _claims(task, self.best, self.marginals, np.zeros(self.marginals.shape, bool))
 
     def outcomes(self, task: Task, allowed: np.ndarray) -> Claims:
         """The same events, with probabilities of 0 and 1: whether these states bear them out."""
-        return _claims(task, self.best, allowed.astype(float), allowed.sum(axis=1) == 1)
+        return _claims(task, self.best, allowed.astype(float), allowed & (allowed.sum(axis=1) > 1)[:, None])
 
 
-def _claims(task: Task, best: Ragged, marginals: np.ndarray, is_judged: np.ndarray) -> Claims:
-    states, items = best.values, best.owners
+def _claims(task: Task, best: Ragged, marginals: np.ndarray, is_unknown: np.ndarray) -> Claims:
+    """`is_unknown` marks the states that an answer neither gives nor rules out."""
     if task.name == "spans":
-        return _entities(task, best, marginals, is_judged)
-    chosen = marginals[np.arange(len(states)), states]
-    if not task.has_background:
-        return Claims(Chances(items, chosen, is_judged), None)
-    given = states > 0
-    return Claims(
-        Chances(items[given], chosen[given], is_judged[given]),
-        Chances(items[~given], 1 - chosen[~given], is_judged[~given]),
-    )
+        return _entities(task, best, marginals, is_unknown)
+    if task.has_background:
+        marginals, is_unknown, is_given = (
+            each.reshape(len(best), -1) for each in (marginals[:, 1], is_unknown[:, 1], best.values > 0)
+        )
+        events = _each_label(np.arange(len(best)), marginals, is_unknown)
+    else:
+        is_given = best.values[:, None] == np.arange(marginals.shape[1])
+        events = _each_label(best.owners, marginals, is_unknown)
+    return Claims(events.where(is_given.ravel()), events.where(~is_given.ravel()))
 
 
-def _entities(task: Task, best: Ragged, marginals: np.ndarray, is_judged: np.ndarray) -> Claims:
+def _each_label(items: np.ndarray, probabilities: np.ndarray, is_unknown: np.ndarray) -> Chances:
+    rows, labels = np.indices(probabilities.shape, np.int32).reshape(2, -1)
+    return Chances(items[rows], labels, probabilities.ravel(), ~is_unknown.ravel())
+
+
+def _entities(task: Task, best: Ragged, marginals: np.ndarray, is_unknown: np.ndarray) -> Claims:
     """An entity is taken to be as likely as its weakest part: one of its words, or its ending there."""
     states, firsts = best.values, best.offsets[:-1]
     if task.full_name == "spans:io":
         inside = np.minimum(marginals[:, 1:], _before(marginals[:, 1:], firsts))
-        begins, label = marginals[:, 1:] - inside, states - 1
+        begins, label, is_unknown = marginals[:, 1:] - inside, states - 1, is_unknown[:, 1:]
         opens = states != _before(states, firsts)
     else:
-        begins, inside, label, opens = (
-            marginals[:, 1::2],
-            marginals[:, 2::2],
-            (states - 1) // 2,
-            states % 2 == 1,
-        )
+        begins, inside, is_unknown = marginals[:, 1::2], marginals[:, 2::2], is_unknown[:, 1::2]
+        label, opens = (states - 1) // 2, states % 2 == 1
     words = np.flatnonzero(states)
     starts = np.flatnonzero(opens[words])  # places in `words`
     part = np.where(opens[words], begins[words, label[words]], inside[words, label[words]])
     lasts = words[np.append(starts, len(words))[1:] - 1]
-    following = (lasts + 1) % len(states)
-    goes_on = np.where(np.isin(following, firsts) | ~is_judged[following], 0, inside[following, label[lasts]])
+    after, own = (lasts + 1) % len(states), label[lasts]
+    goes_on = np.where(np.isin(after, firsts) | is_unknown[after, own], 0, inside[after, own])
     right = np.minimum(np.minimum.reduceat(part, starts), 1 - goes_on)
-    other = begins.sum(axis=1)
-    other[words[starts]] -= right
+    missed = begins.copy()
+    missed[words[starts], own] -= right
+    is_judged = np.minimum.reduceat(~is_unknown[words, label[words]], starts)
     return Claims(
-        Chances(best.owners[lasts], right, np.minimum.reduceat(is_judged[words], starts)),
-        Chances(best.owners, other, is_judged),
+        Chances(best.owners[lasts], own, right, is_judged), _each_label(best.owners, missed, is_unknown)
     )
 
 

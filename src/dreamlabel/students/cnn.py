@@ -16,7 +16,7 @@ from dreamlabel.core.chunks import chunks
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.encoders.static import WORDS
 from dreamlabel.numerics.optimise import descend
-from dreamlabel.students.base import Syllabus
+from dreamlabel.students.base import Syllabus, label_table, silence
 from dreamlabel.students.beliefs import Beliefs, ClassBeliefs, LabelBeliefs
 
 FILTERS, WINDOW = 50, 3
@@ -64,9 +64,12 @@ class CNN:
         """One step, and one more for each new answer."""
         if not (count := len(vectors)):
             return self
-        truth = targets.values[:, 1].reshape(count, -1) if self.is_multilabel else targets.values
+        truth = label_table(targets)[0] if self.is_multilabel else targets.values
+        silenced = silence(targets) if self.is_multilabel else np.zeros(truth.shape)
         wanted = min(1 + abs(count - self.answers), steps or MOST_STEPS)
-        return self._stepped(vectors.extras[WORDS], truth, wanted)._levelled(vectors, truth)
+        return self._stepped(vectors.extras[WORDS], truth, silenced, wanted)._levelled(
+            vectors, truth, silenced
+        )
 
     def as_prior(self) -> Self:
         by_label = np.where(self.weights.any(axis=0), WARM_SQUARE, FIRST_SQUARE).astype(np.float32)
@@ -81,14 +84,14 @@ class CNN:
     def _logits(self, vectors: Ragged) -> np.ndarray:
         return (self.represent(vectors) @ self.weights[:-1] + self.weights[-1]).astype(float)
 
-    def _stepped(self, texts: np.ndarray, truth: np.ndarray, steps: int) -> Self:
+    def _stepped(self, texts: np.ndarray, truth: np.ndarray, silenced: np.ndarray, steps: int) -> Self:
         from dreamlabel.students import convolution
 
         count = len(texts)
         # The last item is seen first. Roll-outs that differ in it alone get the same order and dropout.
         order = np.append(count - 1, np.random.default_rng([self.seed, count]).permutation(count - 1))
         batches = [order[batch] for batch in _batches(texts[order])]
-        shares = (truth.sum(axis=0) + 1) / (count + 2)
+        shares = (truth.sum(axis=0) + 1) / ((silenced == 0).sum(axis=0) + 2)
         level = np.log(shares / (1 - shares) if self.is_multilabel else shares)
         layers, squares = [self.filters, self.weights[:-1]], list(self.squares)
         means = (0.0, 0.0) if self.prior is None else (self.prior.filters, self.prior.weights[:-1])
@@ -96,7 +99,7 @@ class CNN:
             for step, batch in enumerate(islice(cycle(batches), steps)):
                 words = _dropped(_strung(texts[batch]), np.random.default_rng([self.seed, count, step]))
                 _, slopes = convolution.loss_and_slopes(
-                    layers, level, words, truth[batch], self.is_multilabel
+                    layers, level + silenced[batch], words, truth[batch], self.is_multilabel
                 )
                 for at, slope in enumerate(slopes):
                     slope += PENALTY / count * (layers[at] - means[at])
@@ -105,7 +108,7 @@ class CNN:
         weights = np.vstack([layers[1], self.weights[-1]])
         return replace(self, filters=layers[0], weights=weights, squares=tuple(squares), answers=count)
 
-    def _levelled(self, vectors: Ragged, truth: np.ndarray) -> Self:
+    def _levelled(self, vectors: Ragged, truth: np.ndarray, silenced: np.ndarray) -> Self:
         """With the best bias, under a Gaussian that holds the mean logits near the prior's."""
         logits = self._logits(vectors)
         start = (0.0 if self.prior is None else self.prior._logits(vectors).mean(axis=0)) - logits.mean(
@@ -113,7 +116,7 @@ class CNN:
         )
 
         def loss_and_gradient(moved: np.ndarray) -> tuple[float, np.ndarray]:
-            own = logits + start + moved
+            own = logits + silenced + start + moved
             totals = np.logaddexp(0, own) if self.is_multilabel else np.logaddexp.reduce(own, axis=1)[:, None]
             loss = totals.sum() - own[truth].sum() + BIAS_PENALTY / 2 * moved @ moved
             return float(loss), (np.exp(own - totals) - truth).sum(axis=0) + BIAS_PENALTY * moved

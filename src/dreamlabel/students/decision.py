@@ -11,6 +11,7 @@ from dreamlabel.core.items import Passage, Prediction
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
 from dreamlabel.numerics.calibration import Calibration, Prior
+from dreamlabel.students.base import label_table
 from dreamlabel.students.claims import Labellings
 
 RARE = 0.5  # of an even share. Lifting a commoner class costs more accuracy than it gains
@@ -51,26 +52,28 @@ class Decision:
         judged = found.is_judged
         return cls(lifts, whole, Calibration.fit(claimed.probabilities[judged], found.probabilities[judged]))
 
+    def confidences(self, task: Task, said: Labellings) -> tuple[np.ndarray, list[np.ndarray]]:
+        """Of each passage, and of its entities. A passage is right only if each of those is."""
+        whole = self.whole(said.chances)
+        if task.name != "spans":
+            return whole, [np.empty(0)] * len(whole)
+        hits = said.claims(task).hits
+        np.minimum.at(whole, hits.items, own := self.entity(hits.probabilities))
+        return whole, np.split(own, np.searchsorted(hits.items, np.arange(1, len(whole))))
+
     def predictions(
         self, task: Task, labellings: Labellings, passages: Sequence[Passage], labels: Sequence[str]
     ) -> Iterator[Prediction]:
         said = labellings.lifted(task, self.lifts)
-        confidences = self.whole(said.chances).tolist()
-        of_spans = [np.empty(0)] * len(passages)
-        if task.name == "spans":
-            hits = said.claims(task).hits
-            edges = np.searchsorted(hits.items, np.arange(1, len(passages)))
-            of_spans = np.split(self.entity(hits.probabilities), edges)
+        whole, of_spans = self.confidences(task, said)
         for at, passage in enumerate(passages):
-            own = of_spans[at].tolist()
-            # A passage is right only if each of its entities is.
-            value, confidence = task.value(said.best[at], passage, labels), min([confidences[at], *own])
-            yield Prediction(value, confidence, tuple(own))
+            value = task.value(said.best[at], passage, labels)
+            yield Prediction(value, float(whole[at]), tuple(of_spans[at].tolist()))
 
 
 def label_uses(task: Task, targets: Ragged) -> np.ndarray:
     """How many of these documents have each label."""
-    rows = targets.values[:, 1].reshape(len(targets), -1) if task.has_background else targets.values
+    rows = label_table(targets)[0] if task.has_background else targets.values
     return np.asarray(rows.sum(axis=0))
 
 
@@ -96,17 +99,24 @@ def find_lifts(
     pool = Labellings.joined([held.labellings, *([unanswered] if unanswered else [])])
     weights = np.where(np.arange(len(pool.best)) < count, held.weight, weight)
     if task.has_background:
-        chances, truth = (
-            rows[:, 1].reshape(-1, pool.best.lengths[0]) for rows in (pool.marginals, held.targets.values)
+        chances, (truth, is_known) = (
+            pool.marginals[:, 1].reshape(len(pool.best), -1),
+            label_table(held.targets),
         )
         margins, commonest = logit(chances.clip(_TINY, 1 - _TINY)), 0.5
     else:
-        chances, truth = pool.marginals, held.targets.values
+        chances, truth, is_known = pool.marginals, held.targets.values, np.ones_like(held.targets.values)
         margins, commonest = _leads(np.log(chances + _TINY)), RARE / chances.shape[1]
     lifts = np.zeros(chances.shape[1])
     for label in np.flatnonzero(uses).tolist():
-        expected = Calibration.fit(chances[:count, label], truth[:, label], TIMID)(chances[count:, label])
-        if (total := uses[label] + weight * expected.sum()) < commonest * weights.sum():
+        known, is_open = (
+            is_known[:, label],
+            np.append(~is_known[:, label], np.ones(len(chances) - count, bool)),
+        )
+        calibration = Calibration.fit(chances[:count, label][known], truth[known, label], TIMID)
+        if (
+            total := uses[label] + weights[is_open] @ calibration(chances[is_open, label])
+        ) < commonest * weights.sum():
             order = np.argsort(-margins[:, label])
             places = np.cumsum(weights[order]) - weights[order] / 2
             lifts[label] = -np.interp(total, places, margins[order, label])

@@ -11,7 +11,7 @@ from scipy.special import expit
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.numerics.optimise import Objective, descend, one_thread
 from dreamlabel.numerics.products import RowSpace, affine
-from dreamlabel.students.base import Syllabus
+from dreamlabel.students.base import Syllabus, label_table, silence
 from dreamlabel.students.beliefs import Beliefs, ClassBeliefs, LabelBeliefs
 from dreamlabel.students.evidence import PENALTY, TRUST_SPREAD, Curvature, chance_of_use, likeliest_penalty
 
@@ -60,11 +60,11 @@ class Head(ABC):
 
     def objective(self, inputs: np.ndarray, hinted: np.ndarray, targets: Ragged) -> Objective:
         """The negative log posterior, as a function of `learnt` (flattened) followed by `trust`."""
-        truth = self.truth(targets)
+        truth, silenced = self.truth(targets), self._silence(targets)
 
         def loss_and_gradient(parameters: np.ndarray) -> tuple[float, np.ndarray]:
             learnt, trust = parameters[:-1].reshape(inputs.shape[1], -1), parameters[-1]
-            logits = inputs @ learnt + trust * hinted
+            logits = inputs @ learnt + trust * hinted + silenced
             log_partition, expected = self._normalise(logits)
             error, surprise = expected - truth, (trust - 1) / TRUST_SPREAD
             prior = (self.penalty * np.vdot(learnt, learnt) + surprise**2) / 2
@@ -76,7 +76,7 @@ class Head(ABC):
 
     def errors(self, vectors: Ragged, targets: Ragged) -> np.ndarray:
         """The loss's gradient at the logits."""
-        return self._normalise(self.logits(vectors))[1] - self.truth(targets)
+        return self._normalise(self.logits(vectors) + self._silence(targets))[1] - self.truth(targets)
 
     def as_prior(self) -> Self:
         return type(self)(np.zeros_like(self.learnt), self.weights, doubts_hint=False)
@@ -87,13 +87,13 @@ class Head(ABC):
 
     def _weigh_evidence(self, inputs: np.ndarray, hinted: np.ndarray, targets: Ragged) -> Self:
         """Refit with the penalty that the answers suggest, and trust the hint as far as it seems of use."""
-        head, curvature = self, self._curvature(inputs, hinted)
+        head, curvature = self, self._curvature(inputs, hinted, targets)
         for _ in range(MOST_REFITS):
             penalty = likeliest_penalty(curvature, head.learnt, head.penalty)
             if abs(np.log(penalty / head.penalty)) < SETTLED:
                 break
             head = replace(head, penalty=penalty)._descend(inputs, hinted, targets, None)
-            curvature = head._curvature(inputs, hinted)
+            curvature = head._curvature(inputs, hinted, targets)
         if not (self.doubts_hint and hinted.any()):
             return head
         chance = chance_of_use(curvature, hinted, head.trust, head.penalty)
@@ -108,9 +108,12 @@ class Head(ABC):
         learnt = descend(with_trust_held, head.learnt.ravel(), None).reshape(head.learnt.shape)
         return replace(head, learnt=learnt, trust=chance * head.trust)
 
-    def _curvature(self, inputs: np.ndarray, hinted: np.ndarray) -> Curvature:
-        expected = self._normalise(inputs @ self.learnt + self.trust * hinted)[1]
+    def _curvature(self, inputs: np.ndarray, hinted: np.ndarray, targets: Ragged) -> Curvature:
+        expected = self._normalise(inputs @ self.learnt + self.trust * hinted + self._silence(targets))[1]
         return Curvature(inputs, expected, is_softmax=isinstance(self, Softmax))
+
+    def _silence(self, targets: Ragged) -> np.ndarray | float:
+        return 0.0
 
     @staticmethod
     def _name_weight(labels: int) -> float:
@@ -157,7 +160,10 @@ class Sigmoid(Head):
         return LabelBeliefs(expit(self.logits(vectors)))
 
     def truth(self, targets: Ragged) -> np.ndarray:
-        return targets.values[:, 1].reshape(len(targets), self.learnt.shape[1]).astype(float)
+        return label_table(targets)[0].reshape(len(targets), self.learnt.shape[1]).astype(float)
+
+    def _silence(self, targets: Ragged) -> np.ndarray:
+        return silence(targets).reshape(len(targets), self.learnt.shape[1])
 
     def _normalise(self, logits: np.ndarray) -> tuple[float, np.ndarray]:
         return float(np.logaddexp(0, logits).sum()), expit(logits)

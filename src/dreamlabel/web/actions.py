@@ -7,7 +7,6 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from dreamlabel.project import relabelling
-from dreamlabel.project.preferences import configure
 from dreamlabel.serving.screen import Screen
 from dreamlabel.serving.service import Service
 from dreamlabel.serving.session import Session
@@ -38,7 +37,7 @@ def routes(service: Service) -> APIRouter:
     post("undo", bodies.Undo, lambda session, body: session.undo(**body.given()))
     post("ask-skipped", bodies.FromPage, lambda session, _: session.ask_skipped())
     post("audit", bodies.AuditRun, lambda session, body: session.run_audit(body.count))
-    post("settings", bodies.Settings, lambda session, body: configure(session.store, body.given()))
+    post("settings", bodies.Settings, lambda session, body: session.configure(body.given()))
     post(
         "add-label",
         bodies.NewLabel,

@@ -9,6 +9,7 @@ from dreamlabel.project import listings
 from dreamlabel.project.events import read_events
 from dreamlabel.project.search import LONGEST_QUERY
 from dreamlabel.project.status import read_status
+from dreamlabel.serving.messages import Count
 from dreamlabel.serving.screen import detour_card
 from dreamlabel.serving.service import Service
 from dreamlabel.store.kept_assessment import KeptAssessment
@@ -65,6 +66,10 @@ def routes(service: Service) -> APIRouter:
     def history(id: str) -> Response:
         with service.connection() as store:
             return as_json({"events": read_events(store, id)})
+
+    @router.get("/count")
+    def count(by: Filter) -> Response:
+        return as_json({"groups": service.trainer.call(Count(by))})
 
     @router.get("/status")
     def status() -> Response:

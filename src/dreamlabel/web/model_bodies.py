@@ -53,6 +53,7 @@ def _as_object(given: Any) -> Any:
 
 class Batch(Body):
     texts: list[Annotated[Text, BeforeValidator(_as_object)]]
+    precision: float | None = None
 
 
 def openapi(task: str, labels: Sequence[str], *, has_token: bool) -> dict[str, Any]:
@@ -60,11 +61,15 @@ def openapi(task: str, labels: Sequence[str], *, has_token: bool) -> dict[str, A
     string, whole = {"type": "string"}, {"type": "integer"}
     label, chance = string | {"enum": list(labels)}, {"type": "number", "minimum": 0, "maximum": 1}
     span = _object(start=whole, end=whole, label=label, confidence=chance)
+    span["properties"]["sure"] = sure = {"type": "boolean", "description": "Given with a precision."}
     answer = label if task == "classify" else _list(span if task == "spans" else label)
     own = {"id": {"type": ["string", "integer"]}, "text": string, ANSWER_KEY[task]: answer}
     row = _object(**own, confidence=chance, predicted={"const": True})
-    row["properties"]["tokens"] = _list(string)
+    row["properties"] |= {"tokens": _list(string), "sure": sure}
     texts = _list({"anyOf": [string, Text.model_json_schema()]}) | {"maxItems": MOST_TEXTS}
+    request, reply = _object(texts=texts), _object(predictions=_list(row))
+    request["properties"]["precision"] = {"type": "number", "exclusiveMinimum": 0, "exclusiveMaximum": 1}
+    reply["properties"]["promise"] = string | {"description": "With a precision: how much is sure, in words."}
     refusals = {
         "400": "The body is not as described.",
         **({"401": "The token is missing or wrong."} if has_token else {"403": "It is from another site."}),
@@ -76,8 +81,8 @@ def openapi(task: str, labels: Sequence[str], *, has_token: bool) -> dict[str, A
         "summary": "Label a batch of texts",
         "description": f"{LIMITS} Offsets are half-open ranges of code points.",
         "security": [{"token": []}] if has_token else [],
-        "requestBody": _json("The texts.", _object(texts=texts)) | {"required": True},
-        "responses": {"200": _json("A row for each text, in order.", _object(predictions=_list(row)))}
+        "requestBody": _json("The texts.", request) | {"required": True},
+        "responses": {"200": _json("A row for each text, in order.", reply)}
         | {status: _json(meaning, _object(error=string)) for status, meaning in refusals.items()},
     }
     health = {

@@ -37,12 +37,22 @@ def token_for(host: str) -> str | None:
 
 
 def serve_model(
-    model: Model, *, port: int, host: str, token: str | None, announce: Callable[[str], None]
+    model: Model,
+    *,
+    port: int,
+    host: str,
+    token: str | None,
+    announce: Callable[[str], None],
+    precision: float | None = None,
 ) -> None:
     """Serve until Ctrl-C or SIGTERM. `announce` is told the address, once the model is ready."""
     model.predict(["A first text loads the encoder."])
     config = uvicorn.Config(
-        model_app(model, token), log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=10
+        model_app(model, token, precision),
+        log_level="warning",
+        lifespan="off",
+        ws="none",
+        timeout_graceful_shutdown=10,
     )
     with listen(port, host) as listener:
         name, port = listener.getsockname()[:2]
@@ -50,7 +60,8 @@ def serve_model(
         uvicorn.Server(config).run([listener])
 
 
-def model_app(model: Model, token: str | None = None) -> FastAPI:
+def model_app(model: Model, token: str | None = None, precision: float | None = None) -> FastAPI:
+    """A request may name a precision of its own."""
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.add_middleware(ModelGuard, token=token)
     one_at_a_time = Lock()  # a batch takes every core already
@@ -63,7 +74,9 @@ def model_app(model: Model, token: str | None = None) -> FastAPI:
         if len(batch.texts) > MOST_TEXTS:
             raise HTTPException(413, f"there are too many texts. {LIMITS}")
         async with one_at_a_time:
-            return await run_in_threadpool(_reply, model, batch)
+            return await run_in_threadpool(
+                _reply, model, batch, precision if batch.precision is None else batch.precision
+            )
 
     @app.get(HEALTH)
     async def health() -> Response:
@@ -90,14 +103,16 @@ def model_app(model: Model, token: str | None = None) -> FastAPI:
     return app
 
 
-def _reply(model: Model, batch: Batch) -> Response:
+def _reply(model: Model, batch: Batch, precision: float | None) -> Response:
     items = []
     for number, text in enumerate(batch.texts, 1):
         with located(f"text {number}"):
             items.append(text.item())
-    pairs = enumerate(zip(batch.texts, stream(model, items), strict=True), 1)
+    pairs = enumerate(zip(batch.texts, stream(model, items, precision=precision), strict=True), 1)
     rows = [text.result(number, *predicted, model.task) for number, (text, predicted) in pairs]
     try:
-        return as_json({"predictions": rows})
+        return as_json(
+            {"predictions": rows} | ({} if precision is None else {"promise": model.promise(precision)})
+        )
     except ValueError:
         raise DreamlabelError("the body holds NaN or an infinite number, which JSON cannot carry.") from None

@@ -77,7 +77,7 @@ class Multilabel(DocumentTask):
 
     def target(self, answer: Answer, passage: Passage, labels: Sequence[str]) -> np.ndarray:
         present = np.array([label in answer.value for label in labels], bool)
-        return np.stack([~present, present], axis=1)
+        return np.stack([~present, present | np.isin(labels, answer.unknown_labels)], axis=1)
 
     def value(self, states: np.ndarray, passage: Passage, labels: Sequence[str]) -> list[str]:
         return [labels[index] for index in np.flatnonzero(states).tolist()]

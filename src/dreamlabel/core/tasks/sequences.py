@@ -120,6 +120,8 @@ class Spans(SequenceTask):
         # An entity that opens a judged range may have begun in the unknown words before it.
         after_unknown = np.flatnonzero(judged[1:] & ~judged[:-1] & (states[1:] % 2 == 1)) + 1
         allowed[after_unknown, states[after_unknown] + 1] = True
+        for label in map(labels.index, answer.unknown_labels):
+            allowed[states == 0, 2 * label + 1 : 2 * label + 3] = True
         return allowed
 
     def value(self, states: np.ndarray, passage: Passage, labels: Sequence[str]) -> list[Span]:

@@ -82,7 +82,8 @@ def read(source: Source, request: Request) -> Found:
 
 
 def predicted_line(guess: Prediction) -> str:
-    return f"{_PREDICTED_LINE}, confidence = {guess.confidence:.4f}\n"
+    sure = "" if guess.sure is None else f", sure = {str(guess.sure).lower()}"
+    return f"{_PREDICTED_LINE}, confidence = {guess.confidence:.4f}{sure}\n"
 
 
 def _given(column: str, width: int, source: Source) -> int:

@@ -14,6 +14,7 @@ from dreamlabel.formats.base import Found, Output, Record, Request, Row
 from dreamlabel.formats.conll.universal import UPOS
 from dreamlabel.formats.exchange import records
 from dreamlabel.formats.streams import source
+from dreamlabel.formats.tables.columns import OF_PREDICTION
 from dreamlabel.formats.tables.native import marks, other_fields
 from dreamlabel.formats.tables.values import as_text, is_empty, plain
 from dreamlabel.formats.tokens import by_word, split_at_edges, with_spaces
@@ -145,9 +146,7 @@ def _records(
             words = tuple(_without_spaces(token) for token in visible)
             value, ranges = None, None
             if is_predicted := columns.get("predicted") is True:
-                columns = {
-                    key: cell for key, cell in columns.items() if key not in ("predicted", "confidence")
-                }
+                columns = {key: cell for key, cell in columns.items() if key not in OF_PREDICTION}
             if layer is not None and task == "tags":
                 tags = [getattr(token, f"{layer}_") for token in visible]
                 value = [Span(*word, tag) for word, tag in zip(words, tags, strict=True) if tag]

@@ -12,6 +12,7 @@ from dreamlabel.formats.exchange.offsets import Utf16, span_of
 from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.streams.source import Source
 from dreamlabel.formats.tables import json_rows
+from dreamlabel.formats.tables.columns import OF_PREDICTION
 from dreamlabel.formats.tables.fields import Fields, PlacedFields
 from dreamlabel.formats.tables.native import marks, other_fields
 from dreamlabel.formats.whole_rows import whole_rows
@@ -72,7 +73,7 @@ def _listed(labels: Any) -> list[Any]:
 
 def _rest(fields: Fields, key: str | None) -> Fields:
     """Comments and relations are kept as columns, if there are any."""
-    own = {key, _ANSWERED, *(("predicted", "confidence") if fields.get("predicted") is True else ())}
+    own = {key, _ANSWERED, *(OF_PREDICTION if fields.get("predicted") is True else ())}
     return {
         name: value
         for name, value in fields.items()

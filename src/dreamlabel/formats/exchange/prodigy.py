@@ -13,6 +13,7 @@ from dreamlabel.formats.exchange.offsets import MisplacedSpan, Utf16, placed, sp
 from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.streams.source import Source
 from dreamlabel.formats.tables import json_rows
+from dreamlabel.formats.tables.columns import OF_PREDICTION
 from dreamlabel.formats.tables.fields import Fields, PlacedFields
 from dreamlabel.formats.tables.native import marks, other_fields
 from dreamlabel.formats.tables.recognition import VERDICTS
@@ -112,7 +113,8 @@ def _tokens_and_spans(item: Item, spans: Sequence[Span], output: Output) -> Fiel
 
 
 def _rest(fields: Fields) -> Fields:
-    rest = {key: value for key, value in fields.items() if key not in _OWN_KEYS and not key.startswith("_")}
+    own = {*_OWN_KEYS, *(OF_PREDICTION if fields.get("predicted") is True else ())}
+    rest = {key: value for key, value in fields.items() if key not in own and not key.startswith("_")}
     meta = rest.pop("meta") if isinstance(rest.get("meta"), dict) else {}
     return rest | {key: value for key, value in meta.items() if key not in rest}
 

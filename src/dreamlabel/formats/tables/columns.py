@@ -27,7 +27,8 @@ _ANSWER_NAMES = {
     "spans": ("spans", "entities"),
     "tags": TAG_NAMES,
 }
-SPAN_CONFIDENCES = "span_confidences"
+SPAN_CONFIDENCES, SPANS_SURE, SURE = "span_confidences", "spans_sure", "sure"
+OF_PREDICTION = ("confidence", SURE, "predicted")  # a predicted row's own keys
 _OWN_NAMES = ("id", "tokens", "ranges", "predicted", "confidence", "suggestion", "asked", "why", "annotator")
 _NAMES = {*_TEXT_NAMES, *_LABEL_NAMES, *TAG_NAMES, "spans", "entities", "id", "tokens"}
 _NOT_A_PERSON = re.compile("pred|suggest|guess|model|^original_")

@@ -15,6 +15,8 @@ from dreamlabel.formats.tables import values
 from dreamlabel.formats.tables.answers import is_tag_list, raw_value
 from dreamlabel.formats.tables.columns import (
     SPAN_CONFIDENCES,
+    SPANS_SURE,
+    SURE,
     check_width,
     choose,
     is_text_name,
@@ -154,6 +156,11 @@ class _Reader:
             rest.pop(column, None)
             rest.pop(confidence or column, None)
             rest.pop(SPAN_CONFIDENCES, None)
+            rest.pop(SPANS_SURE, None)
+            if values.to_cell(rest.get(SURE)).strip().lower() in (
+                ("true", "false") if is_predicted else ("",)
+            ):
+                rest.pop(SURE, None)
         return is_predicted
 
     def _tokens(self, rest: Fields, text: str, answer: Any) -> tuple[str, tuple[Range, ...] | None, Any]:

@@ -14,16 +14,24 @@ from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import words_of
 from dreamlabel.formats.base import Output, Row
 from dreamlabel.formats.tables import values
-from dreamlabel.formats.tables.columns import ANSWER_KEY, SPAN_CONFIDENCES, simplified
+from dreamlabel.formats.tables.columns import (
+    ANSWER_KEY,
+    OF_PREDICTION,
+    SPAN_CONFIDENCES,
+    SPANS_SURE,
+    SURE,
+    simplified,
+)
 from dreamlabel.formats.tables.fields import Fields
 
-MARKS = ("annotator", "confidence", "predicted")
+MARKS = ("annotator", *OF_PREDICTION)
 
 
 def marks(row: Row) -> Fields:
     """Whose label the row holds."""
     if row.guess is not None:
-        return {"confidence": values.plain(float(row.guess.confidence)), "predicted": True}
+        sure = {} if row.guess.sure is None else {SURE: row.guess.sure}
+        return {"confidence": values.plain(float(row.guess.confidence)), **sure, "predicted": True}
     return {} if row.annotator is None or row.answer is None else {"annotator": row.annotator}
 
 
@@ -51,6 +59,8 @@ def own_fields(row: Row, task: str) -> Fields:
         fields[key] = guess
     if row.guess is not None and row.guess.span_confidences:
         fields[SPAN_CONFIDENCES] = list(row.guess.span_confidences)
+    if row.guess is not None and row.guess.spans_sure:
+        fields[SPANS_SURE] = list(row.guess.spans_sure)
     return fields | marks(row)
 
 
@@ -60,8 +70,9 @@ def own_objects(row: Row, task: str) -> Fields:
     if task == "spans":
         for key in own.keys() & {"spans", "suggestion"}:
             own[key] = own[key] and [Span(*span)._asdict() for span in own[key]]
-        for span, confidence in zip(own["spans"] or (), own.pop(SPAN_CONFIDENCES, ()), strict=False):
-            span["confidence"] = confidence
+        for column, key in (SPAN_CONFIDENCES, "confidence"), (SPANS_SURE, SURE):
+            for span, value in zip(own["spans"] or (), own.pop(column, ()), strict=False):
+                span[key] = value
     return own
 
 
@@ -119,7 +130,7 @@ def spooled(rows: Iterable[Row], output: Output, shape: Callable[[Row], Fields],
             waiting.write(json.dumps([own, row.answer is not None, dict(row.item.columns)]) + "\n")
             count += 1
         asking = ["ranges", "asked", key] if "suggestion" in own_names else [key, "ranges"]
-        order = ["id", "text", "tokens", "suggestion", *asking, "why", SPAN_CONFIDENCES, *MARKS]
+        order = ["id", "text", "tokens", "suggestion", *asking, "why", SPAN_CONFIDENCES, SPANS_SURE, *MARKS]
         taken = {*own_names, "predicted", *(["ranges"] if get_task(output.task).by_word else [])}
         yield Spool(
             sorted(own_names, key=order.index), free_names(other_names, taken, output), count, waiting

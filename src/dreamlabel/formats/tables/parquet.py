@@ -12,7 +12,7 @@ from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.formats.base import Found, Notes, Output, Request, Row
 from dreamlabel.formats.streams import json_text, source
 from dreamlabel.formats.streams.json_text import DEEPEST, TOO_DEEP
-from dreamlabel.formats.tables.columns import ANSWER_KEY, check_width
+from dreamlabel.formats.tables.columns import ANSWER_KEY, SURE, check_width
 from dreamlabel.formats.tables.fields import Fields, PlacedFields, read_entries
 from dreamlabel.formats.tables.native import Spool, own_objects, spooled
 from dreamlabel.formats.tables.table import distinct_names
@@ -35,6 +35,7 @@ def write(path: Path, rows: Iterable[Row], output: Output) -> int:
     with spooled(rows, output, partial(own_objects, task=output.task), key) as spool:
         span = {"start": pa.int64(), "end": pa.int64(), "label": pa.string()}
         span |= {"confidence": pa.float64()} if "confidence" in spool.own else {}
+        span |= {SURE: pa.bool_()} if SURE in spool.own else {}
         types = {"classify": pa.string(), "spans": pa.list_(pa.struct(span))}
         answer = types.get(output.task, pa.list_(pa.string()))
         return write_spool(path, spool, spool, {key: answer, "suggestion": answer})
@@ -52,7 +53,7 @@ def write_spool(
     import pyarrow.parquet as pq
 
     types = {"tokens": pa.list_(pa.string()), "ranges": pa.list_(pa.list_(pa.int64())), **answer_types}
-    types |= {"confidence": pa.float64(), "predicted": pa.bool_()}
+    types |= {"confidence": pa.float64(), SURE: pa.bool_(), "predicted": pa.bool_()}
     others = _column_types(spool)
     as_json = [name for name, kind in others.items() if kind is None]
     schema = pa.schema(

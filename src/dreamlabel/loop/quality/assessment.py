@@ -1,34 +1,54 @@
 """How good the model is and how it is coming along, as plain records. Scores run from 0 to 1."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field
 
 from dreamlabel.core.items import Value
+from dreamlabel.core.precision import Cuts
 
 STABILITY_WINDOW = 50  # answers
+HEADLINE = "macro_f1"  # a model that ignores a label cannot win it
+METRIC_NAMES = {"accuracy": "accuracy", "f1": "F1", "macro_f1": "macro F1"}
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate, with its 90% interval."""
+
+    estimate: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
 class LabelCounts:
-    """Over every whole answer, each judged by a model that had not seen it. Most were asked as hard cases."""
+    """The counts are over every whole answer, each judged by a model that had not seen it.
+
+    Most of those were asked as hard cases. Precision and recall are estimated for all the texts.
+    """
 
     support: int  # how often the label is the answer
     predicted: int
     right: int
     confusions: list[tuple[str | None, int]]  # what the model said instead, commonest first; None is no label
+    precision: Interval | None = None  # None if it is never predicted
+    recall: Interval | None = None  # None if it has no example
 
 
 @dataclass(frozen=True)
-class Quality:
-    """The score to expect on new texts like the project's, with a 90% interval."""
-
-    metric: str  # "accuracy" or "f1"
+class Score:
+    metric: str
     estimate: float
     low: float
     high: float
+
+
+@dataclass(frozen=True)
+class Quality(Score):
+    """The macro F1 to expect on new texts like the project's, with a 90% interval."""
+
     audited: int  # the random answers that it rests on
     labels: dict[str, LabelCounts]
+    overall: Score  # accuracy or F1, in which a rare label counts for little
 
 
 @dataclass(frozen=True)
@@ -59,6 +79,16 @@ class Assessment:
     curve: list[Point]
     forecast: Forecast | None
     stability: float | None  # how far the model agrees with that of STABILITY_WINDOW answers ago
+    cuts: Cuts | None = None  # precision against the share of predictions that is taken
+    unlearnt: list[str] = field(default_factory=list)  # the labels that the model all but never finds
+
+
+@dataclass(frozen=True)
+class Share:
+    """How much of some texts a label makes up, corrected for the model's mistakes."""
+
+    count: Interval  # of texts; for spans, of entities; for tags, of words
+    share: Interval
 
 
 @dataclass(frozen=True)
@@ -68,17 +98,3 @@ class Suspect:
     index: int
     score: float  # from 0 to 1; the higher, the likelier a mistake
     value: Value  # that model's own, for the judged words, in the passage's offsets
-
-
-def restore_assessment(stored: Mapping[str, Any]) -> Assessment:
-    """The reverse of `dataclasses.asdict`, also by way of JSON."""
-    quality, forecast = stored["quality"], stored["forecast"]
-    if quality is not None:
-        labels = {
-            name: LabelCounts(**{**counts, "confusions": list(map(tuple, counts["confusions"]))})
-            for name, counts in quality["labels"].items()
-        }
-        quality = Quality(**{**quality, "labels": labels})
-    curve = [Point(**point) for point in stored["curve"]]
-    forecast = None if forecast is None else Forecast(**forecast)
-    return Assessment(**{**stored, "quality": quality, "curve": curve, "forecast": forecast})

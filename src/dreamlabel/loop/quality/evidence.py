@@ -1,72 +1,148 @@
-"""What held-out answers and open passages say of one model."""
+"""What held-out answers say of a model's claims, and so of the texts that have no answer.
+
+The asked answers calibrate the model's probabilities. They are hard cases, so that is only a prior, which the
+random answers correct. With many of those, the corrected mistakes on them add up to zero for each label, as in
+prediction-powered inference (Angelopoulos et al. 2023).
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import logit
 
-from dreamlabel.core.items import Value
-from dreamlabel.loop.quality.estimate import (
-    Expected,
-    Interval,
-    Scales,
-    carried_over,
-    clumping,
-    posterior,
-    widened,
-)
-from dreamlabel.loop.quality.outcomes import Marks, marks, values_of
 from dreamlabel.loop.quality.snapshot import Snapshot
-from dreamlabel.students.claims import Claims, Labellings
+from dreamlabel.numerics.odds import DRAWS, Doubt, Events, Odds, binned, chances
+from dreamlabel.students.claims import Chances, Claims, Labellings
+
+OF_MODEL = Doubt(slope=0.35, shared=1.0, own=0.8)  # before any answer
+OF_OPEN_TEXTS = Doubt(slope=0.1, shared=0.2, own=0.4)  # given the asked ones
+OF_GROUP = Doubt(slope=0.05, shared=0.2, own=0.4)  # given all the texts
+# A `gap` is how much harder the asked passages are than the open ones, in log odds.
+GAP_DOUBT = 0.12
+# Nothing like an asked passage is asked again, so holding it out leaves an unfair hole.
+GAP_LIFT, GAP_SLOPE = 0.15, 0.08
+
+
+class Tallies(NamedTuple):
+    """Of each label's facts: (draws, labels)."""
+
+    right: np.ndarray
+    wrong: np.ndarray
+    missed: np.ndarray
+
+    def plus(self, other: "Tallies") -> "Tallies":
+        return Tallies._make(ours + theirs for ours, theirs in zip(self, other, strict=True))
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    snapshot: Snapshot
+    shot: Snapshot
     places: np.ndarray  # the answers that are held out
     held_out: Labellings  # for each of those, by a model that has not learnt it
     on_sample: Labellings
 
-    @cached_property
-    def values(self) -> list[Value]:
-        shot = self.snapshot
-        return values_of(shot.task, self.held_out, [shot.passages[at] for at in self.places], shot.labels)
-
-    @cached_property
-    def marks(self) -> Marks:
-        """Meaningful for whole answers only."""
-        return marks(self.snapshot.task, [self.snapshot.answers[at].value for at in self.places], self.values)
+    @classmethod
+    def of(cls, shot: Snapshot) -> Self:
+        """For the model of every answer."""
+        held_out = shot.held_out.lifted(shot.task, shot.decision.lifts)
+        return cls(shot, np.arange(len(shot)), held_out, shot.decided(shot.student, shot.sample.vectors))
 
     @cached_property
     def claims(self) -> Claims:
-        return self.held_out.claims(self.snapshot.task)
+        return self.held_out.claims(self.shot.task)
 
     @cached_property
-    def scales(self) -> Scales:
-        """Without the random answers, which must not count twice."""
-        shot = self.snapshot
-        outcomes = self.held_out.outcomes(shot.task, shot.targets.take(self.places).values)
-        return Scales.fit(self.claims, outcomes, ~shot.is_audit[self.places])
+    def outcomes(self) -> Claims:
+        return self.held_out.outcomes(self.shot.task, self.shot.targets.take(self.places).values)
 
-    def score(self) -> Interval:
-        """A random draw stands for the passages that were open then. Those asked before it are known."""
-        shot, (right, mass) = self.snapshot, self.marks
-        is_audit, is_whole = shot.is_audit[self.places], shot.is_whole[self.places]
-        is_asked = ~shot.is_imported[self.places] & ~is_audit
-        missed_by = (1 - np.cumsum(is_audit) / max(1, is_audit.sum())) * is_asked
-        known, rest = self._of_answers(missed_by), self._of_answers(is_asked - missed_by)
-        each = (shot.open_count + is_audit.sum()) / len(shot.sample)
-        unseen = self.scales.expect(self.on_sample.claims(shot.task), np.full(len(shot.sample), each))
-        unseen = carried_over(unseen, self.scales.expect(self.claims, 1.0 * ~is_audit))
-        prior = Expected(unseen.right + rest.right, unseen.mass + rest.mass, unseen.variance)
-        clump = clumping(Marks(right[is_whole], mass[is_whole]))
-        drawn = posterior(prior, right[is_audit].sum() / clump, mass[is_audit].sum() / clump)
-        open_mass = prior.mass + 1
-        total = known.mass + open_mass
-        return widened((known.right + open_mass * drawn) / total, total / clump)
+    @cached_property
+    def sample_claims(self) -> Claims:
+        return self.on_sample.claims(self.shot.task)
 
-    def _of_answers(self, weights: np.ndarray) -> Expected:
-        """Whole answers are counted. For the others, it is what the model expects."""
-        is_whole = self.snapshot.is_whole[self.places]
-        partial, whole = self.scales.expect(self.claims, weights * ~is_whole), weights * is_whole
-        return Expected(partial.right + whole @ self.marks.right, partial.mass + whole @ self.marks.mass, 0)
+    def of_project(self) -> Tallies:
+        """Among all its texts. What the answers judged is counted, and the rest is expected."""
+        weights, count, odds = self.shot.weights[self.places], len(self.shot.labels), self.odds()
+        hits, misses = (each.where(each.is_judged) for each in self.outcomes)
+        right, wrong, missed = (
+            np.bincount(each.labels, weights[each.items] * happened, count)
+            for each, happened in (
+                (hits, hits.probabilities),
+                (hits, 1 - hits.probabilities),
+                (misses, misses.probabilities),
+            )
+        )
+        pairs = zip(self.claims, self.outcomes, strict=True)
+        unjudged = Claims._make(said.where(~found.is_judged) for said, found in pairs)
+        expected = self.expect(self.sample_claims, self.shot.sample.weights, odds)
+        return expected.plus(self.expect(unjudged, weights, odds)).plus(Tallies(right, wrong, missed))
+
+    def odds(self, within: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Draws for the hits and for the misses; perhaps for a group, `within` which some answers lie."""
+        return (
+            self.draws(self.claims.hits, self.outcomes.hits, 1, within),
+            self.draws(self.claims.misses, self.outcomes.misses, -1, within),
+        )
+
+    def draws(self, said: Chances, found: Chances, sign: int, within: np.ndarray | None = None) -> np.ndarray:
+        """How these events go among open texts. `sign` is 1 if they are to the model's credit."""
+        shot, count = self.shot, len(self.shot.labels)
+        is_audit, drawn = shot.is_audit[self.places], (shot.drawn * shot.is_audit)[self.places]
+        drawn = drawn * drawn.sum() / max(drawn @ drawn, 1e-12)  # uneven weights count for less (Kish)
+
+        def events(weights: np.ndarray) -> Events:
+            each = weights[said.items] * found.is_judged / self._clumping
+            trials = binned(said.labels, said.probabilities, each, count)
+            return Events(trials, binned(said.labels, said.probabilities, each * found.probabilities, count))
+
+        asked, _ = Odds.as_claimed(count).doubted(OF_MODEL).after(events(1.0 * ~is_audit))
+        gap = max(self._gap, 0)
+        asked = asked.moved(GAP_SLOPE * gap, sign * GAP_LIFT * gap).doubted(
+            Doubt(0, GAP_DOUBT * self._gap, 0)
+        )
+        stages = [(OF_OPEN_TEXTS, events(drawn if within is None else drawn * ~within))]
+        stages += [] if within is None else [(OF_GROUP, events(drawn * within))]
+        return asked.draws(stages, np.random.default_rng([shot.seed, sign + 1]))
+
+    def expect(self, claims: Claims, weights: np.ndarray, odds: tuple[np.ndarray, np.ndarray]) -> Tallies:
+        """Among these items, each counted `weights` times."""
+        (hits, misses), count = claims, len(self.shot.labels)
+        trials = [binned(each.labels, each.probabilities, weights[each.items], count) for each in claims]
+        right, missed = (
+            np.einsum("dlb,lb->dl", chances(draws), own) if own.any() else np.zeros((DRAWS, count))
+            for draws, own in zip(odds, trials, strict=True)
+        )
+        wrong = (trials[0].sum(axis=1) - right).clip(0)
+        if self.shot.task.has_background or count < 2:
+            return Tallies(right, wrong, missed)
+        # Each wrong label hides another. Which one follows the model's runners-up, and each label's misses.
+        cells = np.repeat(hits.labels, count - 1) * count + misses.labels
+        own = weights[misses.items] * (misses.probabilities + 1e-6)
+        confusions = np.bincount(cells, own, count * count).reshape(count, count)
+        factors = missed / confusions.sum(axis=0).clip(1e-12)
+        return Tallies(right, wrong, (wrong / (factors @ confusions.T).clip(1e-12)) @ confusions * factors)
+
+    @cached_property
+    def _gap(self) -> float:
+        asked, unseen = self.claims.hits, self.sample_claims.hits
+        sides = (
+            asked.probabilities[~self.shot.is_audit[self.places][asked.items]],
+            unseen.probabilities[self.shot.sample.weights[unseen.items] > 0],
+        )
+        if not all(map(len, sides)):
+            return 0.0
+        return float(np.diff([logit((side.sum() + 0.5) / (len(side) + 1)) for side in sides])[0])
+
+    @cached_property
+    def _clumping(self) -> float:
+        """How many of an item's facts say as much as one independent fact: its errors come together."""
+        hits, count = self.outcomes.hits.where(self.outcomes.hits.is_judged), len(self.places)
+        right, given = (
+            np.bincount(hits.items, hits.probabilities, count),
+            np.bincount(hits.items, None, count),
+        )
+        share = (right.sum() + 0.5) / (given.sum() + 1)
+        return float(
+            max(1, (np.square(right - share * given).sum() + 1) / (share * (1 - share) * given.sum() + 1))
+        )

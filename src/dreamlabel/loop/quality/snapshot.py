@@ -1,6 +1,6 @@
 """All that an assessment reads of a learner, fixed at its start."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -10,12 +10,13 @@ import numpy as np
 from dreamlabel.core.items import Answer, Passage
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
+from dreamlabel.loop.cross_fit import FOLDS, CrossFit
 from dreamlabel.loop.fitter import Fitter
 from dreamlabel.loop.pool import Pool
+from dreamlabel.loop.quality.sampling import Sample, Sampling
 from dreamlabel.students.base import Student, taken_for
-
-DOCUMENT_SAMPLE, SENTENCE_SAMPLE = 2000, 1000  # the open passages on which models are compared
-FEWEST_OPEN = 50
+from dreamlabel.students.claims import Labellings
+from dreamlabel.students.decision import Decision
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,49 +25,34 @@ class Snapshot:
 
     task: Task
     labels: list[str]
-    untrained: Student
-    lifts: np.ndarray  # of the model that has learnt every answer
-    vectors: Ragged  # of the whole pool
+    student: Student  # it has learnt every answer
+    decision: Decision
+    cross_fit: CrossFit
     order: np.ndarray  # each answer's index in the pool
     passages: list[Passage]
     answers: list[Answer]
-    is_drawn: np.ndarray  # at random, from the open passages
+    drawn: np.ndarray  # how many texts it stands for, in proportion; 0 unless it was drawn at random
     is_imported: np.ndarray
-    sample: np.ndarray  # open passages; with answered ones, if few are open
-    sample_passages: list[Passage]
-    open_count: int
+    sample: Sample
     seed: int
 
     @classmethod
-    def of(
-        cls,
-        pool: Pool,
-        fitter: Fitter,
-        open_items: np.ndarray,
-        order: Sequence[int],
-        audited: Collection[int],
-        imported: Collection[int],
-        unloaded: int,
-        seed: int,
-    ) -> Self:
-        indices = np.array(order, int)
-        size = SENTENCE_SAMPLE if pool.task.by_word else DOCUMENT_SAMPLE
-        candidates = open_items if len(open_items) >= FEWEST_OPEN else np.append(open_items, indices)
-        sample = np.sort(np.random.default_rng(seed).permutation(candidates)[:size])
+    def of(cls, pool: Pool, fitter: Fitter, sampling: Sampling, seed: int) -> Self:
+        decider = fitter.decider()
+        untold = sorted(set(fitter.answers) - set(sampling.order))
+        order = [index for index in [*untold, *sampling.order] if index in fitter.answers]
         return cls(
             pool.task,
             list(fitter.labels.names),
-            fitter.blank(),
-            np.zeros(0) if pool.task.by_word else fitter.decider().lifts,
-            pool.vectors,
-            indices,
+            decider.student,
+            decider.decision,
+            decider.cross_fit,
+            np.array(order, int),
             [pool.passages[index] for index in order],
             [fitter.answers[index] for index in order],
-            np.isin(indices, list(audited)),
-            np.isin(indices, list(imported)),
-            sample,
-            [pool.passages[index] for index in sample],
-            len(open_items) + unloaded,
+            np.array([sampling.drawn.get(index, 0.0) for index in order]),
+            np.isin(order, list(sampling.imported)),
+            sampling.sample,
             seed,
         )
 
@@ -79,17 +65,36 @@ class Snapshot:
 
     @cached_property
     def is_audit(self) -> np.ndarray:
-        return self.is_drawn & self.is_whole
+        return (self.drawn > 0) & self.is_whole
+
+    @cached_property
+    def is_census(self) -> bool:
+        """Whether so little is open that the answers speak for the texts, however they were chosen."""
+        return bool(
+            self.sample.weights.sum() < FOLDS <= len(self) and self.sample.weights.sum() < len(self) / 10
+        )
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        """Of each answered passage, among the texts that a figure is about."""
+        return np.asarray(1.0 * (self.is_census | ~self.is_imported))
 
     @cached_property
     def targets(self) -> Ragged:
         """Only what people said: a model's tags for the unasked words would carry other answers in them."""
-        pairs = zip(self.answers, self.passages, strict=True)
-        return Ragged.stack([self.task.target(answer, passage, self.labels) for answer, passage in pairs])
+        return self.cross_fit.targets_of(self.order)
+
+    @cached_property
+    def held_out(self) -> Labellings:
+        items, labellings = self.cross_fit.held_out()
+        return labellings.take(np.argsort(self.places_of(items)))
+
+    def places_of(self, items: Sequence[int] | np.ndarray) -> np.ndarray:
+        ranks = np.argsort(self.order)
+        return np.asarray(ranks[np.searchsorted(self.order, items, sorter=ranks)])
 
     def vectors_at(self, places: np.ndarray) -> Ragged:
-        return taken_for(self.untrained, self.vectors, self.order[places])
+        return taken_for(self.student, self.cross_fit.vectors, self.order[places])
 
-    def taught(self, student: Student, places: np.ndarray) -> Student:
-        """`student` must know no answer outside `places`, since a fit starts from its weights."""
-        return student.fit(self.vectors_at(places), self.targets.take(places))
+    def decided(self, student: Student, vectors: Ragged) -> Labellings:
+        return Labellings.of(student.believe(vectors)).lifted(self.task, self.decision.lifts)

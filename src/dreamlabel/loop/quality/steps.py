@@ -1,58 +1,59 @@
-"""An assessment from start to end."""
+"""An assessment from start to end. It yields after each fit, so that other work can come between."""
 
 from collections.abc import Generator
 
 import numpy as np
 
+from dreamlabel.loop.audit import FEWEST_AUDITED
 from dreamlabel.loop.quality.assessment import Assessment, Quality, Suspect
 from dreamlabel.loop.quality.confusions import label_counts
+from dreamlabel.loop.quality.cuts import promise_of
 from dreamlabel.loop.quality.evidence import Evidence
-from dreamlabel.loop.quality.fits import cross_fit, replay
+from dreamlabel.loop.quality.scores import scores, unlearnt, with_estimates
 from dreamlabel.loop.quality.snapshot import Snapshot
 from dreamlabel.loop.quality.suspects import suspects
-from dreamlabel.loop.quality.trend import Trend
-
-FEWEST_AUDITED = 5
+from dreamlabel.loop.quality.trend import Trend, replay
 
 Assessing = Generator[None, None, tuple[Assessment, list[Suspect]]]
 
 
-def unassessed(answers: int, no_model: str | None) -> Assessing:
-    yield from ()
+def unassessed(answers: int, no_model: str | None) -> Assessment:
     lacking = f"There is no model yet: {no_model}." if no_model else _too_few(0)
-    return Assessment(answers, None, lacking, [], None, None), []
-
-
-def finished(steps: Assessing) -> tuple[Assessment, list[Suspect]]:
-    try:
-        while True:
-            next(steps)
-    except StopIteration as end:
-        found: tuple[Assessment, list[Suspect]] = end.value
-        return found
+    return Assessment(answers, None, lacking, [], None, None)
 
 
 def assess(shot: Snapshot) -> Assessing:
     if (answers := len(shot)) < FEWEST_AUDITED:
-        return Assessment(answers, None, _lacking(shot), [], None, None), []
-    folds, held_out = yield from cross_fit(shot)
-    doubted = suspects(shot, folds, held_out)
+        return Assessment(answers, None, lacking_in(shot), [], None, None), []
+    for _ in shot.cross_fit.students():
+        yield
+    doubted = suspects(shot)
     yield
-    stages = yield from replay(shot)
-    trend = Trend(shot, stages)
-    if lacking := _lacking(shot):
-        return Assessment(answers, None, lacking, [], None, trend.stability()), doubted
-    decided = (each.lifted(shot.task, shot.lifts) for each in (held_out, stages[answers].on_sample))
-    evidence = Evidence(shot, np.arange(answers), *decided)
-    pairs = ((shot.answers[at].value, evidence.values[at]) for at in np.flatnonzero(shot.is_whole))
-    score, counts = evidence.score(), label_counts(shot.task, shot.labels, pairs)
-    quality = Quality(shot.task.metrics[0], *score, int(shot.is_audit.sum()), counts)
+    trend, evidence, task = Trend(shot, (yield from replay(shot))), Evidence.of(shot), shot.task
+    pairs = (
+        (shot.answers[at].value, task.value(evidence.held_out.best[at], shot.passages[at], shot.labels))
+        for at in np.flatnonzero(shot.is_whole).tolist()
+    )
+    counts, cuts = label_counts(task, shot.labels, pairs), promise_of(shot).cuts
+    if lacking := lacking_in(shot):
+        return Assessment(
+            answers, None, lacking, [], None, trend.stability(), cuts, unlearnt(counts)
+        ), doubted
+    yield
+    tallies = evidence.of_project()
+    (score, overall), counts = scores(task, tallies, shot.seed), with_estimates(counts, tallies, shot.seed)
+    quality = Quality(**vars(score), audited=int(shot.is_audit.sum()), labels=counts, overall=overall)
     yield
     curve, forecast = trend.curve(score), trend.forecast(score)
-    return Assessment(answers, quality, None, curve, forecast, trend.stability()), doubted
+    return Assessment(
+        answers, quality, None, curve, forecast, trend.stability(), cuts, unlearnt(counts)
+    ), doubted
 
 
-def _lacking(shot: Snapshot) -> str | None:
+def lacking_in(shot: Snapshot) -> str | None:
+    """Why the answers support no figure."""
+    if shot.is_census:
+        return None
     audited = np.flatnonzero(shot.is_audit)
     if len(audited) < FEWEST_AUDITED:
         return _too_few(len(audited))

@@ -1,15 +1,17 @@
 """Whether a tuned model is kept: a trial without some answers is judged on those, beside the quick model."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from dreamlabel.core.chunks import chunks
+from dreamlabel.core.items import Passage
 from dreamlabel.encoders import Encoder
 from dreamlabel.encoders.joined import parts_of
 from dreamlabel.encoders.pretrained import PretrainedEncoder
 from dreamlabel.loop.decider import Decider
+from dreamlabel.loop.quality.cuts import carried_over
+from dreamlabel.loop.quality.snapshot import Snapshot
 from dreamlabel.loop.tuning.limits import Limits
 from dreamlabel.models.card import held_out_quality, held_out_score, score_name
 from dreamlabel.models.parts import ModelParts, Tuning
@@ -18,9 +20,11 @@ from dreamlabel.students.base import Student
 from dreamlabel.students.catalogue import GRADIENTS
 from dreamlabel.students.claims import Labellings
 from dreamlabel.students.decision import Decision, HeldOut, find_lifts, label_uses, may_need_lifts
+from dreamlabel.students.familiarity import MOST_ROWS
+from dreamlabel.students.promise import Promise
 
 FEWEST_ANSWERS, FEWEST_JUDGED = 50, 10
-MOST_HELD_OUT, MOST_SAMPLED = 500, 2000
+MOST_HELD_OUT = 500
 AGAINST = 1.0  # standard errors by which the trial may fall behind, since few answers are held out
 # Of the time that is left when each begins.
 TRIAL, JUDGING, FINAL, SAMPLING = 0.35, 0.2, 0.8, 0.7
@@ -32,11 +36,11 @@ class _StaysQuick(Exception):
     """Why."""
 
 
-def tuned(parts: ModelParts, decider: Decider, limits: Limits) -> ModelParts:
+def tuned(parts: ModelParts, decider: Decider, shot: Snapshot | None, limits: Limits) -> ModelParts:
     """The tuned model or, if not, these parts. The card says which, and why."""
     assert parts.card is not None and decider.pool.encoder is not None
     try:
-        return _Attempt(parts, decider, decider.pool.encoder, limits).result()
+        return _Attempt(parts, decider, shot, decider.pool.encoder, limits).result()
     except _StaysQuick as reason:
         return replace(parts, card=replace(parts.card, tuning=f"The encoder was not tuned: {reason}."))
 
@@ -45,6 +49,7 @@ def tuned(parts: ModelParts, decider: Decider, limits: Limits) -> ModelParts:
 class _Attempt:
     parts: ModelParts
     decider: Decider
+    shot: Snapshot | None
     encoder: Encoder
     limits: Limits
 
@@ -54,13 +59,7 @@ class _Attempt:
         assert card is not None
         held, verdict = self._trial()
         tuning, taken = self._train(decider.student, decider.answered, FINAL, "Tuning on every answer")
-        lifts = np.zeros_like(decider.lifts)
-        if not task.by_word and (decider.lifts.any() or may_need_lifts(task, held.labellings)):
-            sample, weight = decider.unanswered(MOST_SAMPLED)
-            seen = self._judge(tuning, sample, SAMPLING, "Setting the cuts") if len(sample) else None
-            lifts = find_lifts(
-                task, held, decider.uses, seen, weight * len(sample) / len(seen.best) if seen else 0
-            )
+        decision, promise = self._cuts(tuning, held)
         hurry = (
             ""
             if taken == 1
@@ -68,11 +67,30 @@ class _Attempt:
         )
         card = replace(
             card,
-            quality=[held_out_quality(task, held, lifts)],
+            quality=[held_out_quality(task, held, decision.lifts)],
             tuning=f"The encoder was tuned: {verdict}.{hurry}",
         )
         tuning = replace(tuning, quick_decision=self.parts.decision)
-        return replace(self.parts, decision=Decision.fit(task, lifts, held), card=card, tuning=tuning)
+        return replace(self.parts, decision=decision, card=card, tuning=tuning, promise=promise)
+
+    def _cuts(self, tuning: Tuning, held: HeldOut) -> tuple[Decision, Promise | None]:
+        """They are set on a sample of the open texts, as the tuned model reads them."""
+        decider, task, shot, promise = self.decider, self.decider.pool.task, self.shot, self.parts.promise
+        lifts = np.zeros_like(decider.lifts)
+        has_lifts = not task.by_word and (decider.lifts.any() or may_need_lifts(task, held.labellings))
+        if shot is None or promise is None or not (has_lifts or promise.cuts.rows):
+            return Decision.fit(task, lifts, held), promise
+        seen, points = self._judge(tuning, shot.sample.passages, SAMPLING, "Setting the cuts")
+        if has_lifts:
+            is_open = np.flatnonzero(shot.sample.weights[: len(points)])
+            each = shot.sample.weights.sum() / max(1, len(is_open))
+            lifts = find_lifts(task, held, decider.uses, seen.take(is_open) if len(is_open) else None, each)
+        decision = Decision.fit(task, lifts, held)
+        if promise.cuts.rows:
+            places = shot.places_of(shot.cross_fit.items[:MOST_ROWS])
+            _, answered = self._judge(tuning, [shot.passages[at] for at in places], 1, "Reading the answers")
+            promise = carried_over(promise, shot, decision, seen, places[: len(answered)], answered, points)
+        return decision, promise
 
     def _check_is_possible(self) -> None:
         if not any(isinstance(part, PretrainedEncoder) for part in parts_of(self.encoder)):
@@ -87,12 +105,14 @@ class _Attempt:
     def _trial(self) -> tuple[HeldOut, str]:
         """What a tuned model says of answers that it has not learnt, and how that compares."""
         decider, vectors, task = self.decider, self.decider.pool.vectors, self.decider.pool.task
-        held = decider.folds[0][:MOST_HELD_OUT]
+        held = decider.quick_cross_fit.folds[0][:MOST_HELD_OUT]
         taught = np.setdiff1d(decider.answered, held)
         # A student that had learnt the held-out answers would carry them into the trial.
-        student = decider.student_of(taught)
+        student = decider.cross_fit.student_of(taught)
         trial, _ = self._train(student, taught, TRIAL, "Trying tuning")
-        by_trial = self._judge(trial, held, JUDGING, "Judging the trial")
+        by_trial, _ = self._judge(
+            trial, [decider.pool.passages[at] for at in held], JUDGING, "Judging the trial"
+        )
         if len(held := held[: len(by_trial.best)]) < FEWEST_JUDGED:
             raise _StaysQuick(_NO_TIME)
         by_quick = Labellings.of(student.believe(vectors.take(held)))
@@ -140,17 +160,19 @@ class _Attempt:
         return tuning, taken
 
     def _judge(
-        self, tuning: Tuning, items: Sequence[int] | np.ndarray, share: float, stage: str
-    ) -> Labellings:
-        """As the saved model would, and for as many of the first items as the time allows."""
+        self, tuning: Tuning, passages: list[Passage], share: float, stage: str
+    ) -> tuple[Labellings, np.ndarray]:
+        """As the saved model would, and for as many of the first passages as the time allows."""
         predictor, limits = (
             Predictor(replace(self.parts, tuning=tuning), self.encoder),
             self.limits.part(share),
         )
-        passages, found = [self.decider.pool.passages[at] for at in items], list[Labellings]()
+        found, points = list[Labellings](), []
         for part in chunks(passages, _CHARACTERS_AT_ONCE, lambda passage: len(passage.text)):
             limits.progress(stage, sum(len(each.best) for each in found), len(passages))
-            found.append(predictor.labellings(part))
+            labellings, own = predictor.read(part)
+            found.append(labellings)
+            points.append(own)
             if not limits.seconds_left:
                 break
-        return Labellings.joined(found)
+        return Labellings.joined(found), np.vstack(points)

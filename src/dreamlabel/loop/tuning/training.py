@@ -25,7 +25,7 @@ from dreamlabel.models.parts import Tuning
 from dreamlabel.numerics.optimise import one_thread
 from dreamlabel.students.transform import Transform
 
-BATCH, EPOCHS, FEWEST_STEPS = 16, 4, 30
+BATCH, EPOCHS, FEWEST_STEPS = 16, 4, 60
 ENCODER_RATE, STUDENT_RATE = 6e-5, 1e-3
 WARM_UP = 0.1
 LONGEST_TEXT = 4000  # characters; the gradient of a longer document comes from its start

@@ -13,6 +13,7 @@ import numpy as np
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.files import check_place, interrupts_held, is_vacant, staged
+from dreamlabel.core.precision import WORST_ROW, Cuts
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.encoders import Encoder
 from dreamlabel.encoders.folders import UnusableEncoder
@@ -26,6 +27,7 @@ from dreamlabel.models.package.student_graph import student_graph
 from dreamlabel.models.predictor import Predictor
 from dreamlabel.numerics.calibration import SUREST
 from dreamlabel.students.base import Storable
+from dreamlabel.students.familiarity import Familiarity
 
 SETTINGS_FILE, SCRIPT_FILE = "settings.json", "predict.py"
 FORMAT_KEY, FORMAT_VERSION = "dreamlabel_package", 1
@@ -94,6 +96,10 @@ def _fill(folder: Path, predictor: Predictor, progress: Progress) -> None:
     }
     for name, content in contents.items():
         (folder / name).write_bytes(content)
+    familiarity = (parts.promise and parts.promise.familiarity) or Familiarity(
+        np.zeros((1, parts.dimension)), np.zeros((parts.dimension, 0))
+    )
+    np.savez(folder / "familiarity.npz", **vars(familiarity))
 
 
 def _requirement(library: str) -> str:
@@ -122,6 +128,7 @@ def _settings(
     predictor: Predictor, tensors: Mapping[str, np.ndarray], encoders: list[dict[str, Any]]
 ) -> dict[str, Any]:
     parts, task, decision = predictor.parts, predictor.task, predictor.parts.decision
+    cuts = parts.promise.cuts if parts.promise else Cuts([], [], 0)
     settings = {
         FORMAT_KEY: FORMAT_VERSION,
         "task": task.name,
@@ -132,6 +139,10 @@ def _settings(
             "entity": decision.entity.weights.tolist(),
             "surest": SUREST,
         },
+        "cuts": {
+            kind: [[cut.confidence, cut.low] for cut in getattr(cuts, kind)] for kind in ("rows", "entities")
+        },
+        "worst_row": WORST_ROW,
     }
     if not task.by_word:
         hashes = any("file" not in each for each in encoders)

@@ -7,6 +7,8 @@ Each line in is like {"text": "Where is my parcel?"}, and comes out with its pre
 
     from predict import Predictor
     rows = Predictor().predict(["Where is my parcel?"])
+
+With --precision 0.95, or Predictor(precision=0.95), the rows that are marked as sure are right that often.
 """
 
 import argparse
@@ -55,7 +57,9 @@ class Passage(NamedTuple):
 class Predictor:
     """Texts -> passages -> each encoder's vectors, side by side -> the student's scores -> labels."""
 
-    def __init__(self, folder: str | Path = HERE, threads: int | None = None) -> None:
+    def __init__(
+        self, folder: str | Path = HERE, threads: int | None = None, precision: float | None = None
+    ) -> None:
         folder = Path(folder)
         self.settings = json.loads((folder / "settings.json").read_bytes())
         self.task, self.labels = self.settings["task"], self.settings["labels"]
@@ -67,6 +71,7 @@ class Predictor:
             for part in self.settings["encoders"]
         ]
         self.student = open_graph(folder / "student.onnx")
+        self.bar = None if precision is None else Bar(folder, self.settings, precision)
 
     def predict(self, texts: Iterable[str | Row]) -> list[Row]:
         """A row for each text. A text is a string, or a dict with "text" or "tokens" and any other keys."""
@@ -84,26 +89,29 @@ class Predictor:
         results = []
         for (row, _), passages in zip(read, split, strict=True):
             found = [next(judged) for _ in passages]
-            value = [each for part, _ in found for each in part] if self.by_word else found[0][0]
+            value = [each for part, _, _ in found for each in part] if self.by_word else found[0][0]
             if self.task == "tags":
                 row = row | {"tokens": [word for passage in passages for word in passage.words]}
-            confidence = prod((chance for _, chance in found), start=1.0)
-            added = {ANSWER_KEYS[self.task]: value, "confidence": confidence, "predicted": True}
-            results.append(with_prediction(row, added))
+            confidence = prod((chance for _, chance, _ in found), start=1.0)
+            added = {ANSWER_KEYS[self.task]: value, "confidence": confidence}
+            added |= {"sure": self.bar.mark(confidence, found, self.task)} if self.bar else {}
+            results.append(with_prediction(row, added | {"predicted": True}))
         return results
 
-    def _judge(self, passages: list[Passage]) -> Iterator[tuple[Any, float]]:
-        """Each passage's labels, and the chance that all of them are right."""
-        if not self.by_word:
-            scores = self._scores([encoder.documents(passages) for encoder in self.encoders])
-            return map(self._label if self.task == "classify" else self._label_set, scores)
+    def _judge(self, passages: list[Passage]) -> Iterator[tuple[Any, float, np.ndarray]]:
+        """Each passage's labels, the chance that all of them are right, and its mean vector."""
         words = [passage.words for passage in passages]
-        flags = [(*word_shape(word), at == 0) for own in words for at, word in enumerate(own)]
-        scores = self._scores([*(encoder.words(words) for encoder in self.encoders), np.array(flags)])
-        return map(self._label_words, np.split(scores, list(accumulate(map(len, words[:-1])))), passages)
-
-    def _scores(self, columns: list[np.ndarray]) -> np.ndarray:
-        return self.student.run(None, {"vectors": np.hstack(columns, dtype=np.float32)})[0].astype(float)
+        if self.by_word:
+            flags = [(*word_shape(word), at == 0) for own in words for at, word in enumerate(own)]
+            columns = [*(encoder.words(words) for encoder in self.encoders), np.array(flags)]
+        else:
+            columns = [encoder.documents(passages) for encoder in self.encoders]
+        outputs = self.student.run(None, {"vectors": np.hstack(columns, dtype=np.float32)})
+        edges = list(accumulate(len(own) or 1 for own in words[:-1]))
+        scores, rows = (np.split(each.astype(float), edges) for each in outputs)
+        for passage, own, vectors in zip(passages, scores, rows, strict=True):
+            label = self._label if self.task == "classify" else self._label_set
+            yield *(self._label_words(own, passage) if self.by_word else label(own[0])), vectors.mean(axis=0)
 
     def _label(self, chances: np.ndarray) -> tuple[str, float]:
         best = np.argmax(chances * np.exp(self.settings["lifts"]))  # a lift lets a rare label be predicted
@@ -135,6 +143,38 @@ class Predictor:
         (offset, slope), surest = self.settings["calibration"][kind], self.settings["calibration"]["surest"]
         chance = min(max(chance, surest), 1 - surest)
         return float(1 / (1 + np.exp(-offset - slope * np.log(chance / (1 - chance)))))
+
+
+class Bar:
+    """A prediction is sure if its confidence reaches a cut, and its text is like those that were answered."""
+
+    def __init__(self, folder: Path, settings: Row, precision: float) -> None:
+        if not 0 < precision < 1:
+            raise ValueError(f"precision must be above 0 and below 1, such as 0.95, not {precision}.")
+        self.precision, floor = precision, max(0.5, 1 - settings["worst_row"] * (1 - precision))
+        self.row, self.entity = (
+            min(
+                (cut for cut, low in settings["cuts"][kind] if low >= precision and cut >= floor),
+                default=np.inf,
+            )
+            for kind in ("rows", "entities")
+        )
+        with np.load(folder / "familiarity.npz") as stored:
+            self.centres, self.axes, self.limit = stored["centres"], stored["axes"], stored["limit"]
+        self.centres_along = self.centres @ self.axes
+
+    def mark(self, confidence: float, passages: list[tuple[Any, float, np.ndarray]], task: str) -> bool:
+        """Whether the row is sure. Its entities are marked in place."""
+        familiar = [self._is_familiar(unit(vector[None])) for _, _, vector in passages]
+        for (spans, _, _), is_familiar in zip(passages, familiar, strict=True):
+            for span in spans if task == "spans" else ():
+                span["sure"] = is_familiar and span["confidence"] >= self.entity
+        return all(familiar) and confidence >= max(self.row, self.precision if passages[1:] else 0)
+
+    def _is_familiar(self, point: np.ndarray) -> bool:
+        """By the Mahalanobis distance to the nearest centre."""
+        along = np.square(point @ self.axes - self.centres_along).sum(axis=1)
+        return bool((np.square(point - self.centres).sum(axis=1) - along).min() <= self.limit)
 
 
 def best_path(
@@ -457,10 +497,17 @@ def predict_lines(predictor: Predictor, source: Any, output: BinaryIO) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--threads", type=int, metavar="N", help="by default one for each core")
-    if (threads := parser.parse_args().threads) is not None and threads < 1:
+    parser.add_argument("--precision", type=float, metavar="SHARE", help="mark what is sure, as at 0.95")
+    threads, precision = (given := parser.parse_args()).threads, given.precision
+    if threads is not None and threads < 1:
         parser.error("--threads is at least 1")
+    if precision is not None and not 0 < precision < 1:
+        parser.error("--precision is above 0 and below 1, such as 0.95")
     try:
-        predict_lines(Predictor(threads=threads), sys.stdin.buffer, sys.stdout.buffer)
+        predictor = Predictor(threads=threads, precision=precision)
+        if predictor.bar and predictor.bar.row == np.inf:
+            print("This model's answers cannot support that precision, so no row is sure.", file=sys.stderr)
+        predict_lines(predictor, sys.stdin.buffer, sys.stdout.buffer)
     except BrokenPipeError:
         os._exit(1)  # the reader has gone, and a last flush would fail again
     except KeyboardInterrupt:

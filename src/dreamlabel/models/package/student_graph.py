@@ -1,4 +1,4 @@
-"""A model's transform and its linear student as one ONNX graph, from vectors to scores."""
+"""A model's transform and its linear student as one ONNX graph, from vectors to scores and transformed rows."""
 
 from collections.abc import Mapping
 
@@ -29,11 +29,15 @@ def student_graph(parts: ModelParts, tensors: Mapping[str, np.ndarray]) -> onnx.
         shares = graph.add("Add", graph.add("Mul", scores, 1 - reserved.sum()), reserved)
         scores = graph.add("Max", shares, FLOOR)
     graph.nodes[-1].output[0] = "scores"
+    graph.nodes.append(helper.make_node("Identity", [rows], ["transformed"]))
     whole = helper.make_graph(
         graph.nodes,
         "student",
         [helper.make_tensor_value_info("vectors", TensorProto.FLOAT, ["rows", dimension])],
-        [helper.make_tensor_value_info("scores", TensorProto.FLOAT, ["rows", weights.shape[1]])],
+        [
+            helper.make_tensor_value_info("scores", TensorProto.FLOAT, ["rows", weights.shape[1]]),
+            helper.make_tensor_value_info("transformed", TensorProto.FLOAT, ["rows", dimension]),
+        ],
         graph.constants,
     )
     return helper.make_model(whole, opset_imports=[helper.make_opsetid("", OPSET)], ir_version=IR_VERSION)

@@ -1,8 +1,7 @@
 """The part of a project that is encoded and in memory, as an engine that follows the store."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from heapq import merge
 from itertools import count, groupby, islice
 
@@ -11,21 +10,18 @@ import numpy as np
 from dreamlabel.core.chunks import chunks
 from dreamlabel.core.items import Passage
 from dreamlabel.core.progress import Progress, silent
-from dreamlabel.core.ranges import meet
 from dreamlabel.encoders import Encoder, load_encoder
-from dreamlabel.loop.audit import AUDIT
 from dreamlabel.loop.engine import Engine
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.pool import WORD_SAMPLE
 from dreamlabel.project.learning.encoder_choice import settle_encoder
 from dreamlabel.project.learning.kept_student import KeptStudent
 from dreamlabel.project.learning.pace import measured_pace
+from dreamlabel.project.new_labels import added_labels, unknown_labels
 from dreamlabel.project.preferences import DOUBTED_WORDS
 from dreamlabel.store.items import SHUFFLE_BITS, Place, Stored
-from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.kept_model import kept_model
 from dreamlabel.store.kept_policy import KeptPolicy
-from dreamlabel.store.origins import IMPORTED
 from dreamlabel.store.state import TextState
 from dreamlabel.store.store import Store
 from dreamlabel.students.catalogue import get_student
@@ -58,6 +54,7 @@ class WorkingSet:
     _supply: Iterator[tuple[int, Passage]]
     _seq: int  # the last change that the engine knows of
     _labels: dict[str, str | None]  # with their descriptions, as the engine has them
+    _added: dict[str, int]  # those of them that came after some answers
     label_changes: int  # how many there had been when it started
     _policy_version: int
     _may_have_missed: bool
@@ -157,40 +154,9 @@ class WorkingSet:
         )
         return [self._indices[place] for place in places]
 
-    def assess(self) -> Iterator[None]:
-        """The steps of judging the model and the answers. The store keeps the result."""
-        store, engine, places = self._store, self.engine, self.places
-        assert engine is not None
-        stamp = KeptAssessment(store).stamp() | {"changes": self.label_changes}
-        self.catch_up()
-        order = self._order_of_answers(engine)
-        audited, imported = ([at for at in order if order[at] == mark] for mark in (AUDIT, IMPORTED))
-        open_texts = store.items.distinct() - store.history.counts.totals().closed
-        unloaded = max(0, open_texts - len({places[at][0] for at in engine.picker.open()}))
-        assessment, suspects = yield from engine.assessing(
-            list(order), audited, imported=imported, unloaded=unloaded
-        )
-        found = [
-            (*places[each.index], self._task.gather([each.value], [engine.pool.passages[each.index]]))
-            for each in suspects
-        ]
-        KeptAssessment(store).keep(stamp, assessment, found)
-
     def keep_dreams(self) -> None:
         if self.engine and self.engine.dreamer:
             self._policy_version = self._policy.keep(self.engine.dreamer, self._policy_version)
-
-    def _order_of_answers(self, engine: Engine) -> dict[int, str]:
-        """The answered passages, earliest first, and how each was chosen."""
-        passages, answered = engine.pool.passages, defaultdict(list)
-        for index in engine.fitter.answers:
-            answered[self.places[index][0]].append(index)
-        order: dict[int, str] = {}
-        for row in self._store.history.answers_in_order():
-            for index in answered[row.original]:
-                if meet(row.ranges, [(passages[index].start, passages[index].end)]):
-                    order.setdefault(index, row.chosen_by)
-        return order
 
     def _start_over(self) -> None:
         self.engine = None
@@ -300,8 +266,11 @@ class WorkingSet:
         """Call this after reading answers, and the engine has every label that they use."""
         if self.engine is None or (labels := self._store.settings.described_labels()) == self._labels:
             return False
+        self._added = added_labels(self._store)
         for name, description in labels.items():
-            if name not in self._labels:
+            if name not in self._labels and name in self._added:
+                self.engine.add_label(name, description)
+            elif name not in self._labels:
                 self.engine.labels.add(name, description)
             elif description != self._labels[name]:
                 self.engine.labels.describe(name, description)
@@ -319,7 +288,7 @@ class WorkingSet:
         if kind.is_worth_keeping and not (model or kind.has_fixed_space or is_hurried):
             sample = self._transform_sample() or first.passages
             options["sample"] = Encoded.of(sample, self.encoder, progress)
-        self._labels = settings.described_labels()
+        self._labels, self._added = settings.described_labels(), added_labels(self._store)
         engine = Engine(first, self._labels, model=model, policy=policy, **options)
         if kind.is_worth_keeping:
             engine.fitter.keeper = KeptStudent(settings, engine.pool, engine.labels)
@@ -331,6 +300,10 @@ class WorkingSet:
         if self.engine is None or (index := self._indices.get((original, passage.start))) is None:
             return
         answer = state.answer and self._task.within(state.answer, passage)
+        if answer and self._added:
+            answer = replace(
+                answer, unknown_labels=unknown_labels(self._store, original, passage, self._added)
+            )
         self.engine.set_state(index, answer, is_skipped=state.has_skipped(passage))
 
 

@@ -52,7 +52,13 @@ def write(stream: TextIO, rows: Iterable[Row], output: Output) -> int:
         return to_result(value, output.task, row.item.text, CONTROL, TEXT, scores)
 
     def task(row: Row) -> Fields:
-        own = {TEXT: row.item.text, records.OUR_ID: row.item.id, "annotator": row.annotator, "why": row.why}
+        own: Fields = {
+            TEXT: row.item.text,
+            records.OUR_ID: row.item.id,
+            "annotator": row.annotator,
+            "why": row.why,
+        }
+        own |= {"sure": row.guess.sure} if row.guess else {}
         data = {key: value for key, value in own.items() if value is not None}
         fields: Fields = {"data": data | other_fields(row, (*data, "id", records.OUR_ID), output)}
         if row.answer is not None:

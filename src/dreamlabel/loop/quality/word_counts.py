@@ -13,7 +13,6 @@ import regex
 from scipy.sparse import csr_array
 
 from dreamlabel.core.items import Passage
-from dreamlabel.loop.quality.fits import Fold
 from dreamlabel.loop.quality.snapshot import Snapshot
 
 WEIGHT = 3.0  # against the student's logits, over the root of a text's number of words
@@ -21,12 +20,13 @@ CHARACTERS = 2000  # that are read of a text
 _WORD = regex.compile(r"[\w--[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]]+|\S", regex.VERSION1)
 
 
-def word_logits(shot: Snapshot, folds: Sequence[Fold]) -> np.ndarray:
+def word_logits(shot: Snapshot) -> np.ndarray:
     """(answers, labels), each from its own fold's student and the other folds' answers. No text gives 0."""
-    bags = _bags([*shot.passages, *shot.sample_passages])
-    answered, sampled, sample = bags[: len(shot)], bags[len(shot) :], shot.vectors.take(shot.sample)
+    bags = _bags([*shot.passages, *shot.sample.passages])
+    answered, sampled, sample = bags[: len(shot)], bags[len(shot) :], shot.sample.vectors
     usual, logits = bags.sum(axis=0) / max(1, bags.sum()), np.zeros(shot.targets.values.shape)
-    for places, student in folds:
+    for fold, student in zip(shot.cross_fit.folds, shot.cross_fit.students(), strict=True):
+        places = shot.places_of(fold)
         guessed = student.believe(sample).best.values[:, None] == np.arange(len(shot.labels))
         others = np.setdiff1d(np.arange(len(shot)), places)
         # Smoothed towards the usual words, so that a rare label is neither favoured nor ruled out.
