@@ -1,36 +1,25 @@
 """Whether the quality figure, the forecast, the stopping rules and the review queue can be believed.
 
 python -m benchmarks.quality DATA -o runs intervals shift progress rules mistakes hard cost
+python -m benchmarks.quality DATA -o runs precision tuned shares groups unseen sway
 """
 
 from dataclasses import asdict
-from functools import cache
 
 import numpy as np
+from pydantic import TypeAdapter
 from scipy.stats import binomtest
 
 from benchmarks.comparison import parser_for, print_table, with_interval
-from benchmarks.quality.runs import Case, Jobs
+from benchmarks.quality.counting import groups, shares, sway
+from benchmarks.quality.routing import precision, tuned, unseen
+from benchmarks.quality.runs import FRESH, SETS, Case, jobs_of, title
+from dreamlabel.core.tasks import get_task
 from dreamlabel.loop.learner import engine_of
-from dreamlabel.loop.quality.assessment import restore_assessment
+from dreamlabel.loop.quality.assessment import HEADLINE, Assessment
 from dreamlabel.loop.quality.stopping import StopRules, advise
 from dreamlabel.loop.quality.trend import FORECAST_UNTIL
 
-SENTENCES = {"pool": 3000, "test": 1000}
-# The constants were chosen on up to 8 runs of these sets, and of subj.
-TUNED = {
-    **{Case(name): 20 for name in ("ag_news", "trec", "sms_spam", "umsab_es", "amazon_electronics")},
-    Case("banking77"): 10,
-    Case("conll2003_en", "multilabel", **SENTENCES): 10,
-    Case("conll2003_en", "spans", batch=25, **SENTENCES): 10,
-}
-FRESH = {
-    **{Case(name): 20 for name in ("tweeteval_emotion", "mr_sentences", "umsab_pt", "amazon_instruments")},
-    Case("mit_restaurant", "multilabel", **SENTENCES): 10,
-    Case("mit_restaurant", "spans", batch=25, **SENTENCES): 10,
-    Case("ud_ewt_pos", "tags", pool=1200, test=400, batch=25): 10,
-}
-SETS = TUNED | FRESH
 HARD = {
     "a tenth of the answers flipped": Case("subj", flipped=0.1),
     "a pool of 330": Case("tweeteval_emotion", pool=330, answers=300),
@@ -39,11 +28,6 @@ HARD = {
 }
 LONG = {Case(name, answers=800, batch=50): 3 for name in ("ag_news", "tweeteval_emotion", "trec")}
 FEW_RUNS, TARGET_OFFSETS = 8, (0.0, -0.1)
-
-
-@cache
-def jobs_of(case, data, output):
-    return Jobs(case, data, output)
 
 
 def looks(case):
@@ -55,25 +39,28 @@ def looks(case):
     return (50, 100, 300) if case.task in ("spans", "tags") else (50, 100, 200, 300)
 
 
-def assessed(options, case, runs, answers):
+def assessed(options, case, runs, answers, metric=HEADLINE):
     """For each run: its assessment, and its true test scores by the number of answers."""
     jobs, found = jobs_of(case, options.data, options.output), []
     for seed in range(runs):
         kept = jobs.kept(
             f"assessed-{answers}", seed, lambda seed: asdict(jobs.replayed(seed, answers).assess())
         )
-        scores = {int(size): jobs.as_annotated(score) for size, score in jobs.played(seed)["scores"].items()}
-        found.append((restore_assessment(kept), scores))
+        scores = {
+            int(size): jobs.as_annotated(each[metric]) for size, each in jobs.played(seed)["scores"].items()
+        }
+        found.append((TypeAdapter(Assessment).validate_python(kept), scores))
     return found
 
 
-def title(case):
-    return f"{case.name}{'' if case.task == 'classify' else f', {case.task}'}{' *' * (case in TUNED)}"
-
-
-def marked(options, case, runs, answers):
+def marked(options, case, runs, answers, *, is_overall=False):
     """(runs, 3): whether the interval holds the test score, its width, and the estimate's error."""
-    pairs = ((each.quality, scores[answers]) for each, scores in assessed(options, case, runs, answers))
+    found = assessed(options, case, runs, answers, get_task(case.task).metrics[0] if is_overall else HEADLINE)
+    pairs = (
+        (each.quality.overall if is_overall else each.quality, scores[answers])
+        for each, scores in found
+        if each.quality
+    )
     return np.array(
         [[own.low <= true <= own.high, own.high - own.low, own.estimate - true] for own, true in pairs]
     )
@@ -95,16 +82,17 @@ def intervals(options):
         rows.append([name, *interval_cells(joined[0]), *interval_cells(joined[1])])
     print_table(["set", *header], rows)
     classified, rows = [case for case in SETS if case.task == "classify"], []
-    compared = {f"ours at {at}": [marks[case, at] for case in classified] for at in looks(classified[0])}
+    compared = {
+        f"ours at {at}": [marked(options, case, SETS[case], at, is_overall=True) for case in classified]
+        for at in looks(classified[0])
+    }
     compared["random answers alone, at 200"] = [plain_marks(options, case, 200) for case in classified]
     for name, parts in compared.items():
         holds, width, error = np.concatenate(parts).T
         low, high = binomtest(int(holds.sum()), len(holds)).proportion_ci(method="wilson")
         held = f"{holds.mean():.0%} ({low:.0%} to {high:.0%})"
         rows.append([name, held, f"{100 * width.mean():.1f}", f"{100 * np.abs(error).mean():.1f}"])
-    print_table(["classification", "holds", "width", "mean error"], rows)
-    widths = (f"{case.name} {100 * marks[case, 200][:, 1].mean():.0f}" for case in classified)
-    print(f"Widths at 200: {', '.join(widths)}.\n")
+    print_table(["accuracy", "holds", "width", "mean error"], rows)
 
 
 def plain_marks(options, case, answers):
@@ -125,7 +113,7 @@ def plain_marks(options, case, answers):
     for seed in range(SETS[case]):
         right, count = jobs.kept(f"plain-{answers}", seed, counted)
         low, high = binomtest(right, count).proportion_ci(0.9, method="wilson")
-        true = jobs.played(seed)["scores"][str(answers)]
+        true = jobs.played(seed)["scores"][str(answers)]["accuracy"]
         marks.append([low <= true <= high, high - low, right / count - true])
     return np.array(marks)
 
@@ -151,10 +139,11 @@ def shift(options):
         guesses = zip(left, learner.suggest(left), strict=True)
         return np.mean([guess.value == jobs.truth[index] for index, guess in guesses])
 
-    runs = assessed(options, jobs.case, SETS[jobs.case], 100)
+    runs = assessed(options, jobs.case, SETS[jobs.case], 100, "accuracy")
     own = np.array([jobs.kept("open", seed, on_open) for seed in range(len(runs))])
     holds = sum(
-        each.quality.low <= true <= each.quality.high for (each, _), true in zip(runs, own, strict=True)
+        each.quality.overall.low <= true <= each.quality.overall.high
+        for (each, _), true in zip(runs, own, strict=True)
     )
     easier = with_interval(100 * np.array([scores[100] for _, scores in runs]), 100 * own)
     print(
@@ -232,8 +221,13 @@ def mistakes(options):
         *((name, when) for name in ("ag_news", "subj") for when in ("while labelling", "afterwards")),
         *((name, "afterwards") for name in ("sms_spam", "banking77", "mr_sentences", "tweeteval_emotion")),
     ]:
-        flipping = jobs_of(Case(name, flipped=0.1), options.data, options.output)
-        asking = jobs_of(Case(name), options.data, options.output) if when == "afterwards" else flipping
+        batch = 25 if name == "banking77" else 10
+        flipping = jobs_of(Case(name, flipped=0.1, batch=batch), options.data, options.output)
+        asking = (
+            jobs_of(Case(name, batch=batch), options.data, options.output)
+            if when == "afterwards"
+            else flipping
+        )
 
         def first_twenty(seed, flipping=flipping, asking=asking):
             said = flipping.said(seed)
@@ -250,11 +244,13 @@ def mistakes(options):
 def cost(options):
     """What the random share costs: the same seeds without it."""
     rows, every = [], []
-    for name in "ag_news", "trec", "tweeteval_emotion", "amazon_instruments":
+    for name in "ag_news", "trec", "tweeteval_emotion", "amazon_electronics":
         pair = []
         for case in Case(name), Case(name, audit=0.0, answers=300):
             played = map(jobs_of(case, options.data, options.output).played, range(FEW_RUNS))
-            pair.append(100 * np.array([[job["scores"][at] for at in ("100", "300")] for job in played]))
+            pair.append(
+                100 * np.array([[job["scores"][at]["accuracy"] for at in ("100", "300")] for job in played])
+            )
         rows.append([name, *(with_interval(pair[0][:, at], pair[1][:, at]) for at in range(2))])
         every.append(pair)
     with_share, without = np.mean(every, axis=0)
@@ -263,7 +259,22 @@ def cost(options):
 
 
 def main():
-    parts = {part.__name__: part for part in (intervals, shift, progress, rules, mistakes, hard, cost)}
+    every = (
+        intervals,
+        shift,
+        progress,
+        rules,
+        mistakes,
+        hard,
+        cost,
+        precision,
+        tuned,
+        shares,
+        groups,
+        unseen,
+        sway,
+    )
+    parts = {part.__name__: part for part in every}
     parser = parser_for(__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     options = parser.parse_args()

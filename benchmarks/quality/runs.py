@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -39,6 +39,30 @@ class Case:
         return "-".join(str(value) for value in vars(self).values())
 
 
+# The constants were chosen on up to 10 runs of these sets.
+TUNED = {
+    **{Case(name): 20 for name in ("ag_news", "trec", "sms_spam", "subj", "umsab_es")},
+    Case("banking77", batch=25): 10,
+    Case("go_emotions", "multilabel", batch=25): 10,
+    Case("conll2003_en", "spans", batch=25): 6,
+}
+FRESH = {
+    **{Case(name): 20 for name in ("tweeteval_emotion", "mr_sentences", "umsab_en", "amazon_electronics")},
+    Case("mit_restaurant", "spans", batch=25): 6,
+    Case("ud_ewt_pos", "tags", pool=1200, test=400, batch=25): 3,
+}
+SETS = TUNED | FRESH
+
+
+def title(case):
+    return f"{case.name}{' *' * (case in TUNED)}"
+
+
+@lru_cache(maxsize=2)
+def jobs_of(case, data, output):
+    return Jobs(case, data, output)
+
+
 @dataclass
 class Jobs:
     case: Case
@@ -50,7 +74,7 @@ class Jobs:
         file = self.output / self.case.key / f"{kind}-{seed}.json"
         if not file.exists():
             file.parent.mkdir(parents=True, exist_ok=True)
-            file.write_text(json.dumps(work(seed)))
+            file.write_text(json.dumps(work(seed), default=float))
         return json.loads(file.read_text())
 
     def played(self, seed):
@@ -84,6 +108,11 @@ class Jobs:
     @property
     def truth(self):
         return self._sets[1][1]
+
+    @property
+    def test(self):
+        """Its passages, and their true values."""
+        return self._sets[2]
 
     def _score(self, learner):
         labels, _, (test, truth) = self._sets

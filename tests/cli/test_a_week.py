@@ -81,7 +81,7 @@ def test_random_questions_give_a_figure_and_a_slip_is_found(run, write):
     slip = pairs[0][0], {"billing": "delivery", "delivery": "billing"}[pairs[0][1]]
     run("answer", "job", answered(write, slip, *pairs[1:]))
     quality = run("status", "job", "--json").json["quality"]
-    assert quality["metric"] == "accuracy" and 0.7 < quality["low"] < quality["estimate"] < quality["high"]
+    assert quality["metric"] == "macro_f1" and 0.7 < quality["low"] < quality["estimate"] < quality["high"]
     assert run("review", "job").out.splitlines()[1].split()[:3] == [*slip, pairs[0][1]]
     assert run("settings", "job", "--target", 0.7, "--json").json["target"] == 0.7
     assert "You can stop" in run("status", "job").out

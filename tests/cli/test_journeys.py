@@ -28,7 +28,7 @@ def test_from_texts_to_predictions(task, run, init, write, gold):
         filled = [question | {key: truth[question["id"]][key]} for question in questions]
         assert "Took 15 answers" in run("answer", "p", write("filled.jsonl", filled)).out
     for question in questions:
-        is_check = "at random" in question["why"] and task in ("classify", "multilabel")
+        is_check = "at random" in question["why"]
         assert (question["suggestion"] is None) == is_check
 
     status = run("status", "p", "--json").json

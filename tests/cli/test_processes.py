@@ -36,7 +36,7 @@ def address(server):
     ],
 )
 def test_quick_commands_import_nothing_heavy(words, unwanted, init, spawn, gold):
-    init(gold("spans"), task="spans")
+    init([*gold("spans"), *({"text": f"open text {number}"} for number in range(5))], task="spans")
     process = spawn(*words.split(), python=["-X", "importtime"])
     _, err = process.communicate(timeout=PATIENCE)
     imported = {line.rpartition("|")[2].strip() for line in err.splitlines()}

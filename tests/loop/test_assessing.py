@@ -5,14 +5,14 @@ import pytest
 
 from dreamlabel import Span
 from dreamlabel.core.items import Passage
+from dreamlabel.core.progress import finished
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import get_task, get_task_with_scheme
 from dreamlabel.loop.fitter import Fitter
-from dreamlabel.loop.learner import Learner, engine_of
+from dreamlabel.loop.learner import Learner, engine_of, sampling_of
 from dreamlabel.loop.quality.assessment import LabelCounts
 from dreamlabel.loop.quality.confusions import label_counts
-from dreamlabel.loop.quality.estimate import Expected, posterior
-from dreamlabel.loop.quality.steps import finished
+from dreamlabel.loop.quality.steps import assess
 from dreamlabel.students.beliefs import ClassBeliefs
 from dreamlabel.students.claims import Labellings
 
@@ -75,13 +75,13 @@ def test_a_long_audit_closes_in_on_the_score_for_new_items(task, student, rng):
         learner.tell(index, truth[index])
     found = learner.assess()
     quality = found.quality
-    assert (before.audited, quality.audited, quality.metric) == (
+    assert (before.audited, quality.audited, quality.overall.metric) == (
         5,
         105,
         engine_of(learner).pool.task.metrics[0],
     )
-    assert quality.high - quality.low < 0.9 * (before.high - before.low)
-    assert quality.estimate == pytest.approx(true_score(learner, data[400:], truth[400:]), abs=0.08)
+    assert quality.overall.high - quality.overall.low < 0.9 * (before.overall.high - before.overall.low)
+    assert quality.overall.estimate == pytest.approx(true_score(learner, data[400:], truth[400:]), abs=0.08)
     assert [point.answers for point in found.curve] == [19, 38, 75, 100, 112, 150]
     assert found.curve[-1].estimate == quality.estimate
     assert found.forecast.low < found.forecast.gain <= found.forecast.high
@@ -93,7 +93,7 @@ def test_the_interval_holds_the_true_score_though_the_asked_items_are_hard(rng):
         data, truth = blobs(rng, 2000)
         learner = taught(data[:500], truth, 80, 20, seed=seed)
         quality, true = learner.assess().quality, true_score(learner, data[500:], truth[500:])
-        held.append(quality.low <= true <= quality.high and quality.high - quality.low < 0.4)
+        held.append(quality.overall.low <= true <= quality.overall.high < quality.overall.low + 0.4)
         on_asked.append(sum(counts.right for counts in quality.labels.values()) / 80 - true)
     assert sum(held) >= 10
     assert np.mean(on_asked) < -0.1
@@ -106,7 +106,7 @@ class Spy:
     judged: set
     seen: frozenset = frozenset()
 
-    def fit(self, vectors, targets):
+    def fit(self, vectors, targets, steps=None):
         return replace(self, seen=self.seen | {row.tobytes() for row in vectors.values})
 
     def believe(self, vectors):
@@ -119,6 +119,7 @@ class Spy:
 def test_no_item_is_judged_by_a_student_that_has_learnt_it(rng, monkeypatch):
     learner, spy = taught(*blobs(rng, 200), 100, 50), Spy(set())
     monkeypatch.setattr(Fitter, "blank", lambda _: spy)
+    engine_of(learner).follow_labels()
     assert learner.assess().quality is not None
     assert len(spy.judged) == 200
 
@@ -139,10 +140,49 @@ def test_a_student_that_memorises_noise_gets_no_credit(rng):
     assert found.forecast.gain < 0.03
 
 
-@pytest.mark.parametrize(("right", "low", "high"), [(0, 0, 0.1), (40, 0.85, 1), (20, 0.3, 0.75)])
-def test_random_answers_overrule_a_deluded_model(right, low, high):
-    middle, lowest, highest = posterior(Expected(950, 1000, 0.05), right, 40)
-    assert low < lowest < middle < highest < high + 0.05
+def test_random_answers_overrule_a_deluded_model(rng):
+    (easy, given), (hard, truth) = blobs(rng, 200, apart=8), blobs(rng, 300, apart=8)
+    learner = Learner(np.vstack([easy, hard]), NAMES)
+    for index, value in enumerate(given):
+        learner.tell(index, value)
+    for index in learner.ask(40, audit=True):
+        learner.tell(index, rng.choice(NAMES).item() if index % 4 else truth[index - 200])
+    overall = learner.assess().quality.overall
+    assert overall.low < 0.5 < overall.high < 0.8
+
+
+def test_a_model_that_ignores_a_label_cannot_win_the_headline(rng):
+    truth = ["billing" if index % 50 == 0 else "tech" for index in range(1000)]
+    learner = Learner(rng.normal(size=(1000, 8)), ["billing", "tech"], strategy="random")
+    for index in [*range(0, 250, 50), *learner.ask(150, audit=True)]:
+        learner.tell(index, truth[index])
+    found = learner.assess()
+    assert found.quality.overall.estimate > 0.9
+    assert (found.quality.metric, found.unlearnt) == ("macro_f1", ["billing"])
+    assert found.quality.high < 0.8
+
+
+def test_each_labels_figures_are_those_of_all_the_texts_and_not_of_the_hard_ones(rng):
+    data, truth = blobs(rng, 3000, apart=2.5)
+    learner = taught(data[:1000], truth, 200, 20)
+    said, true = np.array(learner.predict(data[1000:])), np.array(truth[1000:])
+    for label, own in learner.assess().quality.labels.items():
+        recall, precision = (said[true == label] == label).mean(), (true[said == label] == label).mean()
+        assert own.right / own.support < recall - 0.1
+        assert (own.recall.estimate, own.precision.estimate) == pytest.approx((recall, precision), abs=0.08)
+
+
+def test_texts_that_all_came_with_labels_get_a_figure_by_cross_validation(rng):
+    data, truth = blobs(rng, 1200)
+    learner = Learner(data[:200], NAMES)
+    for index in range(200):
+        learner.tell(index, truth[index])
+    found = learner.assess()
+    assert found.quality.audited == 0
+    assert (
+        found.quality.overall.low < true_score(learner, data[200:], truth[200:]) < found.quality.overall.high
+    )
+    assert found.cuts.rows
 
 
 def test_a_perfect_audit_still_leaves_doubt(rng):
@@ -155,7 +195,7 @@ def test_a_pool_that_is_all_answered_keeps_its_figure(rng):
     data, truth = blobs(rng, 1100)
     learner = taught(data[:100], truth, 100, 20)
     quality = learner.assess().quality
-    assert quality.low < true_score(learner, data[100:], truth[100:]) < quality.high
+    assert quality.overall.low < true_score(learner, data[100:], truth[100:]) < quality.overall.high
 
 
 def test_imported_answers_do_not_stand_for_the_other_texts(rng):
@@ -192,13 +232,12 @@ def test_assessing_changes_nothing_and_ignores_what_happens_meanwhile(rng):
     data, truth = blobs(rng, 400)
     learner, twin, third = (taught(data[:100], truth, 60, 20) for _ in range(3))
     order = list(engine_of(learner).fitter.order)
-    audited = [index for index in order if learner.chosen_by(index) == "audit"]
-    steps = engine_of(learner).assessing(order, audited)
+    steps = assess(engine_of(learner).snapshot(sampling_of(learner)))
     for each in learner, twin:
         each.add(data[100:])
         each.forget(order[0])
         each.add_label("other")
-    assert finished(steps) == finished(engine_of(third).assessing(order, audited))
+    assert finished(steps) == (third.assess(), third.likely_mistakes())
     assert learner.ask(10) == twin.ask(10)
 
 
@@ -232,7 +271,8 @@ def test_a_partial_answer_counts_only_for_its_judged_words():
     for index, judged in (0, (1, 2)), (1, (0, 2)):
         learner.forget(index)
         learner.tell(index, [], ranges=[judged])
-    found, queue = finished(engine_of(learner).assessing(range(40), range(10)))
+    sampling = replace(sampling_of(learner), drawn=dict.fromkeys(range(10), 1.0))
+    found, queue = finished(assess(engine_of(learner).snapshot(sampling)))
     assert [(each.index, each.value) for each in queue] == [(1, [Span(0, 1, "tech")])]
     assert found.quality.audited == 8
     assert found.quality.labels["tech"].support == states[2:].sum()
@@ -259,9 +299,15 @@ def test_claims_count_what_the_metric_counts(name, rng):
         hits, misses = Labellings(best, allowed, np.ones(len(best))).outcomes(task, allowed)
         for item in range(6):
             said, true = (task.facts(task.value(each[item], passage, labels)) for each in (best, truth))
-            own = hits.probabilities[hits.items == item]
-            assert (len(own), own.sum()) == (len(said), len(said & true))
-            assert misses is None or misses.probabilities[misses.items == item].sum() == len(true - said)
+            for place, label in enumerate(labels):
+                own, missed = (
+                    each.probabilities[(each.items == item) & (each.labels == place)]
+                    for each in (hits, misses)
+                )
+                wanted = [
+                    sum(name == label for _, name in facts) for facts in (said, said & true, true - said)
+                ]
+                assert [len(own), own.sum(), missed.sum()] == wanted
 
 
 def test_an_entity_is_confused_with_whatever_took_its_place():

@@ -97,12 +97,15 @@ def test_the_confidence_of_a_whole_text_follows_how_often_all_of_it_is_right(tas
     decider = engine_of(learner).fitter.decider()
     held, pool = decider.held_out, decider.pool
     said = decider.decision.predictions(
-        kind, held.labellings, [pool.passages[at] for at in np.concatenate(decider.folds)], learner.labels
+        kind,
+        held.labellings,
+        [pool.passages[at] for at in np.concatenate(decider.cross_fit.folds)],
+        learner.labels,
     )
     known = engine_of(learner).fitter.answers
     pairs = [
         (each.confidence, kind.facts(each.value) == kind.facts(known[at].value))
-        for each, at in zip(said, np.concatenate(decider.folds), strict=True)
+        for each, at in zip(said, np.concatenate(decider.cross_fit.folds), strict=True)
     ]
     confidence, right = np.mean(pairs, axis=0)
     assert confidence == pytest.approx(right, abs=0.08)

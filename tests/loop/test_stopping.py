@@ -1,31 +1,34 @@
-import json
-from dataclasses import asdict, replace
+from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
 
 from dreamlabel import DreamlabelError
 from dreamlabel.cli.status import label_rows, quality_facts
+from dreamlabel.core.precision import Cut, Cuts
+from dreamlabel.core.wording import percent
 from dreamlabel.loop.quality.assessment import (
     Assessment,
     Forecast,
+    Interval,
     LabelCounts,
     Point,
     Quality,
-    restore_assessment,
+    Score,
 )
-from dreamlabel.loop.quality.stopping import StopRules, advise, percent
+from dreamlabel.loop.quality.recall import Search
+from dreamlabel.loop.quality.stopping import StopRules, advise, advise_search
 
-COUNTS = {"PER": LabelCounts(9, 8, 5, [("PER", 2), (None, 1), ("ORG", 1)])}
-QUALITY = Quality("f1", 0.85, 0.8, 0.9, 30, COUNTS)
+COUNTS = {
+    "PER": LabelCounts(
+        9, 8, 5, [("PER", 2), (None, 1), ("ORG", 1)], Interval(0.7, 0.6, 0.8), Interval(0.6, 0.5, 0.7)
+    )
+}
+QUALITY = Quality("macro_f1", 0.85, 0.8, 0.9, 30, COUNTS, Score("f1", 0.9, 0.85, 0.95))
+CUTS = Cuts([Cut(0.9, 0.5, 0.97, 0.95)], [], 30)
 CURVE = [Point(150, 0.8, 0.7, 0.9), Point(300, 0.85, 0.8, 0.9)]
-FOUND = Assessment(300, QUALITY, None, CURVE, Forecast(100, 0.021, -0.01, 0.05), 0.9)
+FOUND = Assessment(300, QUALITY, None, CURVE, Forecast(100, 0.021, -0.01, 0.05), 0.9, CUTS)
 UNKNOWN = Assessment(30, None, "Ask for more.", [], None, None)
-
-
-@pytest.mark.parametrize("assessment", [FOUND, UNKNOWN])
-def test_an_assessment_survives_json(assessment):
-    assert restore_assessment(json.loads(json.dumps(asdict(assessment)))) == assessment
 
 
 @pytest.mark.parametrize(
@@ -34,6 +37,7 @@ def test_an_assessment_survives_json(assessment):
         *(("budget", value) for value in (0, 2.5, True, "9")),
         *(("target", value) for value in (0, 1, 90, float("nan"), True, "0.9")),
         ("stable", "yes"),
+        ("recall", 1.5),
     ],
 )
 def test_a_bad_rule_is_refused_by_name(name, value):
@@ -48,12 +52,15 @@ def test_a_bad_rule_is_refused_by_name(name, value):
         (None, StopRules(budget=301), False, "has 1 left"),
         (FOUND, StopRules(target=0.8), True, "meets the target of 80%"),
         (FOUND, StopRules(target=0.84), False, "may be reached"),
-        (replace(FOUND, quality=replace(QUALITY, audited=9)), StopRules(target=0.8), False, "may be reached"),
+        (replace(FOUND, cuts=Cuts([], [], 9)), StopRules(target=0.8), False, "may be reached"),
         (FOUND, StopRules(target=0.955), False, "95.5% is not reached"),
         (UNKNOWN, StopRules(target=0.5), False, "cannot be checked"),
         (FOUND, StopRules(stable=True), False, "still changing"),
         (replace(FOUND, stability=0.99), StopRules(stable=True), True, "hardly changed"),
         (replace(FOUND, stability=0.99), StopRules(), False, "hardly changed"),
+        (replace(FOUND, unlearnt=["ORG"]), StopRules(target=0.8), False, "not learnt ORG"),
+        (replace(FOUND, unlearnt=["ORG"], stability=1.0), StopRules(stable=True), False, "not learnt ORG"),
+        (replace(FOUND, unlearnt=["ORG"]), StopRules(budget=9), True, "spent. The model has not learnt ORG"),
         (FOUND, StopRules(), False, "about 2.1 points"),
         (replace(FOUND, forecast=Forecast(100, 0.004, 0, 0.01)), StopRules(), False, "less than a point"),
     ],
@@ -71,19 +78,37 @@ def test_advice_at_the_start_and_at_the_end():
     assert "100 more" not in advise(FOUND, StopRules(), 300, 40).text
 
 
+@pytest.mark.parametrize(
+    ("found", "most_left", "should_stop"), [(19, 1, True), (18, 1, False), (0, 0, False)]
+)
+def test_a_search_stops_only_once_its_recall_is_certain(found, most_left, should_stop):
+    search = Search("relevant", found, 300, 700, 0, most_left, [])
+    assert advise_search(search, StopRules(recall=0.95), 300).should_stop is should_stop
+    assert not advise_search(search, StopRules(target=0.1, stable=True), 300).should_stop
+
+
 def test_nothing_is_rounded_up_to_perfection():
     assert [percent(score) for score in (0.854, 0.998, 1)] == ["85%", "99%", "100%"]
 
 
 def test_the_lines_of_status():
-    facts = quality_facts(SimpleNamespace(**vars(FOUND), advice=advise(FOUND, StopRules(), 300, 1000)))
-    assert facts["Quality"] == "F1 85% (90% interval 80% to 90%, with 30 random answers)"
-    assert list(facts) == ["Quality", "Curve", "Forecast", "Stability", "Advice"]
-    unknown = SimpleNamespace(**vars(UNKNOWN), advice=None, no_model="one label")
+    rest = {
+        "search": None,
+        "new_texts": [],
+        "promise": None,
+        "remaining": 9,
+        "settings": SimpleNamespace(only=None),
+    }
+    facts = quality_facts(
+        SimpleNamespace(**vars(FOUND), **rest, advice=advise(FOUND, StopRules(), 300, 1000))
+    )
+    assert facts["Quality"] == "macro F1 85% (90% interval 80% to 90%), with 30 random answers"
+    assert list(facts) == ["Quality", "Overall", "Curve", "Forecast", "Stability", "Advice"]
+    unknown = SimpleNamespace(**vars(UNKNOWN), **rest, advice=None, no_model="one label")
     assert quality_facts(unknown) == {"Quality": "not known yet. Ask for more."}
     unknown.no_model = None
     assert "ask --audit" in quality_facts(unknown)["Quality"]
     assert label_rows(QUALITY, {"PER": 11, "new": 0})[1:] == [
-        ("PER", "other edges (2), no label (1), ORG (1)", "11", "9", "5", "3"),
-        ("new", "", "0", "0", "0", "0"),
+        ("PER", "other edges (2), no label (1), ORG (1)", "11", "70% (60% to 80%)", "60% (50% to 70%)"),
+        ("new", "", "0", "", ""),
     ]

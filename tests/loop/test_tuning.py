@@ -44,7 +44,7 @@ def lessons(learner):
 
 
 def loss(predictor, passages, targets):
-    return -np.log((predictor.labellings(passages).marginals * targets.values).sum(axis=1)).sum()
+    return -np.log((predictor.read(passages)[0].marginals * targets.values).sum(axis=1)).sum()
 
 
 @pytest.mark.parametrize("task", TASKS)
@@ -123,7 +123,7 @@ def test_the_trial_learns_nothing_of_the_answers_that_judge_it(teach, monkeypatc
     monkeypatch.setattr(training, "train", lambda *given: calls.append(given) or train(*given))
     learner.model(tune=True)
     engine = engine_of(learner)
-    held = engine.fitter.decider().folds[0]
+    held = engine.fitter.decider().cross_fit.folds[0]
     (_, _, student, trial, *_), (_, _, _, final, *_) = calls
     assert {*final} - {*trial} == {engine.pool.passages[at] for at in held}
     for at in held:

@@ -77,7 +77,7 @@ def test_a_busy_team_gets_a_long_queue_and_a_rest_from_slow_assessing(tmp_path, 
 
     monkeypatch.setattr(trainer, "time", SimpleNamespace(monotonic=lambda: clock.now))
     monkeypatch.setattr(trainer.Trainer, "_is_at_leisure", lambda _: False)
-    monkeypatch.setattr(WorkingSet, "assess", assess)
+    monkeypatch.setattr("dreamlabel.project.learning.assessing.Assessor.assess", assess)
     with filled(tmp_path, 120) as project, Store.open(tmp_path) as store:
         for number in range(1, 13):
             project.answer(f"item-{number}", "ab"[number % 2])

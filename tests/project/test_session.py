@@ -86,7 +86,10 @@ def test_the_trainer_sees_to_an_answer_in_the_middle_of_a_dream(make, tickets):
     project.answer(store.items.at(best).id, "billing")
     reports.clear()
     trainer.step()
-    assert best not in [candidate.place[0] for candidate in reports[1].ranked]
+    assert best not in [
+        candidate.place[0]
+        for candidate in next(report for report in reports if isinstance(report, Ranking)).ranked
+    ]
     assert project.status().policy.dreams == 0
     while trainer.step():
         pass

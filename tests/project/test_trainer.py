@@ -41,7 +41,7 @@ def rankings_until_caught_up(trainer, reports):
     """It stops short of the assessment, which has fits of its own."""
     reports.clear()
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr("dreamlabel.project.learning.working_set.WorkingSet.assess", lambda _: iter(()))
+        patch.setattr("dreamlabel.project.learning.assessing.Assessor.assess", lambda _: iter(()))
         while Activity("assessing") not in reports:
             assert trainer.step()
     return [report for report in reports if isinstance(report, Ranking)]

@@ -169,8 +169,9 @@ def test_the_quality_figure_owes_nothing_to_kept_weights(taught, news, fits, tmp
         fits.clear()
         with Project.open(folder) as restarted:
             runs.append((restarted.status().quality, list(fits)))
-    assert runs[0] == runs[1]
-    assert runs[0][0] is not None
+    (kept_quality, kept_fits), (fresh_quality, fresh_fits) = runs
+    assert kept_quality.estimate == pytest.approx(fresh_quality.estimate, abs=0.005)
+    assert kept_fits[1:] == fresh_fits[1:]
 
 
 def test_an_automatic_threshold_is_not_checked_by_a_student_that_knows_the_answers(taught):

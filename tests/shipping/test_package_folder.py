@@ -17,7 +17,14 @@ def test_the_command_writes_the_folder_and_replaces_only_its_own_files(run, save
     assert "Packaged a classify model" in run("package", saved / "classify", "-o", folder).out
     found = contents(folder)
     assert found.pop("Dockerfile") == b"mine"
-    assert sorted(found) == ["card.md", "predict.py", "requirements.txt", "settings.json", "student.onnx"]
+    assert sorted(found) == [
+        "card.md",
+        "familiarity.npz",
+        "predict.py",
+        "requirements.txt",
+        "settings.json",
+        "student.onnx",
+    ]
     assert found["card.md"] == (saved / "classify/card.md").read_bytes()
 
 

@@ -57,6 +57,9 @@ def test_axe_finds_nothing_serious_in_any_view(check, open_tab):
     assessment = {
         "quality": {"metric": "f1", **score, "audited": 9, "labels": counts},
         "curve": [{"answers": answers, **score} for answers in (20, 50)],
+        "cuts": {"rows": [{"share": share, **score} for share in (0.2, 0.8)], "entities": []},
+        "shares": {"PER": {"share": score, "count": score}},
+        "columns": ["month"],
         "forecast": {"answers": 100, "gain": 0.04, "low": 0, "high": 0.08},
     }
     suspect = {**tab.get("answers")["entries"][0], "suggestion": [[0, 5, "LOC"]]}

@@ -33,14 +33,14 @@ def test_progress_advice_review_and_search_follow_the_real_model(open_tab):
         expect(page.locator("#verdict")).not_to_contain_text("Suggested")
         tab.send("1" if tab.id.startswith("fruit") else "2")
     expect(page.locator("#quality")).to_have_text(
-        re.compile(r"Accuracy about \d+% 90% interval \d+–\d+%"), timeout=TRAINED
+        re.compile(r"Macro F1 about \d+% 90% interval \d+–\d+%"), timeout=TRAINED
     )
 
     tab.press("p")
     expect(page.locator("#figure-basis")).to_have_text(re.compile(r"12 random questions\.$"), timeout=TRAINED)
     assessment = tab.get("status")
     estimate = f"{int(100 * assessment['quality']['estimate'] + 0.5)}%"
-    expect(page.locator("#big-figure")).to_have_text(f"Accuracy about {estimate}")
+    expect(page.locator("#big-figure")).to_have_text(f"Macro F1 about {estimate}")
     expect(page.get_by_role("img", name="Learning curve")).to_have_attribute(
         "aria-label", re.compile(estimate)
     )

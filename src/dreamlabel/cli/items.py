@@ -134,9 +134,7 @@ def add(folder: options.Folder, files: Files, **reading: Any) -> None:
         if share is not None:
             say(f"{name}: {how_unlike(share)}")
     for each in owed:
-        say(
-            f"The figures will stand for {each.name} after {counted(each.owed, 'random question')} from there."
-        )
+        say(f"The figures will stand for {each.name} after {counted(each.owed, 'random question')} on it.")
 
 
 def encode(

@@ -108,7 +108,8 @@ def share_rows(shares: dict[str, Share]) -> list[tuple[str, str, str]]:
 
 
 def how_unlike(share: float) -> str:
-    return f"{percent(share)} of its texts are unlike those answered, against {percent(UNFAMILIAR)} of the earlier ones."
+    usual = f"against {percent(UNFAMILIAR)} of the earlier ones"
+    return f"{percent(share)} of its texts are unlike those answered, {usual}."
 
 
 def quality_facts(found: "Status") -> dict[str, str]:
@@ -154,7 +155,8 @@ def _search(search: "Search") -> str:
 
 
 def _figure(score: Score) -> str:
-    return f"{METRIC_NAMES[score.metric]} {percent(score.estimate)} (90% interval {percent(score.low)} to {percent(score.high)})"
+    interval = f"90% interval {percent(score.low)} to {percent(score.high)}"
+    return f"{METRIC_NAMES[score.metric]} {percent(score.estimate)} ({interval})"
 
 
 def _with_range(figure: Interval | None, shown: Callable[[float], str]) -> str:

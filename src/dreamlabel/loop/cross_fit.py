@@ -6,8 +6,10 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.core.tasks import Task
 from dreamlabel.students.base import Student, taken_for
 from dreamlabel.students.claims import Labellings
+from dreamlabel.students.presuming import presumed
 
 FOLDS, FOLDS_OF_MANY, MANY = 5, 3, 2000  # among many answers a third is hardly missed, and fits are slow
 
@@ -16,6 +18,7 @@ FOLDS, FOLDS_OF_MANY, MANY = 5, 3, 2000  # among many answers a third is hardly 
 class CrossFit:
     """A fold is fitted when it is first wanted."""
 
+    task: Task
     untrained: Student
     vectors: Ragged  # of the whole pool
     targets_of: Callable[[np.ndarray], Ragged]
@@ -38,7 +41,10 @@ class CrossFit:
 
     def student_of(self, items: np.ndarray) -> Student:
         """One that has learnt these answers alone."""
-        return self.untrained.fit(taken_for(self.untrained, self.vectors, items), self.targets_of(items))
+        return self.untrained.fit(taken_for(self.untrained, self.vectors, items), self.lessons(items))
+
+    def lessons(self, items: np.ndarray) -> Ragged:
+        return presumed(self.task, self.vectors, items, self.targets_of(items))
 
     def labellings(self, student: Student, items: np.ndarray) -> Labellings:
         return Labellings.of(student.believe(taken_for(student, self.vectors, items)))

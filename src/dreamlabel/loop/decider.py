@@ -63,14 +63,16 @@ class Decider:
         texts = self.pool.passages
         ordered = np.array(sorted(self.answered.tolist(), key=lambda index: texts[index].text), int)
         dealt = np.random.default_rng(self.seed).permutation(ordered)
-        return CrossFit(self.untrained, self.pool.vectors, self.targets_of, dealt)
+        return CrossFit(self.pool.task, self.untrained, self.pool.vectors, self.targets_of, dealt)
 
     @cached_property
     def quick_cross_fit(self) -> CrossFit:
         whole = self.cross_fit
         if not self.pool.task.by_word or len(whole.items) <= MOST_PASSAGES:
             return whole
-        return CrossFit(self.untrained, whole.vectors, self.targets_of, whole.items[:MOST_PASSAGES])
+        return CrossFit(
+            whole.task, self.untrained, whole.vectors, self.targets_of, whole.items[:MOST_PASSAGES]
+        )
 
     @cached_property
     def held_out(self) -> HeldOut | None:

@@ -16,6 +16,7 @@ from dreamlabel.students.base import Student, taken_for
 from dreamlabel.students.beliefs import ChainBeliefs
 from dreamlabel.students.catalogue import StudentKind
 from dreamlabel.students.decision import Decision
+from dreamlabel.students.presuming import presumed
 
 _FIRST_REVIEW = 5  # answers
 FEWEST_KEPT = 5000  # words; fewer are learnt from nothing in under a second
@@ -140,7 +141,8 @@ class Fitter:
             states = len(self._pool.task.states(self.labels.names))
             return np.empty(0, int), Ragged.from_rows(np.empty((0, states), bool))
         targets = [self._filled[at] if at in self._filled else self._target(at) for at in labelled]
-        return np.array(labelled), Ragged.stack(targets)
+        items, pool = np.array(labelled), self._pool
+        return items, presumed(pool.task, pool.vectors, items, Ragged.stack(targets))
 
     def threshold(self) -> float:
         """The confidence below which a word is asked at present."""

@@ -18,7 +18,7 @@ BINS = np.linspace(-12, 12, 61)  # of the model's log odds
 # Some answers are wrong whatever the model thinks, so its surest claims count for less than they say.
 LEVELS_OFF = 8.0
 # Heavy tails, so that a few events can overrule a deluded model: times the doubt, and the chance of each.
-TAILS = {1.0: 0.9, 3.0: 0.1}
+TAILS = {1.0: 0.89, 3.0: 0.1, 20.0: 0.01}
 _MOST_STEPS, _SETTLED, _LONGEST_STEP = 50, 1e-3, 1.0
 
 
@@ -34,7 +34,15 @@ class Doubt(NamedTuple):
 
     slope: float
     shared: float
-    own: float
+    own: float | np.ndarray  # one for all labels, or one for each
+
+
+class Stage(NamedTuple):
+    """Events that differ in kind from those before: by so much in each offset, with so much doubt."""
+
+    events: Events
+    doubt: Doubt
+    shift: float | np.ndarray = 0.0
 
 
 def bin_of(probabilities: np.ndarray) -> np.ndarray:
@@ -62,13 +70,13 @@ class Odds:
     def as_claimed(cls, labels: int) -> Self:
         return cls(np.append(1.0, np.zeros(labels)), np.zeros((labels + 1, labels + 1)))
 
-    def moved(self, slope: float, offset: float) -> Self:
+    def moved(self, slope: float, offset: float | np.ndarray) -> Self:
         return type(self)(self.mean + np.append(slope, np.full(len(self.mean) - 1, offset)), self.covariance)
 
     def doubted(self, doubt: Doubt) -> Self:
         """For events of another kind than those seen."""
         is_offset = np.arange(len(self.mean)) > 0
-        more = np.diag(np.where(is_offset, doubt.own, doubt.slope) ** 2)
+        more = np.diag(np.append(doubt.slope, np.full(len(self.mean) - 1, doubt.own)) ** 2)
         more = more + doubt.shared**2 * np.outer(is_offset, is_offset)
         return type(self)(self.mean, self.covariance + more)
 
@@ -93,13 +101,14 @@ class Odds:
             narrowing = np.linalg.slogdet(precision)[1] - np.linalg.slogdet(prior)[1]
             return type(self)(at, np.linalg.inv(precision)), fit - (moved @ prior @ moved + narrowing) / 2
 
-    def draws(self, stages: Sequence[tuple[Doubt, Events]], rng: np.random.Generator) -> np.ndarray:
+    def draws(self, stages: Sequence[Stage], rng: np.random.Generator) -> np.ndarray:
         """(DRAWS, 1 + labels), after each stage's doubt and then its events."""
         beliefs, merits = [], np.log(list(TAILS.values()))
         for place, times in enumerate(TAILS):
             belief = self
-            for doubt, events in stages:
-                belief, merit = belief.doubted(doubt._replace(shared=times * doubt.shared)).after(events)
+            for events, (slope, shared, own), shift in stages:
+                doubted = belief.moved(0, shift).doubted(Doubt(slope, times * shared, times**0.5 * own))
+                belief, merit = doubted.after(events)
                 merits[place] += merit
             beliefs.append(belief)
         noise, luck = rng.normal(size=(DRAWS // 2, len(self.mean))), rng.random(DRAWS // 2)

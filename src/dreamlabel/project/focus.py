@@ -1,4 +1,4 @@
-"""What the questions are for, where that is more than a good model: a label to find, some texts, the unsure."""
+"""What the questions are for, beyond a good model: a label to find, some texts, the unsure."""
 
 from dataclasses import asdict, dataclass
 

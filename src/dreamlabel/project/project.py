@@ -404,9 +404,9 @@ class Project:
     ) -> Written:
         """Write the answered items, or `all` of them. With no file, to standard output.
 
-        With `predict`, each item with no answer at all has the model's label, and is marked as predicted; with
-        a `precision` also as sure or not. While a label is to be found, the items can be those `found`, or the
-        `unread` ones, the likeliest hit first.
+        With `predict`, each item with no answer at all has the model's label, and is marked as predicted;
+        with a `precision` also as sure or not. While a label is to be found, the items can be those `found`,
+        or the `unread` ones, the likeliest hit first.
         """
         store, focus, notes = self._store, read_focus(self._store), list[str]()
         if precision is not None and aim("precision", precision) and not predict:

@@ -94,7 +94,7 @@ def next_question(
     audit: bool,
     at_random: bool = False,
 ) -> Candidate | None:
-    """A second opinion, a random question, the first of the ranking that is free, or `at_random` any open one."""
+    """A second opinion, a fair draw, the ranking's first free question, or `at_random` any open one."""
     for row in () if audit else second_opinions:
         if (found := question_of(store, row, OVERLAP, _SECOND_OPINION, row.seq)).place not in taken:
             return found

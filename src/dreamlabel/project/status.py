@@ -193,7 +193,7 @@ def _left_out(owed: list[Cohort]) -> str | None:
     if not owed:
         return None
     names, count = ", ".join(each.name for each in owed), sum(each.owed for each in owed)
-    return f"The figures do not stand for {names} yet: {count:,} more random questions from there would see to it."
+    return f"The figures do not stand for {names} yet. That takes {count:,} more of its texts, at random."
 
 
 def read_team(store: Store) -> TeamStatus:

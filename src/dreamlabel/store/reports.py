@@ -28,20 +28,20 @@ class Reports:
         return self._value("SELECT 1 FROM live WHERE chosen_by = ?", origin) is not None
 
     def audits(self) -> Rows:
-        """(original, time, is_answer) for each handout of a random question and each answer, in order."""
+        """(original, time, is_answer) for each handout of a random question and each answer."""
         return self._rows(
             f"""SELECT original, time, 1 FROM live WHERE chosen_by = '{AUDIT}' AND kind = 'answer'
             UNION ALL SELECT original, time, 0 FROM handouts WHERE chosen_by = '{AUDIT}' ORDER BY 2"""
         )
 
     def first_answers(self) -> Iterator[tuple[int, Any, int, int, str, float]]:
-        """For each answered text: its row, its value, the seq of that and of its first answer, how that one was
-        chosen, and when it was asked. Earliest first."""
+        """For each answered text: its row, its value and the seq of that; and of its first answer the seq,
+        how it was chosen and when it was asked. Earliest first."""
         rows = self._rows(
             """SELECT states.original, states.value, states.seq, first.seq, first.chosen_by,
-                min(first.time, ifnull((SELECT time FROM handouts WHERE original = first.original), first.time))
-            FROM states JOIN history AS first
-                ON first.seq = (SELECT min(seq) FROM live WHERE original = states.original AND kind = 'answer')
+                min(first.time, ifnull((SELECT time FROM handouts WHERE original = first.original), 9e99))
+            FROM states JOIN history AS first ON first.seq = (
+                SELECT min(seq) FROM live WHERE original = states.original AND kind = 'answer')
             WHERE states.value IS NOT NULL ORDER BY first.seq"""
         )
         for original, value, changed, seq, chosen_by, time in rows:

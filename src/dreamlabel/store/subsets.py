@@ -1,4 +1,4 @@
-"""Parts of a project: the texts of an import or with a column's value, and random samples of the open ones."""
+"""Parts of a project: the texts of an import or with a column's value, and samples of the open ones."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -112,7 +112,8 @@ class Subsets:
                 GROUP BY 1, 2
             )
             SELECT name, original, copies, priority FROM (
-                SELECT *, row_number() OVER (PARTITION BY name ORDER BY priority, original) AS place FROM texts
+                SELECT *, row_number() OVER (PARTITION BY name ORDER BY priority, original) AS place
+                FROM texts
             ) WHERE place <= ?3 + 1"""
         groups: dict[str, list[Sequence[float]]] = {}
         for name, *drawn in self._database.rows(query, column, after, size):

@@ -1,7 +1,7 @@
 """Ranking texts by how likely they are to have one label, to find them all after reading few.
 
-A linear support vector machine reads each text's words and, where it has been encoded, its vector. Some unread
-texts stand in for more misses (Cormack and Grossman 2015).
+A linear support vector machine reads each text's words and, where it has been encoded, its vector. Some
+unread texts stand in for more misses (Cormack and Grossman 2015).
 """
 
 from dataclasses import dataclass
@@ -35,12 +35,12 @@ class Finder:
     def scores(
         self, answered: np.ndarray, is_hit: np.ndarray, start: Example | None, rng: np.random.Generator
     ) -> np.ndarray:
-        """For each row of the index. `answered` are places among the vectors; `start` stands in for a first hit."""
+        """For each row of the index. `answered` are places among the vectors. `start` is for a first hit."""
         words = self.index.rows
         unread = rng.permutation(np.delete(np.arange(len(self.vectors)), answered))[: 2 * PRESUMED_MISSES]
         if not (is_hit.any() or start) or (is_hit.all() and len(unread) < 2):
             return rng.random(words.shape[0])
-        # A presumed miss would rank too low, so there are two sets, and each is scored by the other's machine.
+        # A presumed miss would rank too low, so each of two sets is scored by the other's machine.
         halves = unread[::2], unread[1::2]
         machines = [
             self._fit(np.append(answered, half), np.pad(is_hit, (0, len(half))), start) for half in halves

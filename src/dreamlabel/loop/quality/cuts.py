@@ -55,8 +55,8 @@ def carried_over(
 ) -> Promise:
     """For a tuned model, which has read the sample's first passages and some answers.
 
-    Too few answers are held out from it for cuts of its own. But it did no worse on those than the quick model,
-    so each cut takes the same share of the sample as that model's did.
+    Too few answers are held out from it for cuts of its own. But it did no worse on those than the quick
+    model, so each cut takes the same share of the sample as that model's did.
     """
     quick = shot.decided(shot.student, shot.sample.vectors.take(np.arange(len(sampled))))
     before, after = (
@@ -82,7 +82,7 @@ def carried_over(
 def _familiar(
     shot: Snapshot, places: np.ndarray, answered: np.ndarray, sampled: np.ndarray
 ) -> tuple[Familiarity, np.ndarray]:
-    """From the points of these answers and of the sample's first passages. Also which of them are familiar."""
+    """From the points of these answers and of the sample's first passages. Also which are familiar."""
     groups = shot.targets.values.argmax(axis=1) if shot.task.name == "classify" else np.zeros(len(shot), int)
     ranks = np.argsort(shot.places_of(shot.cross_fit.items))  # a shuffle that a restart repeats
     mixed, own = np.argsort(ranks[places]), shot.sample.weights[: len(sampled)]

@@ -1,24 +1,26 @@
 """What held-out answers say of a model's claims, and so of the texts that have no answer.
 
 The asked answers calibrate the model's probabilities. They are hard cases, so that is only a prior, which the
-random answers correct. With many of those, the corrected mistakes on them add up to zero for each label, as in
-prediction-powered inference (Angelopoulos et al. 2023).
+random answers correct. With many of those, the corrected mistakes on them add up to zero for each label,
+as in prediction-powered inference (Angelopoulos et al. 2023).
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import logit
 
+from dreamlabel.core.ranges import touched
 from dreamlabel.loop.quality.snapshot import Snapshot
-from dreamlabel.numerics.odds import DRAWS, Doubt, Events, Odds, binned, chances
+from dreamlabel.numerics.odds import DRAWS, Doubt, Events, Odds, Stage, binned, chances
 from dreamlabel.students.claims import Chances, Claims, Labellings
 
 OF_MODEL = Doubt(slope=0.35, shared=1.0, own=0.8)  # before any answer
 OF_OPEN_TEXTS = Doubt(slope=0.1, shared=0.2, own=0.4)  # given the asked ones
-OF_GROUP = Doubt(slope=0.05, shared=0.2, own=0.4)  # given all the texts
+OF_GROUP = Doubt(slope=0.05, shared=0.2, own=0.3)  # given all the texts
+LEANING_TRUST, LEANING_DOUBT = 0.8, 0.6  # a group may only be written in other words
 # A `gap` is how much harder the asked passages are than the open ones, in log odds.
 GAP_DOUBT = 0.12
 # Nothing like an asked passage is asked again, so holding it out leaves an unfair hole.
@@ -34,6 +36,13 @@ class Tallies(NamedTuple):
 
     def plus(self, other: "Tallies") -> "Tallies":
         return Tallies._make(ours + theirs for ours, theirs in zip(self, other, strict=True))
+
+
+class Group(NamedTuple):
+    """Some of the texts."""
+
+    within: np.ndarray  # whether each answer lies in it
+    leaning: np.ndarray  # how much likelier each label seems there, in log odds
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +64,10 @@ class Evidence:
 
     @cached_property
     def outcomes(self) -> Claims:
-        return self.held_out.outcomes(self.shot.task, self.shot.targets.take(self.places).values)
+        found = self.held_out.outcomes(self.shot.task, self.shot.targets.take(self.places).values)
+        if self.shot.task.name == "spans":
+            self._hold_to_edges(*found)
+        return found
 
     @cached_property
     def sample_claims(self) -> Claims:
@@ -78,14 +90,14 @@ class Evidence:
         expected = self.expect(self.sample_claims, self.shot.sample.weights, odds)
         return expected.plus(self.expect(unjudged, weights, odds)).plus(Tallies(right, wrong, missed))
 
-    def odds(self, within: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
-        """Draws for the hits and for the misses; perhaps for a group, `within` which some answers lie."""
+    def odds(self, group: Group | None = None) -> tuple[np.ndarray, np.ndarray]:
+        """Draws for the hits and for the misses."""
         return (
-            self.draws(self.claims.hits, self.outcomes.hits, 1, within),
-            self.draws(self.claims.misses, self.outcomes.misses, -1, within),
+            self.draws(self.claims.hits, self.outcomes.hits, 1, group),
+            self.draws(self.claims.misses, self.outcomes.misses, -1, group),
         )
 
-    def draws(self, said: Chances, found: Chances, sign: int, within: np.ndarray | None = None) -> np.ndarray:
+    def draws(self, said: Chances, found: Chances, sign: int, group: Group | None = None) -> np.ndarray:
         """How these events go among open texts. `sign` is 1 if they are to the model's credit."""
         shot, count = self.shot, len(self.shot.labels)
         is_audit, drawn = shot.is_audit[self.places], (shot.drawn * shot.is_audit)[self.places]
@@ -101,8 +113,11 @@ class Evidence:
         asked = asked.moved(GAP_SLOPE * gap, sign * GAP_LIFT * gap).doubted(
             Doubt(0, GAP_DOUBT * self._gap, 0)
         )
-        stages = [(OF_OPEN_TEXTS, events(drawn if within is None else drawn * ~within))]
-        stages += [] if within is None else [(OF_GROUP, events(drawn * within))]
+        stages = [Stage(events(drawn), OF_OPEN_TEXTS)]
+        if group is not None:
+            # Where a label is commoner, a doubtful text is likelier to have it (Saerens et al. 2002).
+            doubt = OF_GROUP._replace(own=np.hypot(OF_GROUP.own, LEANING_DOUBT * group.leaning))
+            stages.append(Stage(events(drawn * group.within), doubt, LEANING_TRUST * group.leaning))
         return asked.draws(stages, np.random.default_rng([shot.seed, sign + 1]))
 
     def expect(self, claims: Claims, weights: np.ndarray, odds: tuple[np.ndarray, np.ndarray]) -> Tallies:
@@ -122,6 +137,23 @@ class Evidence:
         confusions = np.bincount(cells, own, count * count).reshape(count, count)
         factors = missed / confusions.sum(axis=0).clip(1e-12)
         return Tallies(right, wrong, (wrong / (factors @ confusions.T).clip(1e-12)) @ confusions * factors)
+
+    def _hold_to_edges(self, hits: Chances, misses: Chances) -> None:
+        """States cannot show a mark that ends inside a word, nor with IO tags two that touch."""
+        shot, best = self.shot, self.held_out.best
+        firsts, missed = (
+            np.searchsorted(hits.items, np.arange(len(best))),
+            misses.probabilities.reshape(len(best.values), -1),
+        )
+        for item, place in enumerate(self.places.tolist()):
+            passage, answer = shot.passages[place], shot.answers[place]
+            if answer.ranges is None:
+                said: Any = shot.task.value(best[item], passage, shot.labels)
+                hits.probabilities[firsts[item] :][: len(said)] = [span in answer.value for span in said]
+                missed[best.offsets[item] : best.offsets[item + 1]] = 0
+                for start, end, label in set(answer.value) - set(said):
+                    for word in touched(passage.words, start, end)[:1]:
+                        missed[best.offsets[item] + word, shot.labels.index(label)] = 1
 
     @cached_property
     def _gap(self) -> float:

@@ -6,7 +6,6 @@ from fractions import Fraction
 from math import floor
 
 import numpy as np
-from scipy.special import logsumexp
 
 LEVEL = 0.05  # the chance of stopping short that the test allows
 CURVE_POINTS = 100
@@ -35,7 +34,7 @@ def most_missed(found: int, recall: float) -> int:
 
 
 def search_of(label: str, earlier: Sequence[bool], searched: Sequence[bool], unread: int) -> Search:
-    """Whether each text read was a hit. The `searched` ones came last, and were drawn by rank or at random."""
+    """Whether each text read was a hit. The `searched` ones came last, drawn by rank or at random."""
     hits = np.array(searched, bool)
     totals = np.cumsum([0, *earlier, *searched])
     steps = np.unique(np.linspace(0, len(totals) - 1, CURVE_POINTS).round().astype(int))
@@ -57,8 +56,9 @@ def most_left(hits: np.ndarray, unread: int) -> int:
 def chance_of_so_few(hits: np.ndarray, unread: int, left: int) -> float:
     """The p-value of Callaghan and Müller-Hansen (2020), for the claim that `left` hits are unread.
 
-    Each run of latest texts is taken as a random sample of what was unread before it, which a ranking can only
-    beat. The value is the least hypergeometric chance of so few hits. Only the longest run for each count matters.
+    Each run of latest texts is taken as a random sample of what was unread before it, which a ranking can
+    only beat. The value is the least hypergeometric chance of so few hits, among the longest runs for each
+    count.
     """
     if left > unread:
         return 0.0
@@ -79,9 +79,9 @@ def _expected_left(hits: np.ndarray, unread: int) -> int:
     read = np.arange(1, len(hits) + 1)
     first = read[hits][hits.sum() // 3]
     times, later = read[hits & (read >= first)], np.arange(first, len(hits) + 1)
-    exposure = logsumexp(-_DECAYS[:, None] * np.log(later), axis=1)
+    exposure = np.logaddexp.reduce(-_DECAYS[:, None] * np.log(later), axis=1)
     merits = -_DECAYS * np.log(times).sum() - len(times) * exposure
     edges = np.geomspace(len(hits) + 0.5, len(hits) + unread + 0.5, 200)
     ahead = np.sqrt(edges[1:] * edges[:-1]) ** -_DECAYS[:, None] @ np.diff(edges)
-    chances = np.cumsum(np.exp(merits - logsumexp(merits)))
+    chances = np.cumsum(np.exp(merits - np.logaddexp.reduce(merits)))
     return round((len(times) * ahead / np.exp(exposure))[np.searchsorted(chances, 0.5)])

@@ -42,7 +42,7 @@ def replay(shot: Snapshot) -> Generator[None, None, dict[int, Stage]]:
     sizes = {round(share * len(shot)) for share in POINTS} | {len(shot) - STABILITY_WINDOW}
     student, sample, stages = shot.cross_fit.untrained, shot.sample.vectors, {}
     for size in sorted(size for size in sizes if size >= FIRST_POINT):
-        student = student.fit(shot.vectors_at(np.arange(size)), shot.targets.take(np.arange(size)))
+        student = student.fit(shot.vectors_at(np.arange(size)), shot.cross_fit.lessons(shot.order[:size]))
         later = shot.vectors_at(np.arange(size, len(shot)))
         stages[size] = Stage(shot.decided(student, later), shot.decided(student, sample))
         yield
@@ -93,7 +93,7 @@ class Trend:
         return self.stages[len(self.shot)].on_sample
 
     def _changed_since(self, size: int, *, by_label: bool = True) -> float:
-        """One minus the earlier model's F1, or its macro F1, if the latest one's predictions were the truth."""
+        """One minus the earlier model's macro F1, or F1, if the latest one's predictions were the truth."""
         allowed = self._latest.best.values[:, None] == np.arange(self._latest.marginals.shape[1])
         hits, misses = self.stages[size].on_sample.outcomes(self.shot.task, allowed)
         right, claimed, missed = (

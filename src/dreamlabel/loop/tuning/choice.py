@@ -146,7 +146,7 @@ class _Attempt:
         from dreamlabel.loop.tuning.training import train
 
         decider, limits = self.decider, self.limits.part(share)
-        passages, targets = [decider.pool.passages[at] for at in items], decider.targets_of(items)
+        passages, targets = [decider.pool.passages[at] for at in items], decider.cross_fit.lessons(items)
         try:
             tuning, taken = train(
                 self.encoder, self.parts.transform, student, passages, targets, decider.seed, limits, stage

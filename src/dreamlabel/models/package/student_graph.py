@@ -1,4 +1,4 @@
-"""A model's transform and its linear student as one ONNX graph, from vectors to scores and transformed rows."""
+"""A model's transform and its linear student as one ONNX graph, which gives the outputs of both."""
 
 from collections.abc import Mapping
 

@@ -134,7 +134,7 @@ class Assessor:
         return found
 
     def unlike(self, first_row: int, last_row: int) -> Generator[None, None, float | None]:
-        """The share of these rows' open texts that lie further from the earlier answers than most others do."""
+        """The share of these rows' open texts that are unlike the answers from earlier rows."""
         engine, places, size = self._engine, self._working.places, sample_size(self._store.task)
         answered = [
             index

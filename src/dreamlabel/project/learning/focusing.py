@@ -43,7 +43,7 @@ class Focuser:
         return self.working.engine
 
     def among(self, focus: Focus, wanted: int) -> np.ndarray | None:
-        """The engine's open items that may be asked, or None for all. It loads more, to have as many as wanted."""
+        """The engine's open items that may be asked, or None for all. It loads more if they are too few."""
         if focus.only is None and focus.precision is None:
             return None
         more = iter(()) if focus.only is None else self._places_in(focus.only)

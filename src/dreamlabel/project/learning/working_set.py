@@ -85,11 +85,9 @@ class WorkingSet:
         """
         self.renew_if_outdated()
         history, sizes = self._store.history, self.sizes
-        size = (
-            sizes.most
-            if self._store.settings.encoded
-            else sizes.first + sizes.more * history.handouts.count_done()
-        )
+        # A search reads the words of every text, and gains little from more vectors.
+        grown = 0 if self._store.settings.find else sizes.more * history.handouts.count_done()
+        size = sizes.most if self._store.settings.encoded else sizes.first + grown
         fresh = self._draw(min(size, sizes.most))
         if self.engine is None:
             # In the order that a project which stayed open has them, so that both ask the same.

@@ -20,7 +20,7 @@ export function get(route, parameters = {}) {
   return call(
     query.size ? `${route}?${query}` : route,
     {},
-    route === "search" ? SEARCH_PATIENCE_MS : undefined,
+    ["search", "count"].includes(route) ? SEARCH_PATIENCE_MS : undefined,
   );
 }
 

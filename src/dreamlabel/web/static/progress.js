@@ -1,7 +1,11 @@
 // The view of how good the model is, whether to go on, and which labels it gets wrong.
 
+import { widthOf } from "./chart.js";
+import { showCounts } from "./counts.js";
 import { curve } from "./curve.js";
 import { button, byId, element, isolated, onPress, onSubmit, say, table, whenChanged } from "./dom.js";
+import { showSearch } from "./finding.js";
+import { showPrecision } from "./precision.js";
 import { follow } from "./question.js";
 import { latestOnly, screen, send, usesOf } from "./session.js";
 import { listenToSettings, showSettings } from "./settings.js";
@@ -17,7 +21,14 @@ let status = null;
 let basis = null;
 
 const basisNow = () =>
-  JSON.stringify([screen.answers, screen.labels, screen.quality, screen.advice, screen.is_team]);
+  JSON.stringify([
+    screen.answers,
+    screen.labels,
+    screen.quality,
+    screen.advice,
+    screen.search,
+    screen.is_team,
+  ]);
 
 function forecastInWords({ answers, gain, low, high }) {
   const points = (share) => (Math.round(share * 1000) / 10).toLocaleString("en");
@@ -25,16 +36,36 @@ function forecastInWords({ answers, gain, low, high }) {
   return `The next ${number(answers)} answers should add about ${points(gain)} points (${range}).`;
 }
 
-function showFigure({ quality, lacking, forecast, stability, is_current, advice }) {
+function showFigure({ quality, lacking, forecast, stability, is_current, advice, new_texts }) {
   const why =
     lacking ?? screen.no_model ?? (is_current ? "there are too few answers" : "it is being worked out");
   say(
     byId("big-figure"),
     quality ? `${METRICS[quality.metric]} about ${percent(quality.estimate)}` : "No figure yet",
   );
-  const basis =
-    quality && `90% interval ${interval(quality)}, from ${counted(quality.audited, "random question")}.`;
+  const random = quality?.audited
+    ? `from ${counted(quality.audited, "random question")}`
+    : "by cross-validation";
+  const without = new_texts.map(({ name }) => `, without ${name}`).join("");
+  const basis = quality && `90% interval ${interval(quality)}, ${random}${without}.`;
   say(byId("figure-basis"), quality ? `${basis}${is_current ? "" : " Updating…"}` : sentence(why));
+  const overall = quality?.overall;
+  const also =
+    overall && `${METRICS[overall.metric]} is about ${percent(overall.estimate)} (${interval(overall)}).`;
+  say(
+    byId("overall"),
+    also && `Each label counts alike in it. ${also} Both are of the quick model, before any tuning.`,
+  );
+  const unlike = new_texts.filter((texts) => texts.unlike !== null);
+  say(
+    byId("unlike"),
+    unlike
+      .map(
+        ({ name, unlike }) =>
+          `${name}: ${percent(unlike)} of its texts are unlike those answered, against 12% of the earlier ones.`,
+      )
+      .join(" "),
+  );
   say(byId("advice"), advice && sentence(advice.text));
   byId("advice").classList.toggle("enough", Boolean(advice?.should_stop));
   say(byId("forecast"), forecast && forecastInWords(forecast));
@@ -67,7 +98,7 @@ function confusions(pairs) {
 }
 
 const showLabels = whenChanged((labels, scores) => {
-  const outOf = (part, whole) => (whole ? `${number(part)} of ${number(whole)}` : "–");
+  const rate = (figure) => (figure ? `${percent(figure.estimate)} (${interval(figure)})` : "–");
   const rows = labels.map((label) => {
     const name = Object.assign(
       button(chip(label), () => go("answers", { label })),
@@ -75,20 +106,15 @@ const showLabels = whenChanged((labels, scores) => {
     );
     if (!scores) return [name, number(usesOf(label))];
     const score = Object.hasOwn(scores, label) ? scores[label] : { confusions: [] };
-    const { support, predicted, right } = score;
     return [
       name,
       number(usesOf(label)),
-      outOf(right, support),
-      outOf(right, predicted),
+      rate(score.precision),
+      rate(score.recall),
       confusions(score.confusions),
     ];
   });
-  const headings = [
-    "Label",
-    "Uses",
-    ...(scores ? ["The model found", "Its guesses were right", "It said instead"] : []),
-  ];
+  const headings = ["Label", "Uses", ...(scores ? ["Precision", "Recall", "It said instead"] : [])];
   byId("label-scores").replaceChildren(table(headings, rows));
   byId("scores-note").hidden = !scores;
 });
@@ -96,15 +122,19 @@ const showLabels = whenChanged((labels, scores) => {
 function draw() {
   const { quality, forecast, settings, pace } = status;
   showFigure(status);
+  showSearch(status.search);
+  for (const id of ["learning", "sure"]) byId(id).hidden = Boolean(status.search);
+  showPrecision(status);
+  showCounts(status.shares, status.columns);
   showCurve({
     name: METRICS[quality?.metric] ?? "Quality",
     points: status.curve,
     forecast,
     target: settings.target,
-    width: Math.max(byId("curve").clientWidth, 260),
+    width: widthOf(byId("curve")),
   });
   showLabels(screen.labels, quality?.labels, screen.uses);
-  showSettings(settings);
+  showSettings(status);
   const perWord = pace?.per_word >= 0.005 ? ` and ${pace.per_word.toFixed(2)} s a word` : "";
   const timed =
     pace && `${pace.each.toFixed(1)} s a question${perWord}, over ${counted(pace.answers, "timed answer")}`;

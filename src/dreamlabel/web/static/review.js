@@ -13,7 +13,7 @@ function changed() {
   const count = list.entries.length;
   const none = screen.no_model
     ? "There is no model yet to check the answers with."
-    : "No answer looks mistaken.";
+    : "The model doubts no answer.";
   const state = count
     ? `${counted(count, "answer")} that the model doubts, the likeliest mistake first.`
     : none;

@@ -1,6 +1,6 @@
 // The project's settings. Each is saved as soon as it is changed.
 
-import { byId, onSubmit, say } from "./dom.js";
+import { byId, offer, onSubmit, say, whenChanged } from "./dom.js";
 import { follow } from "./question.js";
 import { screen, send } from "./session.js";
 import { sentence } from "./wording.js";
@@ -13,17 +13,31 @@ const scaleOf = (field) => ("percent" in field.dataset ? 100 : 1);
 
 function read(field) {
   if (field.type === "checkbox") return field.checked;
-  return field.value === "" ? null : field.valueAsNumber / scaleOf(field);
+  if (field.value === "") return null;
+  return field.type === "number" ? Number((field.valueAsNumber / scaleOf(field)).toFixed(8)) : field.value;
 }
 
-export function showSettings(settings) {
-  for (const field of form.querySelectorAll("input")) {
+const offerLabels = whenChanged((labels) => offer(form.elements.find, labels));
+
+const offerSubsets = whenChanged((imports, columns) =>
+  byId("subsets").replaceChildren(
+    ...[...imports, ...columns.map((name) => `${name}=`)].map((name) => new Option(name)),
+  ),
+);
+
+export function showSettings({ settings, imports, columns }) {
+  offerLabels(screen.labels);
+  offerSubsets(imports, columns);
+  for (const field of form.querySelectorAll("input, select")) {
     const value = settings[field.name];
     if (unsaved.has(field)) continue;
     if (field.type === "checkbox") field.checked = Boolean(value);
+    else if (field.type !== "number") field.value = value ?? "";
     else field.value = value === null ? "" : Number((value * scaleOf(field)).toFixed(4));
   }
   form.elements.doubted_words.closest("label").hidden = settings.doubted_words === null;
+  form.elements.find.closest("label").hidden = ["spans", "tags"].includes(screen.task);
+  form.elements.recall.closest("label").hidden = settings.find === null;
   form.elements.overlap.closest("label").hidden = !screen.is_team;
 }
 

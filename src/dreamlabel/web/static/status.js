@@ -1,6 +1,7 @@
 // What stands around every view: who and where, progress, the trainer, the quality and the advice.
 
 import { byId, onPress, say, sayInLine } from "./dom.js";
+import { foundInWords, leftInWords } from "./finding.js";
 import { isGuest } from "./session.js";
 import { counted, interval, METRICS, number, percent, sentence } from "./wording.js";
 
@@ -28,10 +29,10 @@ function policyLine({ favours, dreams, kept, error }) {
 /** Once put away, advice to stop stays away until it has been withdrawn and is given anew. */
 let isAdviceDismissed = false;
 
-function showQuality({ quality, advice, question }) {
+function showQuality({ quality, advice, question, search }) {
   const figure = quality && `${METRICS[quality.metric]} about ${percent(quality.estimate)}`;
-  say(byId("figure"), figure ?? "No quality figure yet");
-  say(byId("interval"), quality && `90% interval ${interval(quality)}`);
+  say(byId("figure"), search ? foundInWords(search) : (figure ?? "No quality figure yet"));
+  say(byId("interval"), search ? leftInWords(search) : quality && `90% interval ${interval(quality)}`);
   isAdviceDismissed &&= Boolean(advice?.should_stop);
   byId("stop").hidden = !advice?.should_stop || isAdviceDismissed || !question;
   say(byId("stop-text"), advice && sentence(advice.text));
@@ -57,12 +58,14 @@ export function showStatus(screen) {
   const why = screen.no_model ? ` ${sentence(`No model yet: ${screen.no_model}`)}` : "";
   say(byId("trainer"), `${TRAINER[screen.trainer]}.${why}`);
   byId("trainer").dataset.state = screen.trainer;
-  sayInLine(byId("policy"), screen.policy && policyLine(screen.policy));
+  sayInLine(byId("policy"), screen.policy && !screen.search && policyLine(screen.policy));
   const cause = screen.trainer_error ? ` ${sentence(screen.trainer_error)}` : "";
   const failure = `The trainer failed.${cause} You can go on labelling, and your answers are still saved.`;
   say(byId("trainer-failed"), screen.trainer === "failed" && failure);
 
-  say(byId("export-command"), `dreamlabel export ${shellWord(screen.project)} -o answers.jsonl`);
+  const rest = screen.precision === null ? "" : ` --predict --precision ${screen.precision}`;
+  say(byId("why-none"), screen.why_none);
+  say(byId("export-command"), `dreamlabel export ${shellWord(screen.project)}${rest} -o answers.jsonl`);
   say(byId("train-command"), `dreamlabel train ${shellWord(screen.project)} -o model`);
   byId("next-steps").hidden = isGuest();
   byId("ask-skipped").hidden = screen.skipped === 0;

@@ -1,6 +1,6 @@
 // Numbers, times and sentences, as the page writes them.
 
-export const METRICS = { accuracy: "Accuracy", f1: "F1" };
+export const METRICS = { accuracy: "Accuracy", f1: "F1", macro_f1: "Macro F1" };
 
 export const number = (count) => count.toLocaleString("en");
 
@@ -11,6 +11,9 @@ export const sentence = (text) => text[0].toUpperCase() + text.slice(1) + (/[.?!
 
 /** Never rounded up to perfection. */
 export const percent = (share) => `${Math.min(Math.round(share * 100), share < 1 ? 99 : 100)}%`;
+
+/** A person's own figure, with every digit. */
+export const asSet = (share) => `${Number((share * 100).toFixed(4))}%`;
 
 export const interval = ({ low, high }) => `${Math.round(low * 100)}–${percent(high)}`;
 

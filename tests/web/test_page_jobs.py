@@ -1,0 +1,89 @@
+"""Finding, routing and counting, each from the page to its end."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+from topics import answer_questions, texts_about
+
+pytestmark = pytest.mark.browser
+
+TRAINED = 90_000  # ms that a busy machine may take to start the trainer and fit
+LABELS = {"billing": "an invoice or a refund", "delivery": None}
+
+
+def answer(tab, truth):
+    tab.send("1" if truth[tab.question.inner_text().strip()] == "billing" else "2")
+
+
+def change(tab, name, value):
+    tab.page.get_by_label(name).fill(value)
+    tab.send("Enter")
+
+
+def test_a_search_runs_until_the_page_advises_stopping(open_tab):
+    truth = texts_about(["billing", *4 * ["delivery"]], 50, muddled=0)
+    tab = open_tab("classify", LABELS, {str(at): text for at, text in enumerate(truth)})
+    page, hits = tab.page, list(truth.values()).count("billing")
+    tab.press("p")
+    with tab.acknowledged():
+        page.get_by_label("Texts likeliest to be").select_option("billing")
+    change(tab, "When surely this much is found", "70")
+    expect(page.locator("#found")).to_have_text("billing: 0 found in 0 read")
+    tab.press("Escape")
+    expect(page.locator("#figure")).to_have_text("0 found in 0 read", timeout=TRAINED)
+    read = 0
+    while not tab.get("status")["advice"]["should_stop"]:
+        answer(tab, truth)
+        read += 1
+    expect(page.locator("#stop")).to_contain_text("recall is at least 70%", timeout=TRAINED)
+    expect(page.locator("#why")).to_contain_text("likeliest to be billing")
+    assert read < 40
+    tab.press("p")
+    expect(page.get_by_role("img", name=f"{hits} found in {read} read")).to_be_visible()
+    expect(page.locator("#learning")).to_be_hidden()
+
+
+def test_the_unsure_are_asked_the_labels_counted_and_a_new_file_sampled(open_tab):
+    truth = texts_about(list(LABELS), 110, muddled=0.05)
+    old, new = list(truth)[:100], list(truth)[100:]
+
+    def prepare(project):
+        project.add(
+            [{"text": text, "shop": "north" if at % 2 else "south"} for at, text in enumerate(old[1:])]
+        )
+        answer_questions(project, truth, 60, audit=True)
+
+    tab = open_tab("classify", LABELS, old[:1], prepare)
+    page = tab.page
+    tab.press("p")
+    expect(page.get_by_role("img", name="Precision of texts")).to_be_visible(timeout=TRAINED)
+    expect(page.locator("#shares tbody tr")).to_have_count(2)
+    page.locator("#count-by").select_option("shop")
+    expect(page.locator("#shares tbody th")).to_have_text(
+        2 * ["(empty)"] + 2 * ["north"] + 2 * ["south"], timeout=TRAINED
+    )
+
+    change(tab, "Only texts not sure", "80")
+    expect(page.locator("#promise")).to_have_text(re.compile(r"At a precision of 80%, about \d+% of texts"))
+    tab.press("Escape")
+    while (
+        (screen := tab.get("screen"))["question"]
+        or screen["trainer"] != "idle"
+        or not tab.get("status")["is_current"]
+    ):
+        if tab.question.count():
+            answer(tab, truth)
+        else:
+            page.wait_for_timeout(100)
+    expect(page.locator("#why-none")).to_contain_text("the rest is sure")
+    expect(page.locator("#export-command")).to_contain_text("--predict --precision 0.8")
+    assert len(tab.stored()) < 90
+
+    tab.project.add(new)
+    expect(page.locator("#why")).to_contain_text("at random from import 3")
+    tab.press("p")
+    expect(page.locator("#advice")).to_contain_text("do not stand for import 3")
+    expect(page.locator("#unlike")).to_contain_text("unlike those answered", timeout=TRAINED)
+    change(tab, "Only a file", "shop=west")
+    expect(page.locator("#settings-outcome")).to_contain_text("Not saved")
