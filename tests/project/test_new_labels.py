@@ -68,6 +68,7 @@ def test_the_likeliest_are_asked_again_until_they_are_dealt_with(project, tmp_pa
     missed = {text for text in TEXTS[:EARLY] if TRUTH[text] == "account"}
     assert "90 (account)" in project.export(tmp_path / "early.jsonl").notes[-1]
     project.rename_label("account", "login")
+    assert [project.answers()[TEXTS[at]].unknown_labels for at in (0, EARLY)] == [("login",), ()]
     project.undo()
     with Project.open(project.folder) as again:
         asked = again.ask(len(missed))

@@ -70,6 +70,7 @@ def test_a_first_start_ranks_early_and_keeps_only_the_whole_fit(project, store, 
 
 
 def test_a_running_trainer_fits_once_after_a_merge_or_new_texts(project, store, news, fitted):
+    project.configure(audit=0)
     trainer = Trainer(store, (reports := []).append)
     rankings_until_caught_up(trainer, reports)
     for change in lambda: project.merge_label("place", "person"), lambda: project.add(news[0][110:130]):

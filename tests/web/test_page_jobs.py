@@ -28,7 +28,7 @@ def test_a_search_runs_until_the_page_advises_stopping(open_tab):
     tab.press("p")
     with tab.acknowledged():
         page.get_by_label("Texts likeliest to be").select_option("billing")
-    change(tab, "When surely this much is found", "70")
+    change(tab, "At this recall", "70")
     expect(page.locator("#found")).to_have_text("billing: 0 found in 0 read")
     tab.press("Escape")
     expect(page.locator("#figure")).to_have_text("0 found in 0 read", timeout=TRAINED)

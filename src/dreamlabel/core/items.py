@@ -35,7 +35,8 @@ class Answer:
 
     value: Any  # a Value, of the kind that the task checks for
     ranges: tuple[Range, ...] | None = None
-    unknown_labels: tuple[str, ...] = ()  # they were added later, so their absence says nothing
+    # These were added later, so their absence says nothing. What was said is the same without them.
+    unknown_labels: tuple[str, ...] = field(default=(), compare=False)
 
 
 @dataclass(frozen=True)

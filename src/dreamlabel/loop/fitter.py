@@ -61,7 +61,7 @@ class Fitter:
         return self._pool.task.lacking(self._known_labels())
 
     def keep(self, index: int, answer: Answer) -> None:
-        if self.answers.get(index) == answer:
+        if (known := self.answers.get(index)) and vars(known) == vars(answer):
             self.answers[index] = self.answers.pop(index)  # a review follows the order of telling
             return
         self._unlearn(index)

@@ -1,6 +1,7 @@
 """A project's items and questions as rows to write."""
 
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -45,6 +46,16 @@ def answer_rows(store: Store, items: Iterable[Stored], progress: Progress) -> It
         yield Row(
             stored.item, answer, annotator=annotator, mark=mark(fingerprint(stored.item, answer, store.task))
         )
+
+
+def answers_by_id(store: Store, progress: Progress) -> Iterator[tuple[str, Answer]]:
+    added = added_labels(store)
+    for number, stored in enumerate(store.items.answered(), 1):
+        if number % _REPORT_EVERY == 0:
+            progress("Reading", number, None)
+        if answer := store.history.answer_for(stored):
+            value = copy(store.task.public(answer.value, stored.item))
+            yield stored.id, Answer(value, answer.ranges, unknown_labels(store, stored.original, None, added))
 
 
 def hits(store: Store, label: str) -> Iterator[Stored]:

@@ -4,7 +4,6 @@ import threading
 import warnings
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import suppress
-from copy import copy
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -340,12 +339,7 @@ class Project:
 
     def answers(self) -> dict[str, Answer]:
         """The answer of every item that has one, by id. Repeats of a text share its answer."""
-        public = self._store.task.public
-        return {
-            str(row.item.id): replace(row.answer, value=copy(public(row.answer.value, row.item)))
-            for row in answer_rows(self._store, self._store.items.answered(), self.progress)
-            if row.answer
-        }
+        return dict(exporting.answers_by_id(self._store, self.progress))
 
     def summary(self) -> Summary:
         """The counts of `status`, at once."""

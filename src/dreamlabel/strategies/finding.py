@@ -52,7 +52,10 @@ class Finder:
             scores[self.encoded[half]] = (
                 words[self.encoded[half]] @ by_word + self.vectors[half] @ by_vector + bias
             )
-        return np.asarray(scores)
+        if is_hit.any():
+            return np.asarray(scores)
+        # A name such as "relevant" may lead nowhere, so every second text comes at random.
+        return np.maximum(scores.argsort().argsort() / len(scores), rng.random(len(scores)))
 
     @cached_property
     def _scale(self) -> float:

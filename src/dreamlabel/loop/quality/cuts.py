@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import betaincinv, ndtr
 
 from dreamlabel.core.precision import FEWEST_RANDOM, Cut, Cuts, Z
 from dreamlabel.loop.quality.evidence import Evidence
@@ -123,8 +123,10 @@ def _curve(
     above = weights[taken, None] * (confidences[taken, None] >= cuts)
     totals = above.sum(axis=0)
     precisions, counts = each @ above / totals, totals * min(1, BATCH / weights.sum())
-    rng = np.random.default_rng(shot.seed)
-    doubted = rng.beta(precisions * counts + 0.5, (1 - precisions).clip(0) * counts + 0.5)
+    luck = np.random.default_rng(shot.seed).random(
+        (len(each), 1)
+    )  # one for all cuts, so that the curve is smooth
+    doubted = betaincinv(precisions * counts + 0.5, (1 - precisions).clip(0) * counts + 0.5, luck)
     lows, estimates = np.quantile(doubted, [ndtr(-Z), 0.5], axis=0)
     found_cuts = np.column_stack([cuts, totals / weights.sum(), estimates, lows])
     return [Cut(*figures) for figures in found_cuts[::-1].tolist()]

@@ -36,7 +36,7 @@ function forecastInWords({ answers, gain, low, high }) {
   return `The next ${number(answers)} answers should add about ${points(gain)} points (${range}).`;
 }
 
-function showFigure({ quality, lacking, forecast, stability, is_current, advice, new_texts }) {
+function showFigure({ quality, lacking, forecast, stability, is_current, advice, new_texts, search }) {
   const why =
     lacking ?? screen.no_model ?? (is_current ? "there are too few answers" : "it is being worked out");
   say(
@@ -71,7 +71,7 @@ function showFigure({ quality, lacking, forecast, stability, is_current, advice,
   say(byId("forecast"), forecast && forecastInWords(forecast));
   say(
     byId("stability"),
-    stability !== null && `The model agrees ${percent(stability)} with its earlier self.`,
+    stability !== null && !search && `The model agrees ${percent(stability)} with its earlier self.`,
   );
 }
 

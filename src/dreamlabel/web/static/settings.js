@@ -38,6 +38,8 @@ export function showSettings({ settings, imports, columns }) {
   form.elements.doubted_words.closest("label").hidden = settings.doubted_words === null;
   form.elements.find.closest("label").hidden = ["spans", "tags"].includes(screen.task);
   form.elements.recall.closest("label").hidden = settings.find === null;
+  for (const name of ["target", "stable", "audit"])
+    form.elements[name].closest("label").hidden = settings.find !== null;
   form.elements.overlap.closest("label").hidden = !screen.is_team;
 }
 
