@@ -83,7 +83,7 @@ class Jobs:
 
     def replayed(self, seed, answers, said=None):
         """A learner that has heard the first answers of a job."""
-        job, learner, said = self.played(seed), self._learner(seed), said or self.said(seed)
+        job, learner, said = self.played(seed), self.learner(seed), said or self.said(seed)
         for index in job["order"][:answers]:
             learner.tell(index, said[index])
             learner._chosen_by[index] = "audit" if index in job["audited"] else self.case.strategy
@@ -106,6 +106,10 @@ class Jobs:
         return score * (1 - flipped) + (1 - score) * flipped / (len(self._sets[0]) - 1) if flipped else score
 
     @property
+    def passages(self):
+        return self._sets[1][0].passages
+
+    @property
     def truth(self):
         return self._sets[1][1]
 
@@ -114,7 +118,7 @@ class Jobs:
         """Its passages, and their true values."""
         return self._sets[2]
 
-    def _score(self, learner):
+    def score(self, learner):
         labels, _, (test, truth) = self._sets
         task, tally = engine_of(learner).pool.task, Tally(engine_of(learner).pool.task)
         best = engine_of(learner).best(engine_of(learner).pool.transformed(test))
@@ -123,17 +127,17 @@ class Jobs:
         return tally.scores()
 
     def _play(self, seed):
-        learner, said, order, scores = self._learner(seed), self.said(seed), [], {}
+        learner, said, order, scores = self.learner(seed), self.said(seed), [], {}
         while len(order) < self.case.answers:
             for index in learner.ask(min(self.case.batch, SCORED_EVERY - len(order) % SCORED_EVERY)):
                 learner.tell(index, said[index])
                 order.append(index)
             if len(order) % SCORED_EVERY == 0:
-                scores[len(order)] = self._score(learner)
+                scores[len(order)] = self.score(learner)
         audited = [index for index in order if learner.chosen_by(index) == "audit"]
         return {"order": order, "audited": audited, "scores": scores}
 
-    def _learner(self, seed):
+    def learner(self, seed):
         labels, (pool, _), _ = self._sets
         settings = {name: getattr(self.case, name) for name in ("task", "strategy", "student", "audit")}
         return Learner(pool, labels, seed=seed, **settings)

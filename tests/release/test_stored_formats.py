@@ -40,7 +40,10 @@ def test_the_present_version_has_an_archive():
 @pytest.mark.parametrize(("archive", "name", "held"), list(stored("projects")))
 def test_a_project_holds_all_that_it_did_and_goes_on(path, held):
     with Project.open(path) as project:
-        assert fixtures.as_json(fixtures.held_by_project(project)) == held
+        now = fixtures.as_json(fixtures.held_by_project(project))
+        settings = now["status"]["settings"]
+        assert not any(settings.pop(name) for name in settings.keys() - held["status"]["settings"].keys())
+        assert now == held
         assert project.undo(annotator="second") == "t0"
         [question] = project.ask(1)
         project.skip(question.id)

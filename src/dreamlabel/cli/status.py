@@ -73,12 +73,13 @@ def status(
     else:
         say("No labels yet.")
     unit = _UNITS.get(found.task, "Texts")
+    without = "".join(f", without {each.name}" for each in found.new_texts)
     if found.shares:
-        say("", "How much of the project each label makes up, corrected for the model's mistakes:")
+        say("", f"How much of the project each label makes up, corrected for the model's mistakes{without}:")
         say_table([("Label", "Share", unit), *share_rows(found.shares)])
     if by is not None:
         rows = [(group.value or "(empty)", *row) for group in groups for row in share_rows(group.shares)]
-        say("")
+        say("", f"By {by}{without}:")
         say_table([(by, "Label", "Share", unit), *rows], left=2)
     if found.descriptions:
         say("", *(f"{label}: {text}" for label, text in found.descriptions.items()))

@@ -15,6 +15,8 @@ from dreamlabel.formats.base import MARK, Output, Row, Written
 from dreamlabel.formats.registry import FORMATS, PathFormat, TextFormat, by_extension, by_name, extensions
 from dreamlabel.formats.streams.source import extension, is_gzipped
 
+_MARKING_ENTITIES = ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
+
 
 def write(
     path: Path | None,
@@ -103,6 +105,8 @@ def _tallied(rows: Iterable[Row], name: str, kinds: Counter[str], output: Output
             raise DreamlabelError(f"{name} {cause}. Write them as .xlsx, .csv or .jsonl.")
         if row.item.columns and not entry.has_ids:
             output.notes.add(f"{name} has no place for ids or your other columns. JSONL keeps them.")
+        if row.guess and row.guess.spans_sure and name not in _MARKING_ENTITIES:
+            output.notes.add(f"{name} marks whole texts as sure, not each entity. JSONL and tables do both.")
         kinds["asked"] += row.asked is not None
         kinds["answered"] += row.answer is not None
         kinds["predicted"] += row.guess is not None

@@ -5,6 +5,7 @@ from math import floor
 AUDIT, FIND = "audit", "find"  # how a question was chosen
 DEFAULT_AUDIT = 0.1
 FEWEST_AUDITED = 5  # answers, for a quality figure
+NEGLIGIBLE = 0.01  # new texts under this share of the earlier ones need no random questions of their own
 
 
 def is_audit(answers_before: int, share: float) -> bool:

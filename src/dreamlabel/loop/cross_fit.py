@@ -1,12 +1,13 @@
 """Answers dealt into folds, each judged by a student that started untrained and learnt only the others."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
+from dreamlabel.students.advice import Advice, Advised
 from dreamlabel.students.base import Student, taken_for
 from dreamlabel.students.claims import Labellings
 from dreamlabel.students.presuming import presumed
@@ -23,7 +24,11 @@ class CrossFit:
     vectors: Ragged  # of the whole pool
     targets_of: Callable[[np.ndarray], Ragged]
     items: np.ndarray  # shuffled
-    _fitted: dict[int, tuple[Student, Labellings]] = field(default_factory=dict)
+    plain: "CrossFit | None" = None  # the same without advice, whose students are used
+    _fitted: dict[int, tuple[Student, Labellings]] = field(default_factory=dict, init=False)
+
+    def advised(self, advice: Advice) -> "CrossFit":
+        return replace(self, untrained=Advised(self.untrained, advice), plain=self)
 
     @property
     def folds(self) -> list[np.ndarray]:
@@ -52,6 +57,9 @@ class CrossFit:
     def _fit(self, fold: int) -> tuple[Student, Labellings]:
         if fold not in self._fitted:
             held = self.folds[fold]
-            student = self.student_of(np.setdiff1d(self.items, held))
+            if self.plain and isinstance(self.untrained, Advised):
+                student: Student = replace(self.untrained, student=self.plain._fit(fold)[0])
+            else:
+                student = self.student_of(np.setdiff1d(self.items, held))
             self._fitted[fold] = student, self.labellings(student, held)
         return self._fitted[fold]

@@ -1,7 +1,7 @@
 """A student's decision, fitted to held-out answers and to the pool."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.loop.cross_fit import FOLDS, CrossFit
 from dreamlabel.loop.pool import Pool
+from dreamlabel.students.advice import Advice, Advised, Held
 from dreamlabel.students.base import Student
 from dreamlabel.students.decision import Decision, HeldOut, find_lifts, label_uses, may_need_lifts
 
@@ -22,12 +23,27 @@ class Decider:
     """For one state of the answers. Each part is worked out when it is first wanted."""
 
     pool: Pool
+    labels: list[str]
     earlier: Decision  # an earlier model's, or one that changes nothing
     student: Student
     untrained: Student
     answered: np.ndarray
     targets_of: Callable[[np.ndarray], Ragged]
     seed: int
+    _advised: dict[tuple[str, ...], "Decider"] = field(default_factory=dict, init=False)
+
+    def advised_by(self, sources: tuple[str, ...]) -> "Decider":
+        """For a student that also hears these sources' guesses. It shares the fitted folds."""
+        if sources and sources not in self._advised:
+            advice = Advice.fit(self.pool.task, self.labels, sources, self._held())
+            other = replace(
+                self, student=Advised(self.student, advice), untrained=Advised(self.untrained, advice)
+            )
+            other.cross_fit = self.cross_fit.advised(advice)
+            if self.quick_cross_fit is not self.cross_fit:
+                other.quick_cross_fit = self.quick_cross_fit.advised(advice)
+            self._advised[sources] = other
+        return self._advised[sources] if sources else self
 
     @cached_property
     def decision(self) -> Decision:
@@ -78,6 +94,19 @@ class Decider:
     def held_out(self) -> HeldOut | None:
         if len(self.answered) < FOLDS:
             return None
-        enough, fit = ENOUGH_PASSAGES if self.pool.task.by_word else ENOUGH_DOCUMENTS, self.quick_cross_fit
-        held, labellings = fit.held_out(-(-enough // len(fit.folds[-1])))
+        held, labellings = self.quick_cross_fit.held_out(self._enough_folds)
         return HeldOut(labellings, self.targets_of(held), len(self.answered) / len(held))
+
+    @property
+    def _enough_folds(self) -> int:
+        enough = ENOUGH_PASSAGES if self.pool.task.by_word else ENOUGH_DOCUMENTS
+        return -(-enough // len(self.quick_cross_fit.folds[-1]))
+
+    def _held(self) -> list[Held]:
+        if len(self.answered) < FOLDS:
+            return []
+        fit = self.quick_cross_fit
+        return [
+            Held(student.believe(own := self.pool.vectors.take(items)), own, self.targets_of(items).values)
+            for items, student in zip(fit.folds[: self._enough_folds], fit.students(), strict=False)
+        ]

@@ -66,7 +66,7 @@ class Engine:
         prices = None if cost is None else Prices(cost)
 
         encoded = data if isinstance(data, Encoded) else encode(data, self.task, recipe.reader(self.task))
-        self.pool = Pool(encoded, self.task, recipe.kind, self.seed, recipe.warm, sample)
+        self.pool = Pool(encoded, self.task, recipe.kind, self.seed, recipe.warm, sample, self.labels)
         self.fitter = Fitter(self.pool, self.labels, recipe.kind, choice.word_rule, self.seed)
         self.picker = Picker(self.pool, self.fitter, choice, prices, self.seed)
         self.dreamer = choice.strategy if isinstance(choice.strategy, Learned) else None
@@ -96,6 +96,12 @@ class Engine:
 
     def follow_labels(self) -> None:
         """Call this after changing `labels`."""
+        self.pool.guesses.follow_labels()
+        self.follow_guesses()
+
+    def follow_guesses(self) -> None:
+        """Call this after changing the pool's guesses."""
+        self.pool.follow_guesses()
         self.picker.memory.clear()
         self.fitter.start_over()
 
@@ -126,13 +132,16 @@ class Engine:
     def predictions(
         self, vectors: Ragged, passages: Sequence[Passage], *, may_lag: bool = False
     ) -> list[Prediction]:
-        labellings = Labellings.of(self.ready_student().believe(vectors))
-        decision = self.fitter.decider(may_lag=may_lag).decision
-        return list(decision.predictions(self.task, labellings, passages, self.labels.names))
+        """With every guess that the vectors carry."""
+        self.ready_student()
+        student, decider = self.fitter.advised(self.pool.guesses.sources, may_lag=may_lag)
+        labellings = Labellings.of(student.believe(vectors))
+        return list(decider.decision.predictions(self.task, labellings, passages, self.labels.names))
 
     def best(self, vectors: Ragged) -> Ragged:
         """The states that a model would predict, without the work of a confidence."""
-        beliefs, lifts = self.fitter.student().believe(vectors), self.fitter.decider().lifts
+        student, decider = self.fitter.advised(self.pool.guesses.travelling)
+        beliefs, lifts = student.believe(vectors), decider.lifts
         return Labellings.of(beliefs).lifted(self.task, lifts).best if lifts.any() else beliefs.best
 
     def ready_student(self) -> Student:

@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Protocol
+from dataclasses import replace
+from typing import Any, Protocol, cast
 
 import numpy as np
 
@@ -11,8 +12,10 @@ from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.loop.decider import Decider
 from dreamlabel.loop.pool import Pool
+from dreamlabel.loop.teachers import Teachers
 from dreamlabel.loop.word_questions import EVERYTHING, WordRule, safe_threshold, spot_checks
-from dreamlabel.students.base import Student, taken_for
+from dreamlabel.students.advice import Advice, Advised
+from dreamlabel.students.base import Apprentice, Student, taken_for
 from dreamlabel.students.beliefs import ChainBeliefs
 from dreamlabel.students.catalogue import StudentKind
 from dreamlabel.students.decision import Decision
@@ -53,6 +56,7 @@ class Fitter:
         self._recalled: Student | None = None
         self._lessons: tuple[np.ndarray, Ragged] | None = None
         self._decider: Decider | None = None
+        self._teachers = Teachers(pool, seed)
         self._decided_for = 0  # the pool's size then
         self._changes = 0  # of answers, since the decider was made
 
@@ -74,7 +78,8 @@ class Fitter:
         self.order.pop(index, None)
 
     def start_over(self) -> None:
-        """Drop the weights, after the labels or the pool's transform changed."""
+        """Drop the weights, after the labels, the guesses or the pool's transform changed."""
+        self._teachers.forget()
         self._student = self._decider = None
         self._note_change()
         for derived in self._targets, self._filled, self._checks, self._reviewed:
@@ -83,9 +88,17 @@ class Fitter:
     def blank(self) -> Student:
         """A student that has learnt no answer."""
         syllabus = self._pool.syllabus(self.labels.names, self.labels.descriptions)
-        return (self._pool.warm or self._kind).untrained(syllabus)
+        blank = (self._pool.warm or self._kind).untrained(syllabus)
+        if not (self._pool.guesses.sources and isinstance(blank, Apprentice)):
+            return blank
+        cold = self._kind.untrained(replace(syllabus, name_likeness=None))
+        labels, task = self.labels.names, self._pool.task
+        heard = [Advice.fit(task, labels, [source], []) for source in self._pool.guesses.sources]
+        return cast(Student, blank.taught_by(cast(Any, self._teachers.of(cold, labels)), heard))
 
     def student(self) -> Student:
+        if self._teachers.are_behind:
+            self.start_over()
         reviews = self._rule.threshold == "auto" or self._rule.unasked == "model"
         keeper = None if reviews else self.keeper  # a review needs a student that has not seen the answers
         if self._student is None:
@@ -121,9 +134,18 @@ class Fitter:
 
         answered = np.array(sorted(answers), int)
         earlier = pool.warm.decision(labels) if pool.warm else Decision(np.zeros(len(labels)))
-        self._decider = Decider(pool, earlier, student, self.untrained, answered, targets_of, self._seed)
+        self._decider = Decider(
+            pool, labels, earlier, student, self.untrained, answered, targets_of, self._seed
+        )
         self._changes, self._decided_for = 0, len(pool)
         return self._decider
+
+    def advised(self, sources: tuple[str, ...], *, may_lag: bool = False) -> tuple[Student, Decider]:
+        """The student of every answer as it hears these sources, and what decides for it."""
+        student, decider = self.student(), self.decider(may_lag=may_lag).advised_by(sources)
+        if isinstance(decider.student, Advised) and decider.student.student is not student:
+            return replace(decider.student, student=student), decider
+        return decider.student if sources else student, decider
 
     def unseen_labels(self) -> list[int]:
         """The places of those that no answer uses, and that no earlier model knew."""

@@ -1,6 +1,7 @@
 """Active learning in memory: it checks what a user gives, and runs the engine's steps in turn."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from numbers import Integral, Real
 from os import PathLike
 from pathlib import Path
@@ -14,7 +15,7 @@ from dreamlabel.core.progress import finished
 from dreamlabel.core.settings import whole_number
 from dreamlabel.core.tasks import Task
 from dreamlabel.encoders.function import EncodingFunction
-from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, is_audit
+from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, NEGLIGIBLE, is_audit
 from dreamlabel.loop.catalogue import DEFAULT_STRATEGY
 from dreamlabel.loop.choice import PolicySource
 from dreamlabel.loop.costs import Cost, Work, count_words
@@ -65,7 +66,8 @@ class Learner:
         self._task, self._labels = engine.task, engine.labels
         self._pool, self._fitter, self._picker = engine.pool, engine.fitter, engine.picker
         self._chosen_by: dict[int, str] = {}
-        self._outdated: set[int] = set()  # asked before the last items came, so they say nothing of those
+        # For those asked before other items came, the pool's size then; 0 if a label came.
+        self._outdated: dict[int, int] = {}
         self._picker.sought = None if find is None else check_sought(find, self._task, self._labels)
 
     def __len__(self) -> int:
@@ -146,6 +148,24 @@ class Learner:
         self._pool.check_answer(index, answer)
         self._engine.set_state(index, answer)
 
+    def guess(self, source: str, guesses: Mapping[int, Any] | None) -> None:
+        """Give what another model says of some items, by index, with values as `tell` takes them.
+
+        The answers decide how far each source is trusted. With None the source is removed.
+        """
+        if not isinstance(source, str) or not isinstance(guesses, Mapping | None):
+            raise DreamlabelError("guess takes a source's name, and a mapping from indices to values.")
+        checked = {
+            index: self._task.check(value, None, _as_item(self._pool.passages[index]), self._labels)
+            for index, value in ((self._check_index(at), value) for at, value in (guesses or {}).items())
+            if value is not None
+        }
+        if guesses is None:
+            self._pool.guesses.drop(source)
+        else:
+            self._pool.guesses.tell(source, checked)
+        self._engine.follow_guesses()
+
     def skip(self, index: int) -> None:
         """Never ask this item."""
         if (index := self._check_index(index)) not in self._fitter.answers:
@@ -158,11 +178,12 @@ class Learner:
     def add(self, data: Any) -> range:
         """More items, of the same kind as the first. Returns their indices."""
         added = self._engine.add(self._engine.encode(data))
-        self._outdated = set(self._chosen_by)
+        self._outdated = dict.fromkeys(self._chosen_by, added.start) | self._outdated
         return added
 
     def add_label(self, name: Any, description: str | None = None) -> None:
         self._engine.add_label(name, description)
+        self._outdated |= dict.fromkeys(self._fitter.answers if self._task.has_background else (), 0)
 
     def describe_label(self, name: Any, description: str | None) -> None:
         """Say what a label means, or with None take that back. The answers stand."""
@@ -208,7 +229,7 @@ class Learner:
             parts[index in self._chosen_by and index not in self._outdated].append(
                 label in self._task.labels_in(answers[index].value)
             )
-        return search_of(label, *parts, len(self) - len(answers))
+        return search_of(label, *parts, len(self) - len(answers), len(self._picker.skipped))
 
     def likely_mistakes(self) -> list[Suspect]:
         """The answers most worth a second look, the likeliest mistake first."""
@@ -245,7 +266,9 @@ def engine_of(learner: Learner) -> Engine:
 def sampling_of(learner: Learner) -> Sampling:
     engine, chosen_by = learner._engine, learner._chosen_by
     order = list(engine.fitter.order)
-    drawn = {index: 1.0 for index in order if chosen_by.get(index) == AUDIT}
+    size = len(learner)
+    is_fair = (size <= (1 + NEGLIGIBLE) * learner._outdated.get(index, size) for index in order)
+    drawn = {index: 1.0 for index in compress(order, is_fair) if chosen_by.get(index) == AUDIT}
     imported = [index for index in order if index not in chosen_by]
     return Sampling(order, drawn, imported, Sample.of_pool(engine.pool, order, engine.seed))
 

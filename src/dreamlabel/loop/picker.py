@@ -77,6 +77,8 @@ class Picker:
             return self._first(count, choices, budget, None, STRATEGY_STREAM)
         view, asked = self.view(STRATEGY_STREAM, pending), None
         view.open = choices
+        if sources := self._pool.guesses.sources:
+            view.beliefs = self._fitter.advised(sources, may_lag=True)[0].believe(view.vectors)
         if threshold != EVERYTHING:
             asked = self._words_to_ask(view, threshold, count)
             view.asked = asked.like(asked.values.astype(int)).sum()

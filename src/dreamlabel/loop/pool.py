@@ -8,12 +8,14 @@ from scipy.sparse import issparse, vstack
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer, Passage
+from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
 from dreamlabel.encoders import cached
 from dreamlabel.encoders.joined import JoinedEncoder, part_widths
 from dreamlabel.encoders.static import WORDS
 from dreamlabel.loop.arrays import describe_width
+from dreamlabel.loop.guesses import Guesses
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.models.parts import ModelParts
 from dreamlabel.models.warm import WarmStart
@@ -42,9 +44,11 @@ class Pool:
         seed: int,
         warm: WarmStart | None = None,
         sample: Encoded | None = None,
+        labels: LabelSet | None = None,
     ) -> None:
         """With a `sample` of texts, the transform is fitted on that alone, whatever the pool holds."""
         self.task, self.encoder, self.warm, self._student = task, first.encoder, warm, student
+        self.guesses = Guesses(task, LabelSet(()) if labels is None else labels)
         self._form, self._width = first.form, first.width
         self._needs_axes = not first.vectors.values.shape[1]  # sparse documents, too wide to be made dense
         self._axes: MainAxes | None = None
@@ -97,15 +101,21 @@ class Pool:
             name: _joined([old.extras[name], extra]) if filled else extra
             for name, extra in self._extras(more).items()
         }
-        self.vectors = Ragged(self._buffer[:total], offsets, extras)
+        self._own_extras = extras
+        self.vectors = Ragged(self._buffer[:total], offsets)
+        self.follow_guesses()
         return refits
+
+    def follow_guesses(self) -> None:
+        """Call this after changing `guesses`, or the labels."""
+        extras = self._own_extras | self.guesses.of_pool(self.passages)
+        self.vectors = Ragged(self.vectors.values, self.vectors.offsets, extras)
 
     def transformed(self, other: Encoded) -> Ragged:
         """Items from outside the pool, as the student reads them."""
         self._check_form(other)
-        return Ragged(
-            self.transform(self._dense(self._rows(other))), other.vectors.offsets, self._extras(other)
-        )
+        extras = self._extras(other) | self.guesses.of_others(other.passages)
+        return Ragged(self.transform(self._dense(self._rows(other))), other.vectors.offsets, extras)
 
     def check_answer(self, index: int, answer: Answer) -> None:
         """Refuse what the student could never learn: in continuous time, two tags at one instant."""

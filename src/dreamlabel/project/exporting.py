@@ -11,6 +11,7 @@ from dreamlabel.core.items import Answer, Prediction, Question, Span
 from dreamlabel.core.progress import Progress
 from dreamlabel.core.tasks import Task
 from dreamlabel.formats import Row
+from dreamlabel.project.cohorts import rows_of, unsampled
 from dreamlabel.project.file_marks import (
     ANSWER,
     PREDICTION,
@@ -64,10 +65,13 @@ def hits(store: Store, label: str) -> Iterator[Stored]:
             yield stored
 
 
-def unread(store: Store, ranked: Iterable[int]) -> Iterator[Stored]:
-    """The items of those texts that have no answer, skipped ones too."""
+def unread(store: Store, ranked: Iterable[int], label: str) -> Iterator[Stored]:
+    """The items of those texts that have no answer about this label, skipped ones too."""
+    added = added_labels(store)
     for original in ranked:
-        if store.history.state(original).answer is None:
+        if store.history.state(original).answer is None or label in unknown_labels(
+            store, original, None, added
+        ):
             yield from map(store.items.at, store.items.rows_of(original))
 
 
@@ -109,15 +113,23 @@ def as_question(store: Store, found: Candidate) -> Question:
 
 
 def with_predictions(
-    rows: Iterator[Row], task: Task, train: Callable[[], "Model"], precision: float | None
+    store: Store, rows: Iterator[Row], train: Callable[[], "Model"], precision: float | None
 ) -> Iterator[Row]:
     """Training waits for the first row, so that a bad file name is refused before it."""
     from dreamlabel.models.model import stream  # a plain export loads no learning code
 
-    model = train()
+    model, unchecked = train(), rows_of(unsampled(store)) if precision else []
+
+    def said_of(row: Row, prediction: Prediction) -> Prediction:
+        """The promise does not cover texts that no random question has checked."""
+        if not any(first <= store.items.named(row.item.id).original <= last for first, last in unchecked):
+            return prediction
+        return replace(prediction, sure=False, spans_sure=(False,) * len(prediction.spans_sure))
+
     for chunk in chunks(rows, _PREDICTING_CHUNK, lambda row: len(row.item.text)):
-        guesses = stream(model, (row.item for row in chunk if row.answer is None), precision=precision)
-        yield from (row if row.answer else _predicted(row, next(guesses)[1], task) for row in chunk)
+        said = stream(model, (row.item for row in chunk if row.answer is None), precision=precision)
+        for row in chunk:
+            yield row if row.answer else _predicted(row, said_of(row, next(said)[1]), store.task)
 
 
 def _predicted(row: Row, prediction: Prediction, task: Task) -> Row:

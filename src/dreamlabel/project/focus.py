@@ -1,5 +1,6 @@
 """What the questions are for, beyond a good model: a label to find, some texts, the unsure."""
 
+import time
 from dataclasses import asdict, dataclass
 
 from dreamlabel.core.errors import DreamlabelError, shorten
@@ -21,11 +22,18 @@ class Focus:
 
 
 def read_focus(store: Store) -> Focus:
-    """The search follows a rename, and ends if its label is merged away or removed."""
+    """The search follows a rename, and ends with its label. A limit ends with its import."""
     find, only = store.settings.find, store.settings.only
     label = find and store.label_changes.name_today(find["label"], find["after"])
     label = label if label in store.settings.labels else None
-    return Focus(label, Subset(**only) if only else None, store.settings.precision, store.items.last_row)
+    subset = Subset(**only) if only else None
+    if (
+        subset
+        and subset.last_row
+        and all(one.first_row != subset.first_row for one in store.imports.with_items())
+    ):
+        subset = None
+    return Focus(label, subset, store.settings.precision, store.items.last_row)
 
 
 def set_find(store: Store, name: object) -> None:
@@ -38,13 +46,15 @@ def set_find(store: Store, name: object) -> None:
 
 def set_only(store: Store, which: object) -> None:
     subset, now = None if which is None else _subset(store, which), read_focus(store)
-    if subset != now.only:
+    if subset != now.only or (subset is None and store.settings.only):
         store.settings.only = None if subset is None else asdict(subset)
         _begin_search(store, now.find)
 
 
 def _begin_search(store: Store, label: str | None) -> None:
-    store.settings.find = None if label is None else {"label": label, "after": store.history.last_seq}
+    store.settings.find = (
+        None if label is None else {"label": label, "after": store.history.last_seq, "time": time.time()}
+    )
 
 
 def _subset(store: Store, which: object) -> Subset:

@@ -20,6 +20,13 @@ def added_labels(store: Store) -> dict[str, int]:
     return {name: seq for name, seq in today if name}
 
 
+def unjudged_labels(store: Store) -> list[str]:
+    """Those of which some text's answer says nothing."""
+    added = added_labels(store)
+    oldest = store.reports.oldest_answer() if added else None
+    return [name for name, seq in added.items() if oldest is not None and oldest <= seq]
+
+
 def unknown_labels(
     store: Store, original: int, passage: Passage | None, added: dict[str, int]
 ) -> tuple[str, ...]:

@@ -34,6 +34,7 @@ from dreamlabel.project.status import (
     Status,
     Summary,
     TeamStatus,
+    left_out,
     quality_in_words,
     read_new_texts,
     read_status,
@@ -349,7 +350,10 @@ class Project:
         """Without `assess` no model is loaded, and the quality figure is the last that was worked out."""
         store = self._store
         is_finished = store.items.distinct() - store.history.counts.totals().closed < FEWEST_AUDITED
-        if assess and (is_finished or store.reports.has_chosen_by(AUDIT) or stop_rules(store).stable):
+        is_wanted = (
+            store.reports.has_chosen_by(AUDIT) or stop_rules(store).stable or store.settings.assessment
+        )
+        if assess and (is_finished or is_wanted):
             try:
                 self._assess()
             except DreamlabelError as error:
@@ -415,7 +419,7 @@ class Project:
                 with self._learning:
                     self._prepare("there is nothing to rank")
                     ranked = self._focuser.by_rank(focus, self.progress)
-                yield from exporting.unread(store, ranked.tolist())
+                yield from exporting.unread(store, ranked.tolist(), str(focus.find))
             elif found and focus.find:
                 yield from exporting.hits(store, focus.find)
             else:
@@ -423,11 +427,11 @@ class Project:
 
         def train() -> "Model":
             model = self.model(cuts=precision is not None)
-            notes.extend([] if precision is None else [model.promise(precision)])
+            notes.extend([] if precision is None else [model.promise(precision), *left_out(store)])
             return model
 
         rows = answer_rows(store, items(), self.progress)
-        rows = with_predictions(rows, store.task, train, precision) if predict else rows
+        rows = with_predictions(store, rows, train, precision) if predict else rows
         keeps = "none" if found or unread else "all" if all or predict else "answered"
         written = self._write(file, rows, format, escape_formulas, keeps=keeps)
         return replace(written, notes=written.notes + notes + exporting.unknown_labels_note(store))

@@ -73,12 +73,17 @@ def rank(
     assert engine is not None
     picker, among = engine.picker, None
     if focus.find is not None:
-        picks = working.indices_of(focuser.likeliest(focus, count, showing + reserved, progress))
-        ranked = [replace(each, why=reason_for(focus.find)) for each in _candidates(working, picks, FIND)]
+        picks, again = working.indices_of(focuser.likeliest(focus, count, showing + reserved, progress)), []
+        ranked = [
+            _asked_again(working, index)
+            if index in engine.fitter.answers
+            else replace(each, why=reason_for(focus.find))
+            for index, each in zip(picks, _candidates(working, picks, FIND), strict=True)
+        ]
     else:
         among = focuser.among(focus, wanted)
         ranked = _candidates(working, picker.rank(count, pending, among=among), picker.ranked_by)
-    again = [_asked_again(working, index) for index in focuser.worth_asking_again(focus, count)]
+        again = [_asked_again(working, index) for index in focuser.worth_asking_again(focus, count)]
     is_complete = focus.precision is not None and among is not None and len(among) < wanted
     return Ranking(
         ranked, again, _candidates(working, pending[: len(showing)], picker.ranked_by), focus, is_complete
@@ -107,7 +112,9 @@ def next_question(
         return None
     ranking = ranking if ranking.focus == focus else Ranking()
     closed = store.items.closed([found.place[0] for found in ranking.ranked])
-    ranked = (found for found in ranking.ranked if found.place[0] not in closed)
+    ranked = (
+        found for found in ranking.ranked if found.place[0] not in closed or found.chosen_by == NEW_LABEL
+    )
     # They take turns, so that a new label does not hold up all else.
     for queue in (
         (ranking.again, ranked) if (store.history.last_seq + len(taken)) % 2 else (ranked, ranking.again)
@@ -196,7 +203,7 @@ def _fair_draws(
     """Where the next question is to be drawn from at random, if anywhere, and why."""
     share = store.settings.audit
     for cohort in unsampled(store) if audit or (share and focus.find is None) else ():
-        is_allowed = audit or focus.only in (None, cohort.subset)
+        is_allowed = audit or focus.only is None or focus.only.name == cohort.name
         if is_allowed and sum(cohort.first_row <= row <= cohort.last_row for row, _ in taken) < cohort.owed:
             yield cohort.subset, _NEW_TEXTS.format(cohort.name)
     if audit or (focus.is_fair and is_audit(answers + len(taken), share)):

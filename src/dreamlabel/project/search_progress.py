@@ -2,6 +2,7 @@
 
 from dreamlabel.loop.audit import AUDIT, FIND
 from dreamlabel.loop.quality.recall import Search, search_of
+from dreamlabel.project.cohorts import last_arrival
 from dreamlabel.project.focus import Focus
 from dreamlabel.project.new_labels import added_labels
 from dreamlabel.store.store import Store
@@ -12,13 +13,16 @@ def read_search(store: Store, focus: Focus) -> Search | None:
     if (label := focus.find) is None or (find := store.settings.find) is None:
         return None
     texts = None if focus.only is None else set(store.subsets.texts(focus.only).tolist())
-    last_row = focus.only.last_row if focus.only and focus.only.last_row else store.items.last_row
-    came = max((one.time for one in store.imports.with_items() if one.first_row <= last_row), default=0)
+    came = max(find["time"], last_arrival(store, focus.only.last_row if focus.only else None))
     known_from, earlier, searched = added_labels(store).get(label, 0), list[bool](), list[bool]()
+    read = set[int]()
     for original, value, changed, seq, chosen_by, time in store.reports.first_answers():
         is_hit = label in store.task.labels_in(value)
         if (texts is None or original in texts) and (is_hit or changed > known_from):
+            read.add(original)
             is_searched = chosen_by in (FIND, AUDIT, "random") and seq > find["after"] and time > came
             (searched if is_searched else earlier).append(is_hit)
     total = store.items.distinct() if texts is None else len(texts)
-    return search_of(label, earlier, searched, total - len(earlier) - len(searched))
+    aside = {*store.subsets.skipped(), *(original for original, _ in store.history.handouts.reserved())}
+    aside = {original for original in aside if (texts is None or original in texts) and original not in read}
+    return search_of(label, earlier, searched, total - len(read), len(aside))

@@ -9,12 +9,21 @@ from dreamlabel.core.precision import Cuts, in_words
 from dreamlabel.core.wording import percent
 from dreamlabel.loop.audit import AUDIT
 from dreamlabel.loop.costs import Pace
-from dreamlabel.loop.quality.assessment import METRIC_NAMES, Assessment, Forecast, Point, Quality, Share
+from dreamlabel.loop.quality.assessment import (
+    METRIC_NAMES,
+    STABILITY_WINDOW,
+    Assessment,
+    Forecast,
+    Point,
+    Quality,
+    Share,
+)
 from dreamlabel.loop.quality.recall import Search
 from dreamlabel.loop.quality.stopping import Advice, advise, advise_search
-from dreamlabel.project.cohorts import Cohort, unsampled
+from dreamlabel.project.cohorts import Cohort, last_arrival, unsampled
 from dreamlabel.project.focus import read_focus
 from dreamlabel.project.learning.pace import measured_pace
+from dreamlabel.project.new_labels import unjudged_labels
 from dreamlabel.project.opinions import Agreement, agreement, disputes
 from dreamlabel.project.preferences import Preferences, read_preferences, stop_rules
 from dreamlabel.project.search_progress import read_search
@@ -171,11 +180,22 @@ def read_advice(
     store: Store, assessment: Assessment | None, remaining: int, search: Search | None
 ) -> Advice | None:
     totals, rules = store.history.counts.totals(), stop_rules(store)
-    if read_focus(store).find is not None:
-        return advise_search(search, rules, totals.answers - totals.imported)
+    if (focus := read_focus(store)).find is not None:
+        return advise_search(
+            search, rules, totals.answers - totals.imported, focus.only.name if focus.only else None
+        )
     owed, findings = unsampled(store), KeptAssessment(store).findings()
     if findings and not owed and (findings.unlike or findings.last_row < store.items.last_row):
         assessment = None  # it is of fewer texts than there are
+    if assessment and not store.reports.has_answered_since(
+        last_arrival(store, of_some_size=True), STABILITY_WINDOW
+    ):
+        assessment = replace(assessment, stability=None)  # the model has hardly met the latest texts
+    if not remaining and (unjudged := unjudged_labels(store)):
+        names = ", ".join(unjudged)
+        return Advice(
+            False, f"Some answers came before {names} was added. Those likely to have it are asked again."
+        )
     advice = advise(assessment, rules, totals.answers - totals.imported, remaining, _left_out(owed))
     if assessment is None or assessment.quality is None:
         return advice
@@ -187,6 +207,10 @@ def read_advice(
         "quality figure holds only for texts like those answered, and may flatter the model."
     )
     return replace(advice, text=f"{warning} {advice.text}") if advice else Advice(False, warning)
+
+
+def left_out(store: Store) -> list[str]:
+    return [f"{_left_out(owed)} Until then none of them is sure."] if (owed := unsampled(store)) else []
 
 
 def _left_out(owed: list[Cohort]) -> str | None:

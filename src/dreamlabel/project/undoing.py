@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from pathlib import Path
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.labels import LabelSet
@@ -102,8 +101,7 @@ def undo_import(store: Store, which: object) -> Removed:
     with store.transaction():
         found = _named_import(store, which)
         rows = store.items.every(*found.rows)
-        name = f"import {found.number}" + (f" ({Path(found.path).name})" if found.path else "")
-        removed = _drop(store, [(stored.row, stored.original) for stored in rows], found.number, name)
+        removed = _drop(store, [(stored.row, stored.original) for stored in rows], found.number, found.title)
         seq = store.imports.first_seq(found.number) or store.history.last_seq
         brought = {store.label_changes.name_today(label, seq) for label in found.labels}
         unused = brought - set(store.history.counts.label_uses())

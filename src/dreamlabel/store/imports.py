@@ -27,6 +27,11 @@ class Import(NamedTuple):
         return Path(self.path).name if self.path else f"import {self.number}"
 
     @property
+    def title(self) -> str:
+        """As the history names its removal."""
+        return f"import {self.number}" + (f" ({self.name})" if self.path else "")
+
+    @property
     def rows(self) -> tuple[int, int]:
         """The first and the last."""
         return self.first_row, self.first_row + self.items - 1
@@ -49,7 +54,8 @@ class Imports:
     def named(self, which: object, among: list[Import]) -> Import | None:
         """By its number, its file or its name."""
         numbered = [each for each in among if str(which) in (str(each.number), f"import {each.number}")]
-        found = numbered or [each for each in self.of_file(Path(str(which))) if each in among]
+        file = None if "\0" in str(which) else Path(str(which))
+        found = numbered or [each for each in self.of_file(file) if each in among]
         if len(found := found or [each for each in among if each.name == str(which)]) > 1:
             raise DreamlabelError(
                 f"the imports {', '.join(str(each.number) for each in found)} all have that file. "

@@ -31,8 +31,20 @@ class Reports:
         """(original, time, is_answer) for each handout of a random question and each answer."""
         return self._rows(
             f"""SELECT original, time, 1 FROM live WHERE chosen_by = '{AUDIT}' AND kind = 'answer'
-            UNION ALL SELECT original, time, 0 FROM handouts WHERE chosen_by = '{AUDIT}' ORDER BY 2"""
+            UNION ALL SELECT original, time, 0 FROM handouts LEFT JOIN states USING (original)
+            WHERE chosen_by = '{AUDIT}' AND is_removed IS NOT 1 ORDER BY 2"""
         )
+
+    def returns(self) -> dict[str, float]:
+        """For what was removed and brought back: its name, and when."""
+        query = """SELECT gone.value, back.time FROM history AS gone
+            JOIN history AS back ON back.seq = gone.undone
+            WHERE gone.item IS NULL AND gone.kind = 'drop' ORDER BY back.seq"""
+        return {self._parsed(name): time for name, time in self._rows(query)}
+
+    def has_answered_since(self, time: float, count: int) -> bool:
+        query = "SELECT time FROM live WHERE kind = 'answer' ORDER BY seq DESC LIMIT 1 OFFSET ?"
+        return (self._value(query, count - 1) or 0) > time
 
     def first_answers(self) -> Iterator[tuple[int, Any, int, int, str, float]]:
         """For each answered text: its row, its value and the seq of that; and of its first answer the seq,
@@ -46,6 +58,10 @@ class Reports:
         )
         for original, value, changed, seq, chosen_by, time in rows:
             yield original, self._parsed(value), changed, seq, chosen_by, time
+
+    def oldest_answer(self) -> int | None:
+        """Among those that stand, the seq of the one that was changed longest ago."""
+        return self._value("SELECT seq FROM states WHERE value IS NOT NULL ORDER BY seq LIMIT 1")
 
     def skips_chosen_by(self, origin: str) -> int:
         return self._value("SELECT count(*) FROM live WHERE kind = 'skip' AND chosen_by = ?", origin)

@@ -22,6 +22,7 @@ class Overlap(TypedDict):
 class Find(TypedDict):
     label: str  # as it was then called
     after: int  # the seq at which the search began, or was last limited to other texts
+    time: float  # of the same
 
 
 class EarlierModel(TypedDict):

@@ -10,6 +10,7 @@ import numpy as np
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.store.database import Database
 from dreamlabel.store.items import Items
+from dreamlabel.store.origins import IMPORTED
 
 MOST_GROUPS = 100
 Rows = tuple[int, int]  # the first and the last
@@ -29,6 +30,7 @@ class Subset:
     last_row: int | None = None
     column: str | None = None
     value: str = ""
+    is_of_originals: bool = False  # whether a text counts where it first came, and not where it is repeated
 
 
 class Drawn(NamedTuple):
@@ -41,10 +43,19 @@ class Subsets:
     def __init__(self, database: Database, items: Items) -> None:
         self._database, self._items = database, items
         self._cached_texts = lru_cache(maxsize=4)(self._texts)
+        self._cached_unlabelled = lru_cache(maxsize=1)(self._unlabelled)
 
     def texts(self, subset: Subset) -> np.ndarray:
         """The first rows of the texts that have an item in it, in random order."""
         return self._cached_texts(subset, self._items.last_row, self._database.value(_LAST_DROP))
+
+    def unlabelled(self) -> np.ndarray:
+        """The first rows of the texts that came with no label, in order."""
+        return self._cached_unlabelled(self._items.last_row, self._database.value(_LAST_DROP))
+
+    def skipped(self) -> list[int]:
+        query = "SELECT original FROM states WHERE NOT is_open AND NOT is_removed AND value IS NULL"
+        return [row for (row,) in self._database.rows(query)]
 
     def open_texts(self, subset: Subset, start: float = 0) -> Iterator[int]:
         """Those with something left to ask, from that share of the way round to it again."""
@@ -126,9 +137,15 @@ class Subsets:
             for name, own in groups.items()
         }
 
+    def _unlabelled(self, *premises: object) -> np.ndarray:
+        query = f"""SELECT original FROM items WHERE removed IS NULL
+            EXCEPT SELECT original FROM live WHERE chosen_by = '{IMPORTED}' ORDER BY 1"""
+        return np.fromiter((row for (row,) in self._database.rows(query)), int)
+
     def _texts(self, subset: Subset, last_row: int, _: object) -> np.ndarray:
-        query = f"""SELECT original FROM items WHERE row BETWEEN ?2 AND ?3 AND removed IS NULL
-            AND {_cell(subset.column)} = ?4 GROUP BY original ORDER BY min(shuffle)"""
+        place = "original" if subset.is_of_originals else "row"
+        query = f"""SELECT original FROM items WHERE row >= ?2 AND {place} BETWEEN ?2 AND ?3
+            AND removed IS NULL AND {_cell(subset.column)} = ?4 GROUP BY original ORDER BY min(shuffle)"""
         found = self._database.rows(
             query, subset.column, subset.first_row, subset.last_row or last_row, subset.value
         )

@@ -52,6 +52,13 @@ class Represents(Protocol):
 
 
 @runtime_checkable
+class Apprentice(Protocol):
+    """A student that can start from others of its kind, as far as the answers bear each of them out."""
+
+    def taught_by(self, teachers: Sequence[Self], heard: Any) -> Self: ...
+
+
+@runtime_checkable
 class Storable(Protocol):
     """A student whose predictions follow from plain arrays, so that it can be saved."""
 

@@ -1,16 +1,19 @@
 """What a student thinks of some items. Each quantity is worked out when it is first wanted."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import entr
+from scipy.special import entr, softmax
 
 from dreamlabel.core.ragged import Ragged
 
 if TYPE_CHECKING:
     from dreamlabel.chain.lattice import Lattice
+
+_LEAST = 1e-9  # a probability; some classifiers give none at all
 
 
 class Beliefs(ABC):
@@ -49,6 +52,22 @@ class Beliefs(ABC):
     def position_entropies(self) -> Ragged:
         return self.marginals.like(entr(self.marginals.values).sum(axis=1))
 
+    def shifted(self, shifts: np.ndarray | None) -> "Beliefs":
+        """With these (positions, states) added to the log scores."""
+        return self if shifts is None else self._shifted(shifts)
+
+    def surprise(self, allowed: np.ndarray) -> tuple[float, np.ndarray]:
+        """Minus the log probability of keeping to the allowed states, and its gradient at the shifts."""
+        chances = self.marginals.values
+        within = (chances * allowed).sum(axis=1, keepdims=True)
+        return float(-np.log(within).sum()), chances - chances * allowed / within
+
+    @abstractmethod
+    def _shifted(self, shifts: np.ndarray) -> "Beliefs": ...
+
+    def _shifted_rows(self, shifts: np.ndarray) -> np.ndarray:
+        return np.asarray(softmax(np.log(self.marginals.values.clip(_LEAST)) + shifts, axis=1))
+
 
 class ClassBeliefs(Beliefs):
     def __init__(self, probabilities: np.ndarray) -> None:
@@ -85,6 +104,9 @@ class ClassBeliefs(Beliefs):
         ranked = np.sort(self.probabilities, axis=1)[:, : -count - 1 : -1]
         return np.pad(ranked, [(0, 0), (0, count - ranked.shape[1])])
 
+    def _shifted(self, shifts: np.ndarray) -> Beliefs:
+        return ClassBeliefs(self._shifted_rows(shifts))
+
 
 class LabelBeliefs(Beliefs):
     """Independent labels. Uncertainty is that of the yes-or-no questions, averaged over the labels."""
@@ -119,6 +141,9 @@ class LabelBeliefs(Beliefs):
 
     def top(self, count: int) -> np.ndarray:
         return self._by_item(self._binary.top(count)).mean()
+
+    def _shifted(self, shifts: np.ndarray) -> Beliefs:
+        return LabelBeliefs(self._shifted_rows(shifts)[:, 1].reshape(self.present.shape).clip(max=1 - _LEAST))
 
 
 class ChainBeliefs(Beliefs):
@@ -160,3 +185,11 @@ class ChainBeliefs(Beliefs):
 
     def top(self, count: int) -> np.ndarray:
         return np.exp(self.lattice.n_best(count)[1] - self.log_partition[:, None])
+
+    def surprise(self, allowed: np.ndarray) -> tuple[float, np.ndarray]:
+        # Not forbidden outright, since a model may give an answer no path.
+        log_z, within = self._shifted(np.where(allowed, 0, 3 * np.log(_LEAST))).lattice.marginals()
+        return float((self.log_partition - log_z).sum()), self.marginals.values - within
+
+    def _shifted(self, shifts: np.ndarray) -> "ChainBeliefs":
+        return ChainBeliefs(replace(self.lattice, emissions=self.lattice.emissions + shifts))

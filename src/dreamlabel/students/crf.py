@@ -1,6 +1,6 @@
 """A linear-chain conditional random field over word vectors."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar, Self
@@ -18,6 +18,7 @@ from dreamlabel.students.curvature import inverse_curvature
 
 PENALTY = 0.1
 DOUBT = 0.03  # about p (1 - p) for one word and state, once a CRF is fitted
+TEACHER_TRUST, TEACHER_SPREAD = 0.5, 0.15  # before any answer, for each state
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +29,9 @@ class CRF:
     may_start: np.ndarray  # (states,) bool
     may_follow: np.ndarray  # (states, states) bool
     prior: np.ndarray | float = 0.0  # the weights' mean before any answer
+    teachers: np.ndarray | None = (
+        None  # (states, rows of the weights, teachers). A share of each joins the mean
+    )
     penalty: ClassVar[float] = PENALTY
     reads_in_place: ClassVar[bool] = True
 
@@ -69,12 +73,13 @@ class CRF:
                 counts = steps[1:]
             error -= marginals
             moved = weights - self.prior if has_prior else weights
+            moved, doubt = (moved, 0.0) if self.teachers is None else _beyond(self.teachers, moved)
             gradient = PENALTY * moved
             gradient[:dimension] += summed(error)
             gradient[dimension] += ones @ error
             gradient[dimension + 1] += error[firsts].sum(axis=0)
             gradient[dimension + 2 :] += pairs - counts
-            return float(log_z.sum() - score + PENALTY / 2 * np.vdot(moved, moved)), gradient.ravel()
+            return float(log_z.sum() - score + doubt + PENALTY / 2 * np.vdot(moved, moved)), gradient.ravel()
 
         return loss_and_gradient
 
@@ -85,6 +90,14 @@ class CRF:
 
     def as_prior(self) -> Self:
         return replace(self, prior=self.weights)
+
+    def taught_by(self, teachers: Sequence[Self], heard: object) -> Self:
+        """A passage is asked for a few of its words, so the guesses hardly bias its lesson."""
+        if not teachers:
+            return self
+        each = np.stack([teacher.weights.T / len(teachers) for teacher in teachers], axis=2)
+        mean = self.prior + TEACHER_TRUST * each.sum(axis=2).T
+        return replace(self, weights=mean, prior=mean, teachers=each)
 
     def tensors(self) -> dict[str, np.ndarray]:
         return {"weights": self.weights}
@@ -104,6 +117,13 @@ class CRF:
         start = np.where(self.may_start, weights[dimension + 1], -np.inf)
         transitions = np.where(self.may_follow, weights[dimension + 2 :], -np.inf)
         return Lattice(emissions, vectors.offsets, start, transitions)
+
+
+def _beyond(teachers: np.ndarray, moved: np.ndarray) -> tuple[np.ndarray, float]:
+    """What is left of a move after the best change of trust in each teacher, and that change's cost."""
+    across, stiffness = teachers.transpose(0, 2, 1), np.eye(teachers.shape[2]) / (PENALTY * TEACHER_SPREAD**2)
+    changes = np.linalg.solve(across @ teachers + stiffness, across @ moved.T[..., None])
+    return moved - (teachers @ changes)[..., 0].T, float(np.vdot(changes, changes) / TEACHER_SPREAD**2 / 2)
 
 
 def _ease(rows: csr_array, items: int, states: int) -> np.ndarray:

@@ -27,12 +27,15 @@ class Bar:
     entity: float
     distance: float
 
+    def least(self, passages: int) -> float:
+        """The cut was set on single passages. Among long texts, few may lie far enough above it."""
+        return max(self.row, self.precision) if passages > 1 else self.row
+
     def marked(
         self, prediction: Prediction, distances: Sequence[float], of_spans: Sequence[float]
     ) -> Prediction:
         """`distances` are those of a text's passages, and `of_spans` that of each entity's passage."""
-        # The cut was set on single passages. Among long texts, few may lie far enough above it to make up.
-        least = max(self.row, self.precision) if len(distances) > 1 else self.row
+        least = self.least(len(distances))
         pairs = zip(prediction.span_confidences, of_spans, strict=True)
         return replace(
             prediction,

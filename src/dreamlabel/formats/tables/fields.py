@@ -10,7 +10,7 @@ from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.items import Item, Range
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import join_tokens
-from dreamlabel.formats.base import NO_TEXT, Found, Record, Request, head_of, is_mark
+from dreamlabel.formats.base import NO_TEXT, Found, Record, Request, head_of
 from dreamlabel.formats.tables import values
 from dreamlabel.formats.tables.answers import is_tag_list, raw_value
 from dreamlabel.formats.tables.columns import (
@@ -80,8 +80,7 @@ class _Reader:
             text = parts[0] if len(parts) == 1 else "\n\n".join(part for part in parts if part.strip())
             answer = rest.pop(columns.answer, None) if columns.answer is not None else None
             ranges = rest.pop(self.marks["ranges"] or "ranges", None) if self.by_word else None
-            if (is_predicted := self._is_predicted(rest)) and not any(map(is_mark, rest)):
-                answer = None  # only a mark can show that a person has corrected it
+            is_predicted = self._is_predicted(rest)
             text, tokens, answer = self._tokens(rest, text, answer)
             if is_empty(text) and self.request.needs_text:
                 self._pass_over(fields, answer, place)

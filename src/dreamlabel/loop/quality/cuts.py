@@ -17,6 +17,7 @@ from dreamlabel.students.promise import Promise
 
 STEPS = 100
 BATCH = 1000  # the promise allows for the luck of so many new predictions, or of the project's if fewer
+_ROUNDING = 1e-5  # a cut is some text's own confidence, which saving the model may round down
 
 
 class Events(NamedTuple):
@@ -128,5 +129,5 @@ def _curve(
     )  # one for all cuts, so that the curve is smooth
     doubted = betaincinv(precisions * counts + 0.5, (1 - precisions).clip(0) * counts + 0.5, luck)
     lows, estimates = np.quantile(doubted, [ndtr(-Z), 0.5], axis=0)
-    found_cuts = np.column_stack([cuts, totals / weights.sum(), estimates, lows])
+    found_cuts = np.column_stack([cuts - _ROUNDING, totals / weights.sum(), estimates, lows])
     return [Cut(*figures) for figures in found_cuts[::-1].tolist()]

@@ -23,6 +23,7 @@ class Search:
     left: int | None  # hits to expect among those; None before the search has met one
     most_left: int  # with 95% confidence
     curve: list[tuple[int, int]]  # (read, found)
+    set_aside: int = 0  # unread texts that are skipped or held for a colleague; any may be a hit
 
     def has_reached(self, recall: float) -> bool:
         return self.found > 0 and self.most_left <= most_missed(self.found, recall)
@@ -33,15 +34,17 @@ def most_missed(found: int, recall: float) -> int:
     return floor(found / Fraction(str(recall)) - found)
 
 
-def search_of(label: str, earlier: Sequence[bool], searched: Sequence[bool], unread: int) -> Search:
+def search_of(
+    label: str, earlier: Sequence[bool], searched: Sequence[bool], unread: int, set_aside: int = 0
+) -> Search:
     """Whether each text read was a hit. The `searched` ones came last, drawn by rank or at random."""
     hits = np.array(searched, bool)
     totals = np.cumsum([0, *earlier, *searched])
     steps = np.unique(np.linspace(0, len(totals) - 1, CURVE_POINTS).round().astype(int))
-    most = most_left(hits, unread)
+    most = most_left(hits, unread - set_aside) + set_aside  # no question could have drawn those
     left = min(_expected_left(hits, unread), most) if hits.any() or not unread else None
     curve = list(zip(steps.tolist(), totals[steps].tolist(), strict=True))
-    return Search(label, int(totals[-1]), len(totals) - 1, unread, left, most, curve)
+    return Search(label, int(totals[-1]), len(totals) - 1, unread, left, most, curve, set_aside)
 
 
 def most_left(hits: np.ndarray, unread: int) -> int:

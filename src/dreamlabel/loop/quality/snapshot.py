@@ -38,7 +38,7 @@ class Snapshot:
 
     @classmethod
     def of(cls, pool: Pool, fitter: Fitter, sampling: Sampling, seed: int) -> Self:
-        decider = fitter.decider()
+        decider = fitter.decider().advised_by(pool.guesses.travelling)
         untold = sorted(set(fitter.answers) - set(sampling.order))
         order = [index for index in [*untold, *sampling.order] if index in fitter.answers]
         return cls(
@@ -70,9 +70,8 @@ class Snapshot:
     @cached_property
     def is_census(self) -> bool:
         """Whether so little is open that the answers speak for the texts, however they were chosen."""
-        return bool(
-            self.sample.weights.sum() < FOLDS <= len(self) and self.sample.weights.sum() < len(self) / 10
-        )
+        unjudged = self.sample.weights.sum() + sum(bool(answer.unknown_labels) for answer in self.answers)
+        return bool(self.sample.weights.sum() < FOLDS <= len(self) and unjudged < len(self) / 10)
 
     @cached_property
     def weights(self) -> np.ndarray:

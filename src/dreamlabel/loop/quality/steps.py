@@ -56,7 +56,8 @@ def lacking_in(shot: Snapshot) -> str | None:
         return None
     audited = np.flatnonzero(shot.is_audit)
     if len(audited) < FEWEST_AUDITED:
-        return _too_few(len(audited))
+        is_new = any(answer.unknown_labels for answer in shot.answers)
+        return "Earlier answers say nothing of a label that was added. " * is_new + _too_few(len(audited))
     if not any(shot.task.facts(shot.answers[at].value) for at in audited):
         return (
             f"None of the {len(audited):,} answers to random questions has a label, so F1 cannot be known. "

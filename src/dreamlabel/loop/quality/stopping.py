@@ -25,10 +25,10 @@ class StopRules:
 
     def __post_init__(self) -> None:
         if self.budget is not None:
-            whole_number("budget", self.budget, 1)
+            object.__setattr__(self, "budget", whole_number("budget", self.budget, 1))
         for name, value in ("target", self.target), ("recall", self.recall):
             if value is not None:
-                aim(name, value)
+                object.__setattr__(self, name, aim(name, value))
         if not isinstance(self.stable, bool):
             raise DreamlabelError(f"stable must be true or false, not {shorten(self.stable)}.")
 
@@ -62,16 +62,22 @@ def advise(
     return Advice(False, text) if text else None
 
 
-def advise_search(search: Search | None, rules: StopRules, answers: int) -> Advice | None:
+def advise_search(
+    search: Search | None, rules: StopRules, answers: int, among: str | None = None
+) -> Advice | None:
     """While a label is being found, the model's quality is beside the point."""
-    if search is None:
+    if search is None or not search.read + search.unread:
         return Advice(True, spent) if (spent := _spent(rules, answers)) else None
     standing = (
         f"Found: {search.found:,} in {search.read:,} read. With 95% confidence, at most {search.most_left:,} "
         f"of the {search.unread:,} unread texts are {search.label}."
     )
+    if search.set_aside:
+        standing += f" That includes {search.set_aside:,} that were skipped or are held for a colleague."
+    limit = f" The search is limited to {among}." if among else ""
+    standing += limit
     if not search.unread:
-        return Advice(True, f"Every text is read, and {search.found:,} are {search.label}.")
+        return Advice(True, f"Every text is read, and {search.found:,} are {search.label}.{limit}")
     if rules.recall is not None and search.has_reached(rules.recall):
         return Advice(True, f"You can stop: recall is at least {as_set(rules.recall)}. {standing}")
     if spent := _spent(rules, answers):

@@ -459,7 +459,7 @@ def with_prediction(row: Row, added: Row) -> Row:
     result = {key: row[key] for key in ("id", "text", "tokens") if key in row} | added
     for key, value in row.items():
         name = key
-        while name in added or (name != key and name in row):
+        while name in added or name == "sure" or (name != key and name in row):
             name = f"original_{name}"
         result[name] = value
     return result

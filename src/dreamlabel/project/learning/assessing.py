@@ -194,11 +194,14 @@ class Assessor:
         for index in engine.fitter.answers:
             answered[places[index][0]].append(index)
         order: dict[int, str] = {}
+        last_label = max(added_labels(self._store).values(), default=0)
         for row in self._store.history.answers_in_order():
             for index in answered[row.original]:
                 passage = engine.pool.passages[index]
                 if meet(row.ranges, [(passage.start, passage.end)]):
-                    order.setdefault(index, row.chosen_by)
+                    # A random answer from before a label was added says nothing of that label.
+                    is_spent = row.chosen_by == AUDIT and row.seq <= last_label
+                    order.setdefault(index, "random" if is_spent else row.chosen_by)
         drawn = {
             index: max(cohort.size, 1) / max(cohort.drawn, 1)
             for index, chosen_by in order.items()

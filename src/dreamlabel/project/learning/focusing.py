@@ -20,6 +20,7 @@ from dreamlabel.store.items import Place
 from dreamlabel.store.store import Store
 from dreamlabel.store.subsets import Subset
 from dreamlabel.strategies.word_index import WordIndex
+from dreamlabel.students.advice import alone
 from dreamlabel.students.familiarity import points_of
 from dreamlabel.students.promise import Promise
 
@@ -65,7 +66,14 @@ class Focuser:
         self, focus: Focus, count: int, taken: list[Place], progress: Progress = silent
     ) -> list[Place]:
         rows, scores = self._scored(focus, progress)
-        is_open = ~np.isin(rows, [*self._store.subsets.closed(), *(row for row, _ in taken)])
+        engine, places = self._engine, self.working.places
+        unread = {
+            places[index][0]
+            for index, answer in engine.fitter.answers.items()
+            if focus.find in answer.unknown_labels
+            and is_due_again(self._store, places[index][0], engine.pool.passages[index])
+        }
+        is_open = ~np.isin(rows, [*set(self._store.subsets.closed()) - unread, *(row for row, _ in taken)])
         rows, scores = rows[is_open], scores[is_open]
         best = np.argpartition(-scores, count)[:count] if count < len(rows) else np.arange(len(rows))
         return [(row, 0) for row in rows[best[np.argsort(-scores[best], kind="stable")]].tolist()]
@@ -128,28 +136,33 @@ class Focuser:
         shot, promise = self._promise()
         if promise.familiarity is None:
             return chosen
-        bar, kept = promise.at(precision), []
+        bar, parts = promise.at(precision), []
+        student = engine.fitter.advised(engine.pool.guesses.travelling, may_lag=True)[0]
         for part in np.array_split(chosen, -(-engine.pool.vectors.lengths[chosen].sum() // 10_000)):
             vectors = engine.pool.vectors.take(part)
-            confidences, _ = shot.decision.confidences(
-                shot.task, shot.decided(engine.fitter.student(), vectors)
-            )
-            is_far = promise.familiarity.distances(points_of(vectors)) > bar.distance
-            kept.append(part[is_far | (confidences < bar.row)])
-        return np.concatenate(kept)
+            confidences, _ = shot.decision.confidences(shot.task, shot.decided(student, vectors))
+            parts.append(confidences * (promise.familiarity.distances(points_of(vectors)) <= bar.distance))
+        confidences = np.concatenate(parts)
+        is_sure = confidences >= bar.row
+        # A long text is sure only as a whole.
+        rows = self._rows()[chosen]
+        for row in np.unique(rows[is_sure]).tolist() if shot.task.by_word else ():
+            if (count := len(self._store.history.passages(self._store.items.at(row).item))) > 1:
+                own = rows == row
+                is_sure[own] = own.sum() == count and confidences[own].prod() >= bar.least(count)
+        return np.asarray(chosen[~is_sure])
 
     def _promise(self) -> tuple[Snapshot, Promise]:
         engine, known = self._engine, self._promised
-        untrained = engine.fitter.decider(
-            may_lag=True
-        ).untrained  # a new one follows each change of the vectors
+        student = engine.fitter.student()
+        untrained = engine.fitter.untrained  # a new one follows each change of the vectors
         fitting = [
             each
             for each in (self._assessor.latest, known and known[0])
-            if each and each.cross_fit.untrained is untrained
+            if each and alone(each.cross_fit.untrained) is untrained
         ]
         if not self._may_lag:
-            fitting = [each for each in fitting if each.student is engine.fitter.student()]
+            fitting = [each for each in fitting if alone(each.student) is student]
         shot = fitting[0] if fitting else engine.snapshot(self._assessor.sampling_for_model(is_tuned=False))
         if known is None or known[0] is not shot:
             self._promised = known = shot, promise_of(shot)

@@ -1,0 +1,72 @@
+"""Guesses as a start: for each source a student that has learnt its guesses alone, and no answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from dreamlabel.core.ragged import Ragged
+from dreamlabel.loop.cross_fit import FOLDS
+from dreamlabel.loop.pool import Pool
+from dreamlabel.students.base import Student, taken_for
+
+FEWEST, MOST_DOCUMENTS, MOST_PASSAGES = 20, 4000, 800  # guesses
+STEPS_ON_WORDS = 60
+MOST_HELD_OUT, LEAD = 300, 2.5  # guesses; standard errors
+
+
+@dataclass
+class Teachers:
+    pool: Pool
+    seed: int
+    _fitted: dict[str, tuple[int, Student | None]] = field(default_factory=dict)  # with how many there were
+
+    @property
+    def are_behind(self) -> bool:
+        """Whether some source has twice the guesses that its teacher learnt, or the full number at last."""
+        return any(
+            count < self._most
+            and len(self.pool.guesses.by_source[source]) >= min(max(2 * count, FEWEST), self._most)
+            for source, (count, _) in self._fitted.items()
+        )
+
+    def forget(self) -> None:
+        self._fitted.clear()
+
+    def of(self, blank: Student, labels: Sequence[str]) -> list[Student]:
+        for source in self.pool.guesses.sources:
+            if source not in self._fitted:
+                self._fitted[source] = (
+                    len(self.pool.guesses.by_source[source]),
+                    self._fit(source, blank, labels),
+                )
+        return [teacher for _, teacher in self._fitted.values() if teacher is not None]
+
+    @property
+    def _most(self) -> int:
+        return MOST_PASSAGES if self.pool.task.by_word else MOST_DOCUMENTS
+
+    def _fit(self, source: str, blank: Student, labels: Sequence[str]) -> Student | None:
+        pool, task, guesses = self.pool, self.pool.task, self.pool.guesses.by_source[source]
+        ordered = sorted(guesses, key=lambda index: pool.passages[index].text)  # as a restart would have them
+        items = np.random.default_rng(self.seed).permutation(ordered)[: self._most]
+        if len(items) < FEWEST or task.lacking(
+            {name for at in items for name in task.labels_in(guesses[at].value)}
+        ):
+            return None
+        targets = Ragged.stack([task.target(guesses[at], pool.passages[at], labels) for at in items])
+        if task.by_word:
+            return blank.fit(taken_for(blank, pool.vectors, items), targets, steps=STEPS_ON_WORDS)
+        held, taught = np.split(np.arange(len(items)), [min(len(items) // FOLDS, MOST_HELD_OUT)])
+        teacher = blank.fit(pool.vectors.take(items[taught]), targets.take(taught))
+        chances = teacher.believe(pool.vectors.take(items[held])).marginals
+        return teacher if _beats_chance(chances, targets.take(held)) else None
+
+
+def _beats_chance(chances: Ragged, guessed: Ragged) -> bool:
+    """Whether a text's own guess is likelier than another text's. A teacher of noise would only add noise."""
+    own, other = (
+        chances.like((chances.values * each.values).sum(axis=1)).sum()
+        for each in (guessed, guessed.take(np.roll(np.arange(len(guessed)), 1)))
+    )
+    return bool((own - other).sum() > LEAD * np.linalg.norm(own - other))
