@@ -1,0 +1,1 @@
+"""Sources of guesses: annotators that are not people."""
