@@ -1,7 +1,7 @@
 """What a saved model says of itself."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from typing import Self
 
@@ -56,6 +56,21 @@ class Card:
             *(f"| {_plain(label)} | {uses:,} |" for label, uses in zip(labels, self.uses, strict=True)),
         ]
         return "\n".join(lines) + "\n"
+
+
+def patterns_text(sources: Mapping[str, Sized]) -> str:
+    """The card's last section, in Markdown."""
+    lines = [
+        "",
+        "## Patterns",
+        "",
+        "The model holds these, and weighs what they match in each text.",
+        "",
+        "| source | phrases |",
+        "|---|---|",
+        *(f"| {_plain(source)} | {len(patterns):,} |" for source, patterns in sources.items()),
+    ]
+    return "\n".join(lines) + "\n" if sources else ""
 
 
 def held_out_score(task: Task, held: HeldOut, lifts: np.ndarray) -> float:

@@ -17,12 +17,14 @@ from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.core.files import interrupts_held, is_vacant, staged
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.precision import Cuts
-from dreamlabel.core.tasks import get_task_with_scheme
+from dreamlabel.core.tasks import Task, get_task_with_scheme
 from dreamlabel.encoders.registry import stored_parts
-from dreamlabel.models.card import CARD_FILE, Card
+from dreamlabel.guessing.patterns import Patterns
+from dreamlabel.models.card import CARD_FILE, Card, patterns_text
 from dreamlabel.models.encoder_copies import copy_local_parts, drop_other_copies, with_copies
-from dreamlabel.models.parts import ModelParts, Tuning
+from dreamlabel.models.parts import ModelParts, Rules, Tuning
 from dreamlabel.numerics.calibration import Calibration
+from dreamlabel.students.advice import Advice, guessed_states
 from dreamlabel.students.base import Storable, Student, Syllabus
 from dreamlabel.students.catalogue import Extra, get_student
 from dreamlabel.students.decision import MOST_LIFT, Decision
@@ -61,13 +63,14 @@ def write_model(folder: Path, parts: ModelParts) -> None:
 
 
 def card_text(parts: ModelParts) -> str:
+    patterns = patterns_text(parts.rules.patterns if parts.rules else {})
     if parts.card is None:
-        return f"# A {parts.task} model\n\nIt was saved without a record of its training.\n"
+        return f"# A {parts.task} model\n\nIt was saved without a record of its training.\n{patterns}"
     names = (
         Path(name).name if Path(name).is_absolute() else name
         for name, _ in stored_parts(parts.encoder, parts.revision)
     )
-    return parts.card.text(parts.task, parts.labels, " joined to ".join(names))
+    return parts.card.text(parts.task, parts.labels, " joined to ".join(names)) + patterns
 
 
 def model_to_bytes(parts: ModelParts) -> bytes:
@@ -106,6 +109,10 @@ def _packed(parts: ModelParts) -> tuple[dict[str, Any], bytes]:
         groups |= {f"shift{place}": shifts for place, shifts in enumerate(parts.tuning.shifts)}
     if familiarity := parts.promise and parts.promise.familiarity:
         groups["familiarity"] = {name: np.atleast_1d(each) for name, each in vars(familiarity).items()}
+    rules = parts.rules or Rules({}, Advice({}))
+    for place, (source, patterns) in enumerate(rules.patterns.items()):
+        stored = np.frombuffer(patterns.to_bytes(), np.uint8)
+        groups[f"source{place}"] = {"patterns": stored, "advice": rules.advice.tables[source]}
     tensors = {f"{group}.{name}": tensor for group, own in groups.items() for name, tensor in own.items()}
     # safetensors writes an array's memory as it lies, whatever its strides.
     weights = save({name: np.ascontiguousarray(tensor) for name, tensor in tensors.items()})
@@ -121,6 +128,7 @@ def _packed(parts: ModelParts) -> tuple[dict[str, Any], bytes]:
         "student": parts.kind.name if parts.kind.instance is None else "logistic",
         "card": parts.card and asdict(parts.card),
         "cuts": parts.promise and asdict(parts.promise.cuts),
+        **({"sources": list(rules.patterns)} if rules.patterns else {}),
         "weights_sha256": sha256(weights).hexdigest(),
     }
     return settings | {"settings_sha256": _digest(settings)}, weights
@@ -194,6 +202,7 @@ def _unpacked(settings_json: bytes, weights: bytes) -> ModelParts:
         _card(settings.get("card"), len(labels)),
         tuning,
         _promise(settings.get("cuts"), _group(tensors, "familiarity"), settings["dimension"]),
+        _rules(settings.get("sources", []), tensors, task, labels),
     )
 
 
@@ -222,6 +231,22 @@ def _promise(cuts: Any, stored: dict[str, np.ndarray], dimension: int) -> Promis
     if familiarity and (familiarity.centres.shape[1:], familiarity.axes.shape[:-1]) != ((dimension,),) * 2:
         raise _misfit()
     return Promise(TypeAdapter(Cuts).validate_python(cuts), familiarity)
+
+
+def _rules(sources: Any, tensors: dict[str, np.ndarray], task: Task, labels: tuple[str, ...]) -> Rules | None:
+    patterns, tables = {}, {}
+    shape = len(guessed_states(task, labels)) + 1, len(task.states(labels))
+    for place, source in enumerate(TypeAdapter(list[str]).validate_python(sources)):
+        try:
+            patterns[source] = Patterns.from_bytes(tensors[f"source{place}.patterns"].tobytes(), task)
+        except DreamlabelError:
+            raise _misfit() from None
+        tables[source] = tensors[f"source{place}.advice"]
+        if tables[source].shape != shape or not patterns[source].labels <= set(labels):
+            raise _misfit()
+    if 2 * len(patterns) != sum(name.startswith("source") for name in tensors):
+        raise _misfit()
+    return Rules(patterns, Advice(tables)) if patterns else None
 
 
 def _card(stored: Any, labels: int) -> Card | None:

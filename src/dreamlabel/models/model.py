@@ -79,13 +79,13 @@ class Model:
 
     def save(self, folder: str | PathLike[str]) -> None:
         """Write the model to a new folder, or over an earlier model."""
-        write_model(Path(folder), self._predictor.parts)
+        write_model(Path(folder), self._savable().parts)
 
     def package(self, folder: str | PathLike[str]) -> None:
         """Write a folder whose predict.py needs no dreamlabel: a new one, or over an earlier package."""
         from dreamlabel.models.package.folder import write_package  # it loads ONNX
 
-        write_package(Path(folder), self._predictor)
+        write_package(Path(folder), self._savable())
 
     def predict(self, texts: Iterable[Any], *, cluster: str | None = None) -> list[Any]:
         """For each text: a label, a list of labels, a list of spans, or a tag for each word."""
@@ -113,6 +113,11 @@ class Model:
         """(texts, labels), in the order of `labels`. For spans and tags, a (words, labels) array a text."""
         each = [verdict.probabilities for _, verdict in self._judge(as_items(texts), cluster)]
         return each if self._task.by_word else np.concatenate([np.empty((0, len(self.labels))), *each])
+
+    def _savable(self) -> Predictor:
+        if self._predictor.heard:
+            raise DreamlabelError("this model uses guesses that only its project has, so it cannot be saved.")
+        return self._predictor
 
     def _judge(self, items: Iterable[Item], address: str | None) -> Iterator[tuple[Item, _Verdict]]:
         shards = chunks(items, _CHUNK_CHARACTERS, lambda item: len(item.text) + 20)

@@ -6,7 +6,9 @@ from typing import Self
 
 import numpy as np
 
+from dreamlabel.guessing.patterns import Patterns
 from dreamlabel.models.card import Card
+from dreamlabel.students.advice import Advice
 from dreamlabel.students.base import Student
 from dreamlabel.students.catalogue import StudentKind
 from dreamlabel.students.decision import Decision
@@ -19,6 +21,12 @@ class Tuning:
     shifts: Sequence[Mapping[str, np.ndarray]]  # for each part of the encoder, what is added to its weights
     student: Student  # it reads the shifted encoder
     quick_decision: Decision | None = None  # what the model's own was before tuning
+
+
+@dataclass(frozen=True, eq=False)
+class Rules:
+    patterns: Mapping[str, Patterns]  # by source
+    advice: Advice  # what each source's guess adds to the student's scores
 
 
 @dataclass(frozen=True)
@@ -35,6 +43,7 @@ class ModelParts:
     card: Card | None = None
     tuning: Tuning | None = None
     promise: Promise | None = None
+    rules: Rules | None = None
 
     @property
     def predicting_student(self) -> Student:
@@ -49,4 +58,5 @@ class ModelParts:
             card=None,
             tuning=None,
             promise=None,
+            rules=None,
         )

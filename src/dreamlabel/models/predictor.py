@@ -1,14 +1,14 @@
 """What stands behind a Model: its parts with their encoder, from passages to predictions."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.core.items import Passage, Prediction
+from dreamlabel.core.items import Answer, Passage, Prediction
 from dreamlabel.core.tasks import Task, get_task_with_scheme
 from dreamlabel.encoders import Encoder
 from dreamlabel.encoders.folders import UnusableEncoder
@@ -16,6 +16,7 @@ from dreamlabel.encoders.joined import each_part, joined, parts_of
 from dreamlabel.encoders.pretrained import PretrainedEncoder, is_float32_only
 from dreamlabel.encoders.travelling import travelling
 from dreamlabel.models.parts import ModelParts
+from dreamlabel.students.advice import Advised, extra_of, symbols_of
 from dreamlabel.students.catalogue import Form
 from dreamlabel.students.claims import Labellings
 from dreamlabel.students.extras import extras_for
@@ -37,6 +38,8 @@ class Predictor:
     parts: ModelParts
     frozen_encoder: Encoder
     sent: tuple[Encoder, ...] = ()  # on a worker, what stands for `_readers`
+    # Further guessers, with their tables in the rules' advice. A model that has any cannot be saved.
+    heard: Mapping[str, Callable[[Passage], Answer | None]] = field(default_factory=dict)
 
     @property
     def task(self) -> Task:
@@ -90,7 +93,7 @@ class Predictor:
     def for_workers(self) -> Self:
         parts = replace(self.parts, student=self.parts.predicting_student, tuning=None)
         readers = tuple(map(travelling, self._readers))
-        return type(self)(parts, readers[0], readers)
+        return type(self)(parts, readers[0], readers, self.heard)
 
     def _read(self, encoder: Encoder, passages: list[Passage]) -> tuple[Labellings, np.ndarray]:
         try:
@@ -98,8 +101,19 @@ class Predictor:
         except UnusableEncoder as error:
             raise DreamlabelError(error.for_a_model()) from error
         extras = extras_for(parts.kind, Form.TEXTS, passages, vectors)
-        rows = vectors.like(parts.transform(vectors.values)).carrying(extras)
-        return Labellings.of(parts.predicting_student.believe(rows)), points_of(rows)
+        rows = vectors.like(parts.transform(vectors.values)).carrying({**extras, **self._guesses(passages)})
+        student = parts.predicting_student
+        beliefs = (Advised(student, parts.rules.advice) if parts.rules else student).believe(rows)
+        return Labellings.of(beliefs), points_of(rows)
+
+    def _guesses(self, passages: list[Passage]) -> dict[str, np.ndarray]:
+        task, labels, rules = self.task, self.parts.labels, self.parts.rules
+        return {
+            extra_of(source): np.concatenate(
+                [symbols_of(task, labels, guess(each), each) for each in passages]
+            )
+            for source, guess in ({**rules.patterns, **self.heard} if rules else {}).items()
+        }
 
 
 def _in_float32(part: Encoder) -> Encoder:

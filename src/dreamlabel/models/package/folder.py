@@ -20,10 +20,12 @@ from dreamlabel.encoders.folders import UnusableEncoder
 from dreamlabel.encoders.joined import part_widths, parts_of
 from dreamlabel.encoders.offline import OfflineEncoder
 from dreamlabel.encoders.pretrained import PretrainedEncoder
+from dreamlabel.guessing.patterns import matcher
 from dreamlabel.models.card import CARD_FILE
 from dreamlabel.models.folder import card_text
 from dreamlabel.models.package.patterns import FOR_HASHING, FOR_WORDS, spelt_out
 from dreamlabel.models.package.student_graph import student_graph
+from dreamlabel.models.parts import Rules
 from dreamlabel.models.predictor import Predictor
 from dreamlabel.numerics.calibration import SUREST
 from dreamlabel.students.base import Storable
@@ -33,6 +35,8 @@ SETTINGS_FILE, SCRIPT_FILE = "settings.json", "predict.py"
 FORMAT_KEY, FORMAT_VERSION = "dreamlabel_package", 1
 STUDENTS = ("softmax", "sigmoid", "logistic", "crf")
 LIBRARIES = ("numpy", "onnxruntime", "tokenizers")
+MATCHER_FILE, SOURCES_FILE = "pattern_matcher.py", "pattern_sources.json"
+MATCHER_LIBRARIES = ("ahocorasick-rs", "regex")
 STAGE = "Converting encoders"
 _ENCODER_FILE = re.compile(r"encoder-\d+\.(onnx|onnx\.data|tokenizer\.json)")
 _NEVER = -1e30  # JSON has no infinity
@@ -48,7 +52,7 @@ def write_package(folder: Path, predictor: Predictor, progress: Progress = silen
         _fill(settings.parent, predictor, progress)
         uninterrupted.enter_context(interrupts_held())
         for file in list(folder.iterdir()):
-            if _ENCODER_FILE.fullmatch(file.name):
+            if _ENCODER_FILE.fullmatch(file.name) or file.name in (MATCHER_FILE, SOURCES_FILE):
                 file.unlink()
         for draft in set(settings.parent.iterdir()) - {settings}:
             draft.replace(folder / draft.name)
@@ -84,17 +88,19 @@ def _fill(folder: Path, predictor: Predictor, progress: Progress) -> None:
         progress(STAGE, done, len(encoders))
         described.append(_write_part(folder, f"encoder-{done + 1}", part))
     progress(STAGE, len(encoders), len(encoders))
+    rules = _rule_files(parts.rules)
+    libraries = LIBRARIES + (MATCHER_LIBRARIES if rules else ())
     # A line for each setting, since the patterns and a CRF's steps would fill thousands.
-    settings = _settings(predictor, tensors, described).items()
+    settings = (_settings(predictor, tensors, described) | {"has_sources": bool(rules)}).items()
     lines = (f'  "{key}": {json.dumps(value, ensure_ascii=False)}' for key, value in settings)
     contents = {
         SETTINGS_FILE: ("{\n" + ",\n".join(lines) + "\n}\n").encode(),
         SCRIPT_FILE: (files(__package__) / SCRIPT_FILE).read_bytes(),
         CARD_FILE: card_text(parts).encode(),
-        "requirements.txt": "".join(map(_requirement, LIBRARIES)).encode(),
+        "requirements.txt": "".join(map(_requirement, libraries)).encode(),
         "student.onnx": student_graph(parts, tensors).SerializeToString(),
     }
-    for name, content in contents.items():
+    for name, content in (contents | rules).items():
         (folder / name).write_bytes(content)
     familiarity = (parts.promise and parts.promise.familiarity) or Familiarity(
         np.zeros((1, parts.dimension)), np.zeros((parts.dimension, 0))
@@ -102,10 +108,24 @@ def _fill(folder: Path, predictor: Predictor, progress: Progress) -> None:
     np.savez(folder / "familiarity.npz", **vars(familiarity))
 
 
+def _rule_files(rules: Rules | None) -> dict[str, bytes]:
+    if rules is None or not rules.patterns:
+        return {}
+    sources = [
+        {"name": source, "advice": rules.advice.tables[source].tolist(), "patterns": own.patterns}
+        for source, own in rules.patterns.items()
+    ]
+    return {
+        MATCHER_FILE: Path(matcher.__file__).read_bytes(),
+        SOURCES_FILE: json.dumps(sources, ensure_ascii=False).encode(),
+    }
+
+
 def _requirement(library: str) -> str:
     """From the release that is installed here, up to the next that may break programs."""
     major, minor, *_ = version(library).split(".")
-    return f"{library}>={major}.{minor},<{int(major) + 1}\n"
+    limit = "" if library == "regex" else f",<{int(major) + 1}"  # its first number is only the year
+    return f"{library}>={major}.{minor}{limit}\n"
 
 
 def _write_part(folder: Path, stem: str, part: Encoder) -> dict[str, Any]:

@@ -15,6 +15,7 @@ import argparse
 import json
 import os
 import re
+import runpy
 import sys
 import unicodedata
 from bisect import bisect_left
@@ -71,6 +72,7 @@ class Predictor:
             for part in self.settings["encoders"]
         ]
         self.student = open_graph(folder / "student.onnx")
+        self.sources = Sources(folder, self.settings) if self.settings["has_sources"] else None
         self.bar = None if precision is None else Bar(folder, self.settings, precision)
 
     def predict(self, texts: Iterable[str | Row]) -> list[Row]:
@@ -110,6 +112,7 @@ class Predictor:
         edges = list(accumulate(len(own) or 1 for own in words[:-1]))
         scores, rows = (np.split(each.astype(float), edges) for each in outputs)
         for passage, own, vectors in zip(passages, scores, rows, strict=True):
+            own = self.sources.advised(own, passage) if self.sources else own
             label = self._label if self.task == "classify" else self._label_set
             yield *(self._label_words(own, passage) if self.by_word else label(own[0])), vectors.mean(axis=0)
 
@@ -143,6 +146,44 @@ class Predictor:
         (offset, slope), surest = self.settings["calibration"][kind], self.settings["calibration"]["surest"]
         chance = min(max(chance, surest), 1 - surest)
         return float(1 / (1 + np.exp(-offset - slope * np.log(chance / (1 - chance)))))
+
+
+class Sources:
+    """Keywords and name lists. Each source's guess picks a row of its table, which shifts the log scores."""
+
+    LEAST = 1e-9  # a probability
+
+    def __init__(self, folder: Path, settings: Row) -> None:
+        matcher = runpy.run_path(str(folder / "pattern_matcher.py"))["Matcher"]
+        stored = json.loads((folder / "pattern_sources.json").read_bytes())
+        self.sources = [(matcher(each["patterns"]), np.array(each["advice"])) for each in stored]
+        self.task, self.labels, self.is_io = settings["task"], settings["labels"], settings.get("is_io")
+
+    def advised(self, scores: np.ndarray, passage: Passage) -> np.ndarray:
+        shifts: Any = sum(
+            table[self._rows(matcher.guess(self.task, *passage), passage)] for matcher, table in self.sources
+        )
+        if self.task == "classify":
+            logs = np.log(scores.clip(self.LEAST)) + shifts
+            return np.exp(logs - np.logaddexp.reduce(logs, axis=1))
+        if self.task == "multilabel":
+            return scores.clip(np.log(self.LEAST), -np.log(self.LEAST)) + shifts[:, 1] - shifts[:, 0]
+        return scores + shifts
+
+    def _rows(self, guess: Any, passage: Passage) -> list[int]:
+        """The last row, -1, is for no guess."""
+        if self.task == "classify":
+            return [-1 if guess is None else self.labels.index(guess)]
+        if self.task == "multilabel":
+            return [2 * at + (label in guess) for at, label in enumerate(self.labels)]
+        rows = [-1 if self.task == "tags" else 0] * len(passage.ranges)
+        for start, end, name in guess:
+            first, stop = (bisect_left(passage.ranges, (edge,)) for edge in (start, end))
+            label = self.labels.index(name)
+            for at in range(first, stop):
+                entity = label + 1 if self.is_io else 2 * label + 1 + (at > first)
+                rows[at] = label if self.task == "tags" else entity
+        return rows
 
 
 class Bar:
