@@ -7,7 +7,7 @@ from typer import Option
 
 import dreamlabel
 from dreamlabel.cli import options
-from dreamlabel.cli.console import say, say_json, say_table
+from dreamlabel.cli.console import note, say, say_json, say_table
 from dreamlabel.cli.output import check_output
 from dreamlabel.core.errors import DreamlabelError
 
@@ -59,14 +59,29 @@ def strategies(as_json: options.Json = False) -> None:
     Example:
       dreamlabel strategies --json
     """
-    from dreamlabel.loop.catalogue import STRATEGIES
+    from dreamlabel.loop.catalogue import STRATEGIES, plug_in_names
+    from dreamlabel.loop.plug_ins import package_of, registered
 
+    entries, allowed, packages = dict(STRATEGIES), plug_in_names(), {}
+    for name, points in registered().items():
+        if name not in allowed:
+            note(f"Left out: {name}, of the package {package_of(points[0])}, since that name is taken.")
+            continue
+        try:
+            _ = (entry := STRATEGIES[name]).parameters  # loads it
+        except DreamlabelError as error:
+            note(f"Left out: {error}")
+        else:
+            entries[name], packages[name] = entry, f"  from {package_of(points[0])}"
     if as_json:
-        say_json({name: entry.tasks for name, entry in STRATEGIES.items()})
+        say_json({name: entry.tasks for name, entry in entries.items()})
         return
-    for name, entry in STRATEGIES.items():
-        say(f"{name}  ({', '.join(entry.tasks)})", f"    {entry.summary}")
-        defaults = {key: parameter.default for key, parameter in entry.parameters.items()} | {**entry.presets}
+    for name, entry in entries.items():
+        say(f"{name}  ({', '.join(entry.tasks)}){packages.get(name, '')}", f"    {entry.summary}")
+        defaults = {
+            key: "(required)" if parameter.default is parameter.empty else parameter.default
+            for key, parameter in entry.parameters.items()
+        } | {**entry.presets}
         if defaults:
             say(f"    Parameters: {', '.join(f'{key}={value}' for key, value in defaults.items())}")
 

@@ -62,6 +62,10 @@ def simulate(
     model: Annotated[
         Path | None, Option(metavar="DIR", help="A saved model for the student to start from.")
     ] = None,
+    guesses: Annotated[
+        list[Path] | None,
+        Option(metavar="FILE", help="Another model's predictions for TRAIN. Repeat it for other models."),
+    ] = None,
     preset: Annotated[
         str | None, Option(metavar="NAME", help="paper: the student and strategies of Vu et al. 2019.")
     ] = None,
@@ -91,7 +95,7 @@ def simulate(
     if report is not None:
         from dreamlabel.project.outputs import refuse_filled_in
 
-        check_file_place(report, "report", [train, test or train])
+        check_file_place(report, "report", [train, test or train, *(guesses or ())])
         refuse_filled_in(report)
     with progress_bar() as progress:
         result = lab.simulate(
@@ -118,6 +122,7 @@ def simulate(
             progress=progress,
             find=find,
             recall=recall,
+            guesses=guesses or None,
             **reading,
         )
     note(*result.notes)

@@ -1,6 +1,6 @@
 """Labelled data, from files or from Python, as the passages of a pool and of a test."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from os import PathLike
 from pathlib import Path
@@ -26,6 +26,7 @@ class Gold:
     items: list[Item]
     answers: list[Answer]
     given: Encoded | None  # the user's own vectors: one passage for each item
+    rows: Sequence[Item | None] = ()  # as loaded: for each row of the data its item, or None if unlabelled
 
     @property
     def form(self) -> Form:
@@ -86,7 +87,8 @@ def load_gold(
     if len(rows) < count:
         notes.append(f"{name}: Unlabelled rows, left out: {count - len(rows):,}.")
         given = None if given is None else given.take(np.array(rows))
-    return Gold(found, items, answers, given)
+    by_row = dict(zip(rows, items, strict=True))
+    return Gold(found, items, answers, given, [by_row.get(row) for row in range(count)])
 
 
 def draw_pool(train: Gold, size: int, rng: np.random.Generator, notes: list[str]) -> Gold:

@@ -19,6 +19,9 @@ from dreamlabel.encoders.cache import cache_folder
 from dreamlabel.encoders.joined import JoinedEncoder
 from dreamlabel.lab.portable import PortableEncoder
 from dreamlabel.lab.run import Experiment, Job, Run
+from dreamlabel.loop.audit import FIND
+from dreamlabel.loop.catalogue import STRATEGIES
+from dreamlabel.loop.choice import strategy_name
 from dreamlabel.models.folder import model_to_bytes
 from dreamlabel.models.parts import ModelParts
 
@@ -30,7 +33,9 @@ class KeptRuns:
 
     def __init__(self, experiment: Experiment, jobs: list[Job]) -> None:
         shared = _digest(build(), _library_versions(), replace(experiment, policies={}))
-        keys = [shared and _digest(shared, job, experiment.strategy_of(job)) for job in jobs]
+        keys = [
+            shared and _is_ours(job) and _digest(shared, job, experiment.strategy_of(job)) for job in jobs
+        ]
         self._files = {at: cache_folder() / "runs" / f"{key}.json" for at, key in enumerate(keys) if key}
 
     def found(self) -> dict[int, Run]:
@@ -56,6 +61,11 @@ class KeptRuns:
         for file in self._files.values():
             with suppress(OSError):
                 file.unlink()
+
+
+def _is_ours(job: Job) -> bool:
+    """A plug-in's code may change under the same name and version, as it does while it is being written."""
+    return isinstance(job.strategy, str) and strategy_name(job.strategy) in (*STRATEGIES, FIND)
 
 
 @cache

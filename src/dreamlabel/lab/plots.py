@@ -26,7 +26,7 @@ _LOOKS = [("#0072B2", "o"), ("#D55E00", "s"), ("#009E73", "^"), ("#CC79A7", "D")
 
 class Line(NamedTuple):
     cost: np.ndarray  # (points,)
-    runs: np.ndarray  # (repeats, points), from 0 to 1
+    runs: np.ndarray  # (repeats, points); from 0 to 1, unless the metric is the user's
 
 
 def draw_curves(axes: Axes, lines: Mapping[str, Line], baseline: str | None = "random") -> None:
@@ -95,7 +95,8 @@ def _draw(axes: Axes, line: Line, look: dict[str, Any]) -> Line2D:
     mean = 100 * line.runs.mean(axis=0)
     if len(line.runs) > 1:
         half = 100 * half_width(line.runs)
-        low, high = np.clip([mean - half, mean + half], 0, 100)
+        is_share = line.runs.min() >= 0 and line.runs.max() <= 1
+        low, high = np.clip([mean - half, mean + half], *((0, 100) if is_share else (-np.inf, np.inf)))
         axes.fill_between(line.cost, low, high, color=look["color"], alpha=0.13, linewidth=0)
     dot: dict[str, Any] = {"marker": "o"} if np.ptp(line.cost) == 0 else {}
     return axes.plot(line.cost, mean, linewidth=1.6, markersize=5, **dot | look)[0]
@@ -106,3 +107,4 @@ def _tidy(axes: Axes) -> None:
     axes.grid(color="#e6e6e6", linewidth=0.6)
     axes.set_axisbelow(True)
     axes.margins(x=0.01)
+    axes.locator_params(axis="x", integer=True, steps=[1, 2, 5, 10])

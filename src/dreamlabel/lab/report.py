@@ -1,15 +1,21 @@
-"""A simulation as one HTML file that needs no network."""
+"""A simulation as HTML that needs no network: a file, or a notebook's output."""
 
+from __future__ import annotations
+
+from base64 import b64encode
 from collections.abc import Iterator
 from html import escape
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from dreamlabel.core.files import check_file_place, staged
 from dreamlabel.core.tasks import get_task
 from dreamlabel.lab import summary
 from dreamlabel.lab.budget import UNIT_NAMES
-from dreamlabel.lab.results import Simulation
+
+if TYPE_CHECKING:
+    from dreamlabel.lab.results import Simulation
 
 _COUNTS = {"items": "items", "words": "shown", "asked": "asked"}  # each unit's array in `Curves`
 _HEAD = """<!doctype html>
@@ -45,15 +51,34 @@ def write_report(result: Simulation, file: str | PathLike[str]) -> None:
         draft.write_text(page, encoding="utf-8", errors="backslashreplace")
 
 
-def _parts(result: Simulation) -> Iterator[str]:
-    train = result.settings["train"]
-    yield _HEAD
-    yield _element("h1", "Simulated labelling" + (f" of {Path(train).name}" if train else ""))
+def for_notebook(result: Simulation) -> str:
+    """The tables and the curves. It brings no styles, which would apply to the whole notebook."""
+    # As an image, since a notebook that is not trusted drops inline SVG.
+    drawn = b64encode(_drawing(result, result.unit).encode(errors="backslashreplace")).decode()
+    title = escape(_title(result, result.unit))
+    parts = [
+        '<div class="tex2jax_ignore mathjax_ignore">',  # or dollar signs in a name would start a formula
+        *_findings(result),
+        f'<img alt="{title}" style="max-width: 100%" src="data:image/svg+xml;base64,{drawn}">',
+        f'<p style="font-size: smaller">{"<br>".join(map(escape, result.notes))}</p>',
+        "</div>",
+    ]
+    return "\n".join(parts).encode(errors="backslashreplace").decode()
+
+
+def _findings(result: Simulation) -> Iterator[str]:
     yield _element("p", f"{summary.headline(result)}.")
     yield _table(summary.quality_table(result))
     yield from (_element("p", line) for line in summary.explanations(result))
     if searches := summary.search_table(result):
         yield _table(searches)
+
+
+def _parts(result: Simulation) -> Iterator[str]:
+    train = result.settings["train"]
+    yield _HEAD
+    yield _element("h1", "Simulated labelling" + (f" of {Path(train).name}" if train else ""))
+    yield from _findings(result)
     for unit in dict.fromkeys([result.unit, *(_COUNTS if get_task(result.task).by_word else ())]):
         yield from _chart(result, unit)
     yield _element("h2", "Effort")
@@ -72,6 +97,19 @@ def _parts(result: Simulation) -> Iterator[str]:
 
 
 def _chart(result: Simulation, unit: str) -> Iterator[str]:
+    yield _element("h2", title := _title(result, unit))
+    if unit != result.unit:
+        yield _element("p", f"The same runs, each point at its mean number of {UNIT_NAMES[unit]}.")
+    elif result.settings["repeats"] > 1:
+        yield _element("p", "Bands are 95% intervals of each mean. The table has the paired differences.")
+    yield f'<figure role="img" aria-label="{escape(title)}">{_drawing(result, unit)}</figure>'
+
+
+def _title(result: Simulation, unit: str) -> str:
+    return f"{summary.score_name(result)} against {UNIT_NAMES[unit]}"
+
+
+def _drawing(result: Simulation, unit: str) -> str:
     from dreamlabel.lab.plots import Line, as_svg, curves_figure  # matplotlib is slow to import
 
     lines = {
@@ -80,15 +118,8 @@ def _chart(result: Simulation, unit: str) -> Iterator[str]:
         )
         for name, curves in summary.ranked(result).items()
     }
-    metric = summary.metric_name(result)
-    title = f"{summary.score_name(result)} against {UNIT_NAMES[unit]}"
-    yield _element("h2", title)
-    if unit != result.unit:
-        yield _element("p", f"The same runs, each point at its mean number of {UNIT_NAMES[unit]}.")
-    elif result.settings["repeats"] > 1:
-        yield _element("p", "Bands are 95% intervals of each mean. The table has the paired differences.")
-    figure = curves_figure(lines, UNIT_NAMES[unit], f"{metric} (%)", baseline=next(iter(lines)))
-    yield f'<figure role="img" aria-label="{escape(title)}">{as_svg(figure)}</figure>'
+    score = f"{summary.metric_name(result)} (%)"
+    return as_svg(curves_figure(lines, UNIT_NAMES[unit], score, baseline=next(iter(lines))))
 
 
 def _table(rows: list[list[str]]) -> str:

@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from dreamlabel.core.errors import unknown
+from dreamlabel.core.errors import DreamlabelError, unknown
+from dreamlabel.lab import report, summary
 from dreamlabel.lab.run import Run
 from dreamlabel.lab.searching import Outcome
 from dreamlabel.lab.statistics import Difference, cost_to_reach, paired_difference
@@ -97,6 +98,27 @@ class Simulation:
             "settings": self.settings,
             "notes": self.notes,
         }
+
+    def to_pandas(self) -> Any:
+        """A DataFrame with a row for each strategy, run and point of the curve. Random is always there."""
+        try:
+            import pandas as pd
+        except ImportError:
+            raise DreamlabelError("a DataFrame needs pandas. Install it, or use as_json().") from None
+
+        def rows(name: str, curves: Curves) -> Any:
+            run, point = np.indices(curves.runs.shape).reshape(2, -1)
+            where = {"strategy": name, "run": run, "cost": curves.cost[point], "score": curves.runs.ravel()}
+            effort = {key: getattr(curves, key).ravel() for key in ("spent", "items", "shown", "asked")}
+            return pd.DataFrame(where | effort)
+
+        return pd.concat([rows(*each) for each in summary.ranked(self).items()], ignore_index=True)
+
+    def __repr__(self) -> str:
+        return f"<Simulation of {', '.join(summary.ranked(self))}. {summary.headline(self)}>"
+
+    def _repr_html_(self) -> str:
+        return report.for_notebook(self)
 
     def _entry(self, name: str) -> dict[str, Any]:
         curves = self[name]

@@ -12,6 +12,7 @@ from dreamlabel.core.ragged import Ragged
 from dreamlabel.lab.annotator import Annotator, Reply
 from dreamlabel.lab.budget import Budget
 from dreamlabel.lab.exam import Exam, Marker
+from dreamlabel.lab.guesses import Guesses
 from dreamlabel.lab.searching import Outcome, Quest
 from dreamlabel.loop.audit import FIND
 from dreamlabel.loop.costs import Cost
@@ -39,6 +40,7 @@ class Experiment:
     # For each strategy that names a policy file: the rest of its name, and what the file held at the start.
     policies: dict[str, tuple[str, StoredPolicy]] = field(default_factory=dict)
     quest: Quest | None = None  # in place of the exam
+    guesses: Guesses = field(default_factory=dict)
 
     def strategy_of(self, job: "Job") -> tuple[str | Score, StoredPolicy | None]:
         plain = job.strategy, None
@@ -96,6 +98,8 @@ class _Sitting:
             audit=experiment.audit,
             seed=job.start.seed,
         )
+        for source, guesses in experiment.guesses.items():
+            self._learner.guess(source, guesses)
         self._marker, self._test = Marker(exam), engine_of(self._learner).pool.transformed(exam.encoded)
         self._points: list[tuple[float, ...]] = []
         self._picks: list[int] = []

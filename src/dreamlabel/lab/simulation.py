@@ -23,6 +23,7 @@ from dreamlabel.lab.annotator import Annotator
 from dreamlabel.lab.budget import Budget
 from dreamlabel.lab.exam import Exam, Metric
 from dreamlabel.lab.gold import Gold, draw_pool, load_gold
+from dreamlabel.lab.guesses import Matcher, by_source
 from dreamlabel.lab.portable import PortableEncoder
 from dreamlabel.lab.results import Curves, Simulation, curves_of
 from dreamlabel.lab.run import Experiment, Job, Start
@@ -77,6 +78,7 @@ def simulate(
     progress: Progress = silent,
     find: Any = None,
     recall: float | None = None,
+    guesses: Any = None,
     **reading: Any,
 ) -> Simulation:
     """Let each strategy label `train` up to the budget, and score its students on `test`.
@@ -88,6 +90,8 @@ def simulate(
     `metric` may be a function of the true and the predicted values.
     `unit` is what the budget counts; `cost` is what every strategy but random ranks per.
     `model` is an earlier Model or its folder, from which every run's student starts.
+    `guesses` is another model's predictions: a file, a list with a value or None for each row of `train`, or
+    a mapping from the name of each source to either. Every run has them from the start.
     `preset` chooses whichever of the strategies, the student and the encoder are not named.
     `cluster` is the address of a Dask scheduler, whose workers then play the runs.
     `reading` is the options for files, as in `Project.add`.
@@ -102,7 +106,7 @@ def simulate(
         raise DreamlabelError(
             "a cluster decides where the runs go, so it takes neither --jobs nor an executor."
         )
-    pairs = variants(encoder, student)
+    pairs, guessers = variants(encoder, student), by_source(guesses)
     if cost is not None:
         Prices(cost)
     usual = DEFAULT_STRATEGIES if find is None else [BASELINE, FIND]
@@ -110,7 +114,7 @@ def simulate(
 
     notes: list[str] = []
     seen, options = LabelSet(is_open=True), ReadOptions(**reading)
-    source = load_gold(train, "training", task, options, seen, notes)
+    source = loaded = load_gold(train, "training", task, options, seen, notes)
     chosen = get_preset(preset, source.task)
     metric = metric if callable(metric) else check_metric(source.task, metric)
     recipes = [
@@ -150,6 +154,8 @@ def simulate(
     if not asked or not any(tested):
         raise DreamlabelError(f"the {'test' if asked else 'training'} data has no judged words.")
     annotator = Annotator(source.task, [passage for passage, _ in asked], [answer for _, answer in asked])
+    matcher = Matcher(loaded, source, labels, options)
+    guessed = {name: matcher.guesses(name, data, notes) for name, data in guessers.items()}
     starts = [_start(seed, repeat, initial, len(asked)) for repeat in range(repeats)]
     whole_pool = _cost_of(range(len(asked)), annotator, allowance)
     allowance = Budget(whole_pool, unit) if quest and budget is None else allowance
@@ -194,6 +200,7 @@ def simulate(
             parts,
             policies,
             quest,
+            guessed,
         )
         runs = playing.runs(experiment, plan)
         found = [curves_of(grid, runs[at : at + repeats]) for at in range(0, len(runs), repeats)]
@@ -225,6 +232,8 @@ def simulate(
     }
     if quest:
         settings |= {"find": quest.label, "recall": quest.recall, "test_items": None}
+    if guessed:
+        settings["guesses"] = list(guessed)
     if pairs[1:]:
         settings["baseline"] = pairs[0].of(BASELINE)
     spendable = min(grid[-1].item(), whole_pool)

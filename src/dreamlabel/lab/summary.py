@@ -1,12 +1,17 @@
 """A simulation as one table, for the terminal and the report."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.wording import as_set
 from dreamlabel.lab.budget import UNIT_NAMES
-from dreamlabel.lab.results import Curves, Simulation
 from dreamlabel.lab.statistics import Difference, paired_difference
+
+if TYPE_CHECKING:
+    from dreamlabel.lab.results import Curves, Simulation
 
 _METRIC_NAMES = {"f1": "F1", "macro_f1": "macro F1", "token_f1": "token F1"}
 

@@ -3,11 +3,14 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from dreamlabel.core.tasks import TASKS
+from dreamlabel.loop.audit import AUDIT, FIND
+from dreamlabel.loop.plug_ins import PlugIn, registered
 from dreamlabel.policies import strategies as learned
 from dreamlabel.policies.paper.candidates import shortlist
 from dreamlabel.strategies import (
@@ -66,7 +69,8 @@ class StrategyKind:
 
     @property
     def summary(self) -> str:
-        return self.about or " ".join((inspect.getdoc(self.function) or "").split("\n\n")[0].split())
+        described = inspect.getdoc(inspect.unwrap(self.function)) or "A score from another package."
+        return self.about or " ".join(described.split("\n\n")[0].split())
 
     @property
     def can_be_base(self) -> bool:
@@ -78,7 +82,25 @@ class StrategyKind:
         return keyword_parameters(self.function)
 
 
-STRATEGIES: dict[str, StrategyKind] = {
+@cache  # finding one means reading the metadata of every installed package
+def _plug_in(name: str) -> StrategyKind:
+    return StrategyKind(PlugIn(name), ByScore, waits_for_model=False)
+
+
+class _Catalogue(dict[str, StrategyKind]):
+    """Holds the built-in strategies. Any other name, when looked up, is taken for a plug-in's.
+
+    A plug-in is a fixed rule for every task, so a project can tell that much without the package.
+    """
+
+    def __missing__(self, name: str) -> StrategyKind:
+        return _plug_in(name)
+
+    def get(self, name: str, default: Any = None) -> StrategyKind:
+        return self[name]
+
+
+_BUILT_IN = {
     "dream": StrategyKind(learned.dream, None, waits_for_model=False, weighs_length=True, hunts=True),
     "dream-frozen": StrategyKind(
         learned.dream_frozen, None, waits_for_model=False, weighs_length=True, hunts=True
@@ -140,6 +162,7 @@ STRATEGIES: dict[str, StrategyKind] = {
         about="Coverage, asking only the words whose confidence is below 0.99.",
     ),
 }
+STRATEGIES = _Catalogue(_BUILT_IN)
 
 # Other names that the literature and other libraries use.
 ALIASES = {
@@ -155,3 +178,11 @@ ALIASES = {
     "n-best-entropy": "nbest-entropy",
     "qbc": "vote-entropy",
 }
+
+# A project records how each answer came about, by a strategy's name or one of these.
+_ORIGINS = {AUDIT, FIND, "edit", "import", "late", "outside", "overlap", "review", "search", "settle", "user"}
+
+
+def plug_in_names() -> list[str]:
+    """Those that installed packages register, without any that is one of our own."""
+    return [name for name in registered() if name not in {*STRATEGIES, *ALIASES, *_ORIGINS}]

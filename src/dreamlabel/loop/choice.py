@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 from functools import partial
+from inspect import Parameter
 from os import PathLike, fspath
 from typing import Any, Literal
 
@@ -10,7 +11,8 @@ from pydantic import TypeAdapter, ValidationError
 
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.core.tasks import Task
-from dreamlabel.loop.catalogue import ALIASES, STRATEGIES, StrategyKind
+from dreamlabel.loop.catalogue import ALIASES, STRATEGIES, StrategyKind, plug_in_names
+from dreamlabel.loop.plug_ins import spelt_plainly
 from dreamlabel.loop.word_questions import WordRule
 from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.strategies.selection import ByScore, Score, Strategy
@@ -65,6 +67,10 @@ def choose_strategy(
             f"{min(idle)} does nothing without a threshold. Add one: {wanted}:threshold=0.9."
         )
 
+    for key in parameters.keys() - given:
+        if parameters[key].default is Parameter.empty:
+            raise DreamlabelError(f"the strategy {name} needs its parameter {key}: {name}:{key}=VALUE.")
+
     own = {key: value for key, value in given.items() if key in parameters}
     rule = WordRule(**{key: value for key, value in given.items() if key in WordRule.model_fields})
     function = partial(entry.function, **own)
@@ -83,6 +89,11 @@ def settles_words(wanted: str) -> bool:
     name, *settings = split_settings(wanted)
     name = canonical(name)
     return name == "fusal" or "threshold" in {*STRATEGIES[name].presets, *map(_key, settings)}
+
+
+def strategy_name(wanted: str) -> str:
+    """Without its parameters."""
+    return canonical(wanted.partition(":")[0])
 
 
 def split_policy(
@@ -117,7 +128,7 @@ def typed_settings(name: str, settings: list[str], types: dict[str, Any]) -> dic
 
 
 def canonical(name: str) -> str:
-    name = name.strip().lower().replace("_", "-").replace("normalized", "normalised")
+    name = spelt_plainly(name)
     return ALIASES.get(name, name)
 
 
@@ -168,8 +179,9 @@ def _fitting_base(
 
 def _fitting_entry(name: str, task: Task, student: StudentKind) -> StrategyKind:
     fitting = [known for known, entry in STRATEGIES.items() if _fits(entry, task, student)]
-    if name not in STRATEGIES:
-        raise unknown("strategy", name, fitting)
+    if name not in STRATEGIES and name not in (plug_ins := plug_in_names()):
+        problem = unknown("strategy", name, plug_ins + fitting)
+        raise DreamlabelError(f"{problem} If it comes from another package, install that.")
     entry = STRATEGIES[name]
     if task.name not in entry.tasks:
         raise DreamlabelError(

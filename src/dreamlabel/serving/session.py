@@ -8,6 +8,7 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Range
 from dreamlabel.loop.audit import AUDIT, FIND
 from dreamlabel.loop.catalogue import STRATEGIES
+from dreamlabel.loop.choice import strategy_name
 from dreamlabel.project import actions, overlap, undoing
 from dreamlabel.project.focus import read_focus
 from dreamlabel.project.preferences import configure
@@ -52,7 +53,7 @@ class Session:
         labels_seen: int | None = None,
     ) -> Screen:
         """`seen` is its card's. An answer that does not say is taken to know of no other."""
-        _check_origin(chosen_by)
+        _check_origin(self.store, chosen_by)
         gone, now = self.store.items.removed_after(id, seen), self.store.items.find(id)
         if self.store.items.was_removed(id) or (gone and now and gone.item.text != now.item.text):
             return self.screen(f"ID {id} has been removed from the project, so your answer was not saved.")
@@ -67,7 +68,7 @@ class Session:
     def skip(
         self, id: str, *, ranges: Sequence[Range] | None, request: str, chosen_by: str | None = None
     ) -> Screen:
-        _check_origin(chosen_by)
+        _check_origin(self.store, chosen_by)
         if (chosen_by not in REVISITS or chosen_by == NEW_LABEL) and not self.store.items.was_removed(id):
             actions.skip(self.store, self.annotator, id, ranges, chosen_by=chosen_by, request=request)
         return self.screen()
@@ -178,7 +179,7 @@ class Session:
         return make_card(self.store, stored, seen, *as_shown(self.store, showing))
 
 
-def _check_origin(chosen_by: str | None) -> None:
+def _check_origin(store: Store, chosen_by: str | None) -> None:
     """The page says how its question was chosen, since that may outlive the server that asked it."""
-    if chosen_by is not None and chosen_by not in _ORIGINS:
+    if chosen_by not in (None, *_ORIGINS, strategy_name(store.settings.strategy)):
         raise DreamlabelError(f"no question is chosen by {shorten(chosen_by)}.")

@@ -10,7 +10,7 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Item, Prediction
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import join_tokens
-from dreamlabel.formats.base import PREDICTED, Found, Record, Request
+from dreamlabel.formats.base import Found, Record, Request
 from dreamlabel.formats.streams.source import Excerpt, Source
 from dreamlabel.formats.tables.answers import entities
 from dreamlabel.formats.tokens import Spelling
@@ -167,9 +167,7 @@ def _records(source: Source, layout: _Layout, request: Request) -> Iterator[Reco
             continue
         text, words = join_tokens(tokens)
         value: object = None
-        if sentence.is_predicted:
-            request.notes.count(PREDICTED, place)
-        elif any(tag != NO_TAG for _, tag in tags):
+        if any(tag != NO_TAG for _, tag in tags):
             if layout.has_entities:
                 if layout.is_bare_io:
                     tags = [(number, tag if tag == NO_TAG else with_prefix(tag)) for number, tag in tags]
@@ -177,7 +175,7 @@ def _records(source: Source, layout: _Layout, request: Request) -> Iterator[Reco
                 value = [span._replace(label=labels.get(span.label, span.label)) for span in spans]
             else:
                 value = [None if tag == NO_TAG else labels.get(tag, tag) for _, tag in tags]
-        yield Record(Item(text, tokens=words), value, None, place)
+        yield Record(Item(text, tokens=words), value, None, place, sentence.is_predicted)
 
 
 def _entity_tag(tag: str, place: str) -> str:
