@@ -51,7 +51,7 @@ class Matcher:
         return best[0] if len(best) == 1 else None
 
     def _find(self, text: str, words: Sequence[tuple[int, int]]) -> list[tuple[int, int, set[str]]]:
-        """Matches in order, that cut none of the `words`. Where two overlap, the longer wins, or the first."""
+        """In order, and cutting none of the `words`. Of two that overlap, the longer wins, or the first."""
         places = list(_PIECE.finditer(text))
         seen = [_plain(place[0]) for place in places]
         spaces = accumulate((len(piece.lower()) + 1 for piece in seen), initial=0)
