@@ -18,6 +18,7 @@ FILMS = Case("mr_guessed", pool=2000, answers=100, batch=5)
 NEWS = Case("conll_guessed", "spans", pool=1000, test=500, answers=100, batch=10)
 OTHERS = [Case(name, answers=30, batch=5) for name in ("ag_news", "trec", "subj", "tweeteval_emotion")]
 LOOKS = (10, 30, 100)
+POOR = 0.4  # the share of a poor source's guesses that are true; the others are random
 
 
 @lru_cache(maxsize=2)
@@ -33,6 +34,10 @@ def guesses_of(options, jobs, source, seed):
     labels, rng = sorted(set(map(str, jobs.truth))), np.random.default_rng([seed, 2])
     if source == "random":
         return dict(enumerate(rng.choice(labels, len(jobs.truth)).tolist()))
+    if source == "poor":
+        return {
+            at: own if rng.random() < POOR else str(rng.choice(labels)) for at, own in enumerate(jobs.truth)
+        }
     if source == "swapped":
         return {at: labels[labels.index(value) - 1] for at, value in enumerate(jobs.truth)}
     known = from_file(split(options, jobs.case.name, "train").parent, source, jobs.case.task)
@@ -91,11 +96,13 @@ def pool(options):
 def useless(options):
     rows, every = [], []
     for case in FILMS, *OTHERS:
-        every.append([played(options, case, source)[:, 1, 0] for source in (None, "random", "swapped")])
+        every.append(
+            [played(options, case, source)[:, 1, 0] for source in (None, "random", "poor", "swapped")]
+        )
         rows.append([case.name, *(with_interval(each, every[-1][0]) for each in every[-1][1:])])
     without, *others = np.mean(every, axis=0)
     rows.append(["mean", *(with_interval(each, without) for each in others)])
-    print_table(["at 30 answers, over no guesses", "random guesses", "swapped guesses"], rows)
+    print_table(["at 30 answers, over no guesses", "random guesses", "poor ones", "swapped ones"], rows)
 
 
 def tuned(options):

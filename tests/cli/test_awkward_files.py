@@ -137,7 +137,7 @@ def test_a_folder_is_labelled_for_another_tool_and_none_of_that_comes_back(init,
     run("predict", "p", "mail", "-o", "tasks.json", "--output-format", "label-studio")
     assert '<Choice value="delivery"' in Path("tasks.config.xml").read_text()
     added = run("add", "p", "tasks.json").out
-    assert "Added 1 item" in added and "not answers and were ignored: 1" in added
+    assert "Added 1 item" in added and "guesses and not answers: 1" in added
     assert run("export", "p", "--all").bare_rows[-1] == {
         "id": "a.txt",
         "text": "invoice refund\n",

@@ -216,7 +216,7 @@ def test_predictions_never_come_back_as_answers(folder, load, name, task):
     write(folder / name, [Row(Item("Ana", "1"), prediction=Prediction(VALUES[task], 0.5))] * 2, task)
     found = load(name, task=task)
     assert (found.texts, found.values, found.items[0].columns) == (["Ana"] * 2, [None] * 2, {})
-    assert "not answers and were ignored: 2" in found.notes
+    assert "guesses and not answers: 2" in found.notes
 
 
 @pytest.mark.parametrize("name", ["q.jsonl", "q.csv", "q.xlsx", "q.parquet"])

@@ -12,6 +12,8 @@ def test_past_answers_are_browsed_filtered_and_edited_while_the_question_waits(o
     texts = {f"t{number}": f"<b>Note</b> number {number}." for number in range(37)}
     tab = open_tab("multilabel", ["even", "odd"], texts, prepare)
     own = tab.id
+    was_suggested = "odd" in tab.page.locator("#verdict").inner_text()  # if the model was ready in time
+    draft = [] if was_suggested else ["odd"]
     tab.press("2", "a")
     expect(tab.entries).to_have_count(30)
     expect(tab.entries.first).to_contain_text("<b>Note</b> number 34.")
@@ -41,7 +43,7 @@ def test_past_answers_are_browsed_filtered_and_edited_while_the_question_waits(o
     tab.page.go_back()
     expect(tab.question).to_have_attribute("data-id", own)
     tab.send("Enter")
-    assert tab.stored()[own] == ["odd"]
+    assert tab.stored()[own] == draft
 
 
 def test_labels_are_added_described_renamed_merged_and_removed(open_tab, tmp_path):

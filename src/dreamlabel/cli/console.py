@@ -85,14 +85,15 @@ def progress_bar() -> Iterator[Progress]:
     )
 
     def draw(stage: str, done: int, total: int | None) -> None:
-        stage = printable(stage)
+        stage, _, detail = map(printable, stage.partition("\t"))
+        count = f"{_count(done, total)} {detail}".rstrip()
         # Each stage gets a bar of its own, since its speed says nothing of the next one's.
         if not bar.tasks or bar.tasks[0].description != stage:
             for task in bar.task_ids:
                 bar.remove_task(task)
-            bar.add_task(stage, total=total, count=_count(done, total))
+            bar.add_task(stage, total=total, count=count)
             bar.start()
-        bar.update(bar.task_ids[0], completed=done, total=total, count=_count(done, total))
+        bar.update(bar.task_ids[0], completed=done, total=total, count=count)
 
     try:
         yield draw
@@ -108,7 +109,8 @@ def _progress_lines() -> Progress:
         nonlocal last
         if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
             last = time.monotonic()
-            note(f"{stage}: {_count(done, total)}")
+            stage, _, detail = stage.partition("\t")
+            note(f"{stage}: {_count(done, total)} {detail}".rstrip())
 
     return report
 

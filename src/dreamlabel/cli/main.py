@@ -9,6 +9,7 @@ from typing import Annotated
 from typer import Exit, Option, Typer
 
 from dreamlabel.cli import (
+    guess,
     items,
     labels,
     lists,
@@ -40,6 +41,7 @@ for function in (
     page.demo,
     items.init,
     items.add,
+    guess.guess,
     page.label,
     questions.ask,
     questions.answer,

@@ -14,6 +14,7 @@ from dreamlabel.cli.policy import policy_facts
 from dreamlabel.cli.team import say_team
 from dreamlabel.core.precision import UNFAMILIAR
 from dreamlabel.core.wording import percent, points
+from dreamlabel.loop.audit import FEWEST_AUDITED
 from dreamlabel.loop.quality.assessment import (
     METRIC_NAMES,
     STABILITY_WINDOW,
@@ -26,6 +27,7 @@ from dreamlabel.loop.quality.assessment import (
 
 if TYPE_CHECKING:
     from dreamlabel.loop.quality.recall import Search
+    from dreamlabel.project.guesses import SourceStatus
     from dreamlabel.project.status import Status
 
 _UNITS = {"spans": "Entities", "tags": "Words"}
@@ -81,6 +83,15 @@ def status(
         rows = [(group.value or "(empty)", *row) for group in groups for row in share_rows(group.shares)]
         say("", f"By {by}{without}:")
         say_table([(by, "Label", "Share", unit), *rows], left=2)
+    if found.sources:
+        say("", "Guesses. Each source and the model are scored on the texts that it guessed:")
+        say_table(
+            [
+                ("Source", "Kind", "Guesses", "Abstained", "Its score", "The model's"),
+                *map(_source_row, found.sources),
+            ],
+            left=2,
+        )
     if found.descriptions:
         say("", *(f"{label}: {text}" for label, text in found.descriptions.items()))
     if len(found.team.annotators) > 1:
@@ -148,6 +159,17 @@ def quality_facts(found: "Status") -> dict[str, str]:
     if found.settings.only:
         facts["Limited to"] = found.settings.only
     return facts | ({"Advice": found.advice.text} if found.advice else {})
+
+
+def _source_row(source: "SourceStatus") -> tuple[str, ...]:
+    counts = ("" if count is None else f"{count:,}" for count in (source.guesses, source.abstentions))
+    if source.quality is None:
+        return source.name, source.kind, *counts, f"needs {FEWEST_AUDITED} answers", ""
+    own, model = (
+        _with_range(Interval(*astuple(each)[1:]), percent)
+        for each in (source.quality.own, source.quality.student)
+    )
+    return source.name, source.kind, *counts, f"{METRIC_NAMES[source.quality.own.metric]} {own}", model
 
 
 def _search(search: "Search") -> str:

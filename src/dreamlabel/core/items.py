@@ -74,3 +74,4 @@ class Question:
     chosen_by: str  # a strategy's name, or "audit" for a question drawn at random
     confidence: float | None = None
     why: str = ""  # a sentence on why it is asked
+    guesses: Mapping[str, Any] = field(default_factory=dict)  # by source; none on a random question

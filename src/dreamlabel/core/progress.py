@@ -7,6 +7,7 @@ from typing import TypeVar
 T = TypeVar("T")
 
 # Called with what is being done, how much is done, and how much there is (None if unknown).
+# After a tab, the first may have a detail that changes as the work goes on.
 Progress = Callable[[str, int, int | None], None]
 
 

@@ -16,7 +16,7 @@ HEAD_ROWS = 1000  # layouts are judged by this many rows
 MARK = "dreamlabel_mark"  # the column that says which state of a project a row was written from
 
 NO_TEXT = "Rows with no text, passed over"
-PREDICTED = "Predicted rows, whose labels are not answers and were ignored"
+PREDICTED = "Predicted rows, whose labels are guesses and not answers"
 
 T = TypeVar("T")
 
@@ -59,7 +59,7 @@ class Record:
     ranges: Any | None
     place: str
     is_predicted: bool = False  # the value is then a model's, and `Reading` moves it to `guess`
-    guess: Any | None = None
+    guess: Any | None = None  # also what another tool's model says beside, or before, a person
     mark: str | None = None
 
     def __post_init__(self) -> None:

@@ -1,7 +1,6 @@
 """Other models' predictions, matched to the passages of a simulation's pool."""
 
-from bisect import bisect_left
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from dataclasses import replace
 from functools import cached_property
 from itertools import product
@@ -14,6 +13,7 @@ from dreamlabel.core.items import Answer, Item, Value
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.formats import ReadOptions, Record, read, read_objects
 from dreamlabel.formats.base import Notes
+from dreamlabel.guessing.rows import as_guess, differ, letters, source_of
 from dreamlabel.lab.gold import Gold
 
 Guesses = dict[str, dict[int, Value]]  # by source, then by the passage's index in the pool
@@ -32,7 +32,7 @@ def by_source(guesses: Any) -> dict[str, Any]:
     # Strings in a list are labels.
     if not (isinstance(paths, list | tuple) and paths and all(isinstance(each, PathLike) for each in paths)):
         return {"guesses": guesses}
-    named = {Path(Path(path).name.removesuffix(".gz")).stem or "guesses": path for path in paths}
+    named = {source_of(Path(path)): path for path in paths}
     if len(named) < len(paths):
         raise DreamlabelError(
             "two files of guesses have the same name, which names their source. Rename one."
@@ -78,12 +78,12 @@ class Matcher:
                 faults.count("Rows that match no labelled training row", record.place)
             else:
                 try:
-                    answers[self._key(item)] = self._checked(record, item)
+                    answers[self._key(item)] = as_guess(record, item, self._task, self._labels)
                 except DreamlabelError as error:
                     why = f"{record.place}: {str(error).rstrip('.')}"
                     faults.count("Rows that do not fit, which abstain", why)
                 else:
-                    if _differ(record.item, item):
+                    if differ(record.item, item):
                         faults.count("Rows matched by id whose text is another", record.place)
         return answers
 
@@ -139,37 +139,11 @@ class Matcher:
     def _by_text(self) -> dict[str, Item]:
         """By its letters too, where those are no other item's text."""
         items = self._train.items if self._train.given is None else []
-        return {_letters(item.text): item for item in items} | {item.text: item for item in items}
+        return {letters(item.text): item for item in items} | {item.text: item for item in items}
 
     def _find(self, row: Item) -> Item | None:
         by_id = self._by_id.get(row.id or "")
-        if not row.text or (by_id and not _differ(row, by_id)):
+        if not row.text or (by_id and not differ(row, by_id)):
             return by_id
         # Two files that each number their own rows may share ids by chance.
-        return self._by_text.get(row.text) or self._by_text.get(_letters(row.text)) or by_id
-
-    def _checked(self, record: Record, item: Item) -> Answer:
-        task, own = self._task, record.item
-        if not (task.by_word and own.text):
-            return task.check(record.value, record.ranges, item, self._labels)
-        if _differ(own, item):
-            raise DreamlabelError("its text is not that of the training row with its id.")
-        answer = task.check(record.value, record.ranges, own, self._labels)
-        spans, ranges = (_moved(parts or (), own.text, item.text) for parts in (answer.value, answer.ranges))
-        return task.check(spans, ranges or None, item, self._labels)
-
-
-def _letters(text: str) -> str:
-    """White space does not count, since a file of tokens cannot keep it."""
-    return "".join(text.split())
-
-
-def _differ(row: Item, item: Item) -> bool:
-    return bool(row.text) and _letters(row.text) != _letters(item.text)
-
-
-def _moved(parts: Sequence[Any], old: str, new: str) -> list[Any]:
-    """Spans or ranges of a text, in one that has the same letters."""
-    before, after = ([at for at, letter in enumerate(text) if not letter.isspace()] for text in (old, new))
-    counted = ((bisect_left(before, start), bisect_left(before, end), rest) for start, end, *rest in parts)
-    return [(after[start], after[end - 1] + 1, *rest) for start, end, rest in counted if start < end]
+        return self._by_text.get(row.text) or self._by_text.get(letters(row.text)) or by_id

@@ -30,12 +30,17 @@ class Decider:
     answered: np.ndarray
     targets_of: Callable[[np.ndarray], Ragged]
     seed: int
+    doubted: frozenset[str] = frozenset()  # sources
     _advised: dict[tuple[str, ...], "Decider"] = field(default_factory=dict, init=False)
+
+    @property
+    def advice(self) -> Advice | None:
+        return self.student.advice if isinstance(self.student, Advised) else None
 
     def advised_by(self, sources: tuple[str, ...]) -> "Decider":
         """For a student that also hears these sources' guesses. It shares the fitted folds."""
         if sources and sources not in self._advised:
-            advice = Advice.fit(self.pool.task, self.labels, sources, self._held())
+            advice = Advice.fit(self.pool.task, self.labels, sources, self._held(), self.doubted)
             other = replace(
                 self, student=Advised(self.student, advice), untrained=Advised(self.untrained, advice)
             )

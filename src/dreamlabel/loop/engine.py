@@ -1,6 +1,6 @@
 """The parts of the loop and its steps. Callers run the steps at their own pace, with checked input."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -15,7 +15,9 @@ from dreamlabel.core.tasks import get_task_with_scheme
 from dreamlabel.encoders.function import EncodingFunction
 from dreamlabel.loop.choice import PolicySource, choose_strategy
 from dreamlabel.loop.costs import Cost, Prices
+from dreamlabel.loop.decider import Decider
 from dreamlabel.loop.fitter import Fitter
+from dreamlabel.loop.guesses import Guesser
 from dreamlabel.loop.inputs import Encoded, encode, recognise
 from dreamlabel.loop.picker import DREAM_STREAM, Picker
 from dreamlabel.loop.pool import Pool
@@ -28,6 +30,7 @@ from dreamlabel.loop.tuning.limits import Limits
 from dreamlabel.loop.word_questions import ranges_of
 from dreamlabel.models.card import Card
 from dreamlabel.models.model import Model
+from dreamlabel.models.parts import ModelParts, Rules
 from dreamlabel.models.predictor import Predictor
 from dreamlabel.models.warm import Earlier
 from dreamlabel.policies.base import Learned
@@ -153,18 +156,26 @@ class Engine:
         self, tuning: Limits | None = None, sampling: Sampling | None = None, *, may_lag: bool = False
     ) -> Model:
         """Given a sampling, it can say which predictions are sure."""
-        parts = self.pool.parts(self.labels.names, self.ready_student())
-        decider, values = (
-            self.fitter.decider(may_lag=may_lag),
-            (each.value for each in self.fitter.answers.values()),
-        )
-        card = Card.of(self.task, self.labels.names, values, decider.held_out, decider.lifts)
+        decider = self.fitter.decider(may_lag=may_lag)
         shot = self.snapshot(sampling) if sampling and self.fitter.answers else None
-        parts = replace(
-            parts, decision=decider.decision, card=card, promise=promise_of(shot) if shot else None
-        )
+        parts = self._parts(decider.advised_by(self.pool.guesses.travelling))
+        parts = replace(parts, promise=promise_of(shot) if shot else None)
         assert self.pool.encoder is not None
         return Model(Predictor(tuned(parts, decider, shot, tuning) if tuning else parts, self.pool.encoder))
+
+    def model_hearing(self, heard: Mapping[str, Guesser]) -> Model:
+        """For the project's own texts, of which `heard` has the guesses that cannot travel."""
+        parts = self._parts(self.fitter.decider().advised_by(self.pool.guesses.sources))
+        assert self.pool.encoder is not None
+        return Model(Predictor(parts, self.pool.encoder, heard=heard))
+
+    def _parts(self, decider: Decider) -> ModelParts:
+        parts, values = self.pool.parts(self.labels.names, self.ready_student()), self.fitter.answers.values()
+        card = Card.of(
+            self.task, parts.labels, (each.value for each in values), decider.held_out, decider.lifts
+        )
+        rules = Rules(dict(self.pool.guesses.patterns), decider.advice) if decider.advice else None
+        return replace(parts, decision=decider.decision, card=card, rules=rules)
 
     def is_dream_due(self) -> bool:
         answers, dreamer = len(self.fitter.answers), self.dreamer

@@ -56,7 +56,7 @@ class Fitter:
         self._recalled: Student | None = None
         self._lessons: tuple[np.ndarray, Ragged] | None = None
         self._decider: Decider | None = None
-        self._teachers = Teachers(pool, seed)
+        self._teachers, self._sources = Teachers(pool, seed), pool.guesses.sources
         self._decided_for = 0  # the pool's size then
         self._changes = 0  # of answers, since the decider was made
 
@@ -80,6 +80,7 @@ class Fitter:
     def start_over(self) -> None:
         """Drop the weights, after the labels, the guesses or the pool's transform changed."""
         self._teachers.forget()
+        self._sources = self._pool.guesses.sources
         self._student = self._decider = None
         self._note_change()
         for derived in self._targets, self._filled, self._checks, self._reviewed:
@@ -93,11 +94,12 @@ class Fitter:
             return blank
         cold = self._kind.untrained(replace(syllabus, name_likeness=None))
         labels, task = self.labels.names, self._pool.task
-        heard = [Advice.fit(task, labels, [source], []) for source in self._pool.guesses.sources]
-        return cast(Student, blank.taught_by(cast(Any, self._teachers.of(cold, labels)), heard))
+        teachers: Any = self._teachers.of(cold, labels)
+        heard = [Advice.fit(task, labels, [one], [], self._teachers.doubted) for one in self._sources]
+        return cast(Student, blank.taught_by(teachers, heard))
 
     def student(self) -> Student:
-        if self._teachers.are_behind:
+        if self._sources != self._pool.guesses.sources or self._teachers.are_behind:
             self.start_over()
         reviews = self._rule.threshold == "auto" or self._rule.unasked == "model"
         keeper = None if reviews else self.keeper  # a review needs a student that has not seen the answers
@@ -135,7 +137,15 @@ class Fitter:
         answered = np.array(sorted(answers), int)
         earlier = pool.warm.decision(labels) if pool.warm else Decision(np.zeros(len(labels)))
         self._decider = Decider(
-            pool, labels, earlier, student, self.untrained, answered, targets_of, self._seed
+            pool,
+            labels,
+            earlier,
+            student,
+            self.untrained,
+            answered,
+            targets_of,
+            self._seed,
+            frozenset(self._teachers.doubted),
         )
         self._changes, self._decided_for = 0, len(pool)
         return self._decider

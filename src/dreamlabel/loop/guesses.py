@@ -7,49 +7,53 @@ import numpy as np
 from dreamlabel.core.items import Answer, Passage
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import Task
+from dreamlabel.guessing.patterns import Patterns
 from dreamlabel.students.advice import extra_of, symbols_of
 
-Guesser = Callable[[Passage], Answer | None]  # it can be run on any text, so it travels with a model
+Guesser = Callable[[Passage], Answer | None]
 
 
 class Guesses:
     def __init__(self, task: Task, labels: LabelSet) -> None:
         self._task, self._labels = task, labels
         self.by_source: dict[str, dict[int, Answer]] = {}
-        self.guessers: dict[str, Guesser] = {}
+        self.patterns: dict[str, Patterns] = {}  # they can be run on any text, so they travel with a model
         self._symbols: dict[str, list[np.ndarray]] = {}  # for each of the first items
 
     @property
     def sources(self) -> tuple[str, ...]:
         return tuple(
-            sorted(source for source, own in self.by_source.items() if own or source in self.guessers)
+            sorted(source for source, own in self.by_source.items() if own or source in self.patterns)
         )
 
     @property
     def travelling(self) -> tuple[str, ...]:
-        return tuple(sorted(self.guessers))
+        return tuple(sorted(self.patterns))
 
     def tell(self, source: str, guesses: Mapping[int, Answer]) -> None:
         self.by_source.setdefault(source, {}).update(guesses)
         del self._symbols.get(source, [])[min(guesses, default=np.iinfo(int).max) :]
 
-    def use(self, source: str, guesser: Guesser) -> None:
+    def use(self, source: str, patterns: Patterns) -> None:
         self.drop(source)
-        self.by_source[source], self.guessers[source] = {}, guesser
+        self.by_source[source], self.patterns[source] = {}, patterns
 
     def drop(self, source: str) -> None:
-        for each in self.by_source, self.guessers, self._symbols:
+        for each in self.by_source, self.patterns, self._symbols:
             each.pop(source, None)
 
     def follow_labels(self) -> None:
         self._symbols.clear()
+
+    def about(self, index: int) -> dict[str, Answer]:
+        return {source: own[index] for source in self.sources if index in (own := self.by_source[source])}
 
     def of_pool(self, passages: Sequence[Passage]) -> dict[str, np.ndarray]:
         """The extras for the pool's vectors."""
         for source in self.sources:
             known, own = self._symbols.setdefault(source, []), self.by_source[source]
             for index in range(len(known), len(passages)):
-                if source in self.guessers and (guess := self.guessers[source](passages[index])):
+                if source in self.patterns and (guess := self.patterns[source](passages[index])):
                     own[index] = guess
                 known.append(symbols_of(self._task, self._labels.names, own.get(index), passages[index]))
         return {extra_of(source): np.concatenate(self._symbols[source]) for source in self.sources}
@@ -58,7 +62,7 @@ class Guesses:
         """The extras for texts from outside the pool."""
         return {
             extra_of(source): np.concatenate(
-                [symbols_of(self._task, self._labels.names, guesser(each), each) for each in passages]
+                [symbols_of(self._task, self._labels.names, patterns(each), each) for each in passages]
             )
-            for source, guesser in self.guessers.items()
+            for source, patterns in self.patterns.items()
         }

@@ -88,7 +88,7 @@ class Picker:
         count = min(count, len(view.open))
         picks = self._select(view, count)
         self._note(picks, costs, asked)
-        self.reasons |= view.reasons
+        self.reasons |= self._disputes(picks) | view.reasons
         return picks
 
     def draw(self, count: int, budget: float = np.inf) -> list[int]:
@@ -153,6 +153,19 @@ class Picker:
         for place, pick in zip(np.flatnonzero(hunts).tolist(), found, strict=True):
             chosen.insert(place, pick)
         return chosen
+
+    def _disputes(self, picks: list[int]) -> dict[int, str]:
+        """As reasons, for the picks on which a source and the student differ."""
+        pool, fitter, found = self._pool, self._fitter, dict[int, str]()
+        if not (picks and pool.guesses.sources) or fitter.no_model:
+            return found
+        best = fitter.student().believe(pool.vectors.take(np.array(picks))).best
+        for place, index in enumerate(picks):
+            for source, guess in pool.guesses.about(index).items():
+                allowed = pool.task.target(guess, pool.passages[index], fitter.labels.names)
+                if not allowed[np.arange(len(allowed)), best[place]].all():
+                    found.setdefault(index, f"The model and {source} differ on it.")
+        return found
 
     def _unseen(self) -> dict[int, np.ndarray]:
         """The labels that have no example, and a name to look for one by."""

@@ -12,7 +12,8 @@ from dreamlabel.students.base import Student, taken_for
 
 FEWEST, MOST_DOCUMENTS, MOST_PASSAGES = 20, 4000, 800  # guesses
 STEPS_ON_WORDS = 60
-MOST_HELD_OUT, LEAD = 300, 2.5  # guesses; standard errors
+FEWEST_TO_DOUBT, MOST_HELD_OUT = 100, 300  # held-out guesses
+LEAD = 2.5  # standard errors
 
 
 @dataclass
@@ -20,6 +21,8 @@ class Teachers:
     pool: Pool
     seed: int
     _fitted: dict[str, tuple[int, Student | None]] = field(default_factory=dict)  # with how many there were
+
+    doubted: set[str] = field(default_factory=set)  # sources whose guesses cannot be learnt from the texts
 
     @property
     def are_behind(self) -> bool:
@@ -32,6 +35,7 @@ class Teachers:
 
     def forget(self) -> None:
         self._fitted.clear()
+        self.doubted.clear()
 
     def of(self, blank: Student, labels: Sequence[str]) -> list[Student]:
         for source in self.pool.guesses.sources:
@@ -60,7 +64,10 @@ class Teachers:
         held, taught = np.split(np.arange(len(items)), [min(len(items) // FOLDS, MOST_HELD_OUT)])
         teacher = blank.fit(pool.vectors.take(items[taught]), targets.take(taught))
         chances = teacher.believe(pool.vectors.take(items[held])).marginals
-        return teacher if _beats_chance(chances, targets.take(held)) else None
+        if _beats_chance(chances, targets.take(held)):
+            return teacher
+        self.doubted.update([source] if len(held) >= FEWEST_TO_DOUBT else [])
+        return None
 
 
 def _beats_chance(chances: Ragged, guessed: Ragged) -> bool:

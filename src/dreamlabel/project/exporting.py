@@ -7,7 +7,7 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from dreamlabel.core.chunks import chunks
-from dreamlabel.core.items import Answer, Prediction, Question, Span
+from dreamlabel.core.items import Answer, Item, Prediction, Question, Span
 from dreamlabel.core.progress import Progress
 from dreamlabel.core.tasks import Task
 from dreamlabel.formats import Row
@@ -29,6 +29,8 @@ from dreamlabel.store.store import Store
 
 if TYPE_CHECKING:
     from dreamlabel.models.model import Model
+
+LookUp = Callable[[list[Item]], object]  # tells a model the guesses about these
 
 LONGEST_IN_SHEET = 10_000  # characters
 _REPORT_EVERY = 500
@@ -108,17 +110,27 @@ def as_question(store: Store, found: Candidate) -> Question:
     item, guess = store.items.first(found.place[0]).item, _guess(store, found)
     value = guess and store.task.public(guess.value, item)
     return Question(
-        str(item.id), item.text, value, found.ranges, found.chosen_by, found.confidence, found.why
+        str(item.id),
+        item.text,
+        value,
+        found.ranges,
+        found.chosen_by,
+        found.confidence,
+        found.why,
+        {
+            source: store.task.public(store.task.clip(own, found.ranges), item)
+            for source, own in found.guesses.items()
+        },
     )
 
 
 def with_predictions(
-    store: Store, rows: Iterator[Row], train: Callable[[], "Model"], precision: float | None
+    store: Store, rows: Iterator[Row], train: Callable[[], tuple["Model", LookUp]], precision: float | None
 ) -> Iterator[Row]:
     """Training waits for the first row, so that a bad file name is refused before it."""
     from dreamlabel.models.model import stream  # a plain export loads no learning code
 
-    model, unchecked = train(), rows_of(unsampled(store)) if precision else []
+    (model, look_up), unchecked = train(), rows_of(unsampled(store)) if precision else []
 
     def said_of(row: Row, prediction: Prediction) -> Prediction:
         """The promise does not cover texts that no random question has checked."""
@@ -127,7 +139,8 @@ def with_predictions(
         return replace(prediction, sure=False, spans_sure=(False,) * len(prediction.spans_sure))
 
     for chunk in chunks(rows, _PREDICTING_CHUNK, lambda row: len(row.item.text)):
-        said = stream(model, (row.item for row in chunk if row.answer is None), precision=precision)
+        look_up(items := [row.item for row in chunk if row.answer is None])
+        said = stream(model, items, precision=precision)
         for row in chunk:
             yield row if row.answer else _predicted(row, said_of(row, next(said)[1]), store.task)
 

@@ -10,8 +10,10 @@ from dreamlabel.core.labels import LabelSet, RemovedLabel
 from dreamlabel.core.progress import Progress
 from dreamlabel.core.ranges import meet
 from dreamlabel.formats import Reading, Record
+from dreamlabel.guessing.rows import source_of
 from dreamlabel.project.file_answers import FileAnswers, Imported, is_among
-from dreamlabel.project.file_marks import given_value
+from dreamlabel.project.file_marks import QUESTION, Mark, given_value
+from dreamlabel.project.guesses import FileGuesses
 from dreamlabel.project.listings import folded
 from dreamlabel.project.parts import Part
 from dreamlabel.store.action import Action, Outcome
@@ -31,6 +33,10 @@ def import_items(
     with _importing(store) as (done, labels):
         for file, reading in sources:
             source, is_again, gone = store.imports.next_number, bool(store.imports.of_file(file)), []
+            # Where there are no labels yet, the guesses bring them as answers would.
+            guesses = FileGuesses(
+                store, source_of(file), store.label_set(is_closed=True) if labels.names else labels
+            )
             has_removed = len(store.items) < store.items.last_row
             with _as_import(
                 store, file, labels, done, FileAnswers(store, file, labels, done, is_added=True)
@@ -44,12 +50,21 @@ def import_items(
                         if may_be_gone and store.items.was_singled_out(record.item):
                             gone.append(record.item.id or record.item.text)
                         elif stored is None:
-                            _add(store, record, labels, source, done)
+                            stored = _add(store, record, labels, source, done)
                         elif stored.item.text == record.item.text:
                             done.known += 1
                             answers.read(record, Part(stored, stored.item))
                         else:
                             raise _taken_id(stored)
+                        if stored and _is_guess(record, stored, store):
+                            guesses.take(record, stored)
+            if (kept := guesses.close()).guesses:
+                done.notes += [
+                    f"Kept as guesses of the source {shorten(kept.source)}: {kept.guesses:,}.",
+                    *kept.notes,
+                ]
+            elif kept.abstentions:
+                done.notes += kept.notes
             if gone:
                 done.notes.append(
                     f"Passed over, since they were removed: {_listed(gone)}. To have one again, undo its "
@@ -75,7 +90,9 @@ def read_answers(store: Store, records: Iterable[Record], answers: FileAnswers, 
     gone = []
     for record in records:
         with located(record.place):
-            if record.value is None and (record.guess is None or record.mark is None):
+            if record.value is None and (
+                record.guess is None or not record.is_predicted or record.mark is None
+            ):
                 answers.note_blank()
             elif record.item.id is None:
                 raise DreamlabelError("this answer has no id. Name the id column with --id.")
@@ -140,13 +157,13 @@ def _as_import(
         store.imports.add(file, answers.digest, answers.annotator, rows, count, labels.names[known:])
 
 
-def _add(store: Store, record: Record, labels: LabelSet, source: int, done: Imported) -> None:
+def _add(store: Store, record: Record, labels: LabelSet, source: int, done: Imported) -> Stored:
     stored = store.recorder.add_item(record.item)
     is_repeat = stored.original != stored.row and store.items.rows_of(stored.original, 1) != [stored.row]
     done.items += 1
     done.repeats += is_repeat
     if (value := given_value(record, stored.item, store.task)) is None:
-        return
+        return stored
     try:
         answer = store.task.check(value, record.ranges, stored.item, labels)
     except RemovedLabel:
@@ -159,6 +176,14 @@ def _add(store: Store, record: Record, labels: LabelSet, source: int, done: Impo
         _record(
             store, Action(stored, answer.value, answer.ranges, IMPORTED, seen=0, source=source), None, done
         )
+    return stored
+
+
+def _is_guess(record: Record, stored: Stored, store: Store) -> bool:
+    """Neither a question's suggestion, nor a prediction that a person has corrected."""
+    if record.guess is None or ((mark := Mark.of(record)) and mark.kind == QUESTION):
+        return False
+    return not record.is_predicted or given_value(record, stored.item, store.task) is None
 
 
 def _was_corrected(store: Store, stored: Stored, answer: Answer) -> bool:

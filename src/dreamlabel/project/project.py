@@ -2,7 +2,7 @@
 
 import threading
 import warnings
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -17,6 +17,7 @@ from dreamlabel.core.precision import FEWEST_RANDOM
 from dreamlabel.core.progress import Progress, finished, silent
 from dreamlabel.core.settings import aim, whole_number
 from dreamlabel.formats import ReadOptions, Row, Written, write
+from dreamlabel.guessing import DEFAULT_LIMIT
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, FEWEST_AUDITED
 from dreamlabel.loop.tuning.limits import DEFAULT_MINUTES, Limits
 from dreamlabel.project import actions, exporting, listings, questions, relabelling, search, undoing
@@ -24,11 +25,12 @@ from dreamlabel.project.events import Event, read_events
 from dreamlabel.project.exporting import answer_rows, as_question, question_rows, with_predictions
 from dreamlabel.project.file_answers import Imported
 from dreamlabel.project.focus import read_focus
+from dreamlabel.project.guesses import Guessed, add_from, add_patterns, remove_source
 from dreamlabel.project.importing import import_answers, import_items
 from dreamlabel.project.listings import ListedPassage
 from dreamlabel.project.outputs import refuse_to_overwrite
 from dreamlabel.project.preferences import Preferences, configure, read_preferences, stop_rules
-from dreamlabel.project.sources import read_source
+from dreamlabel.project.sources import read_guesses, read_source
 from dreamlabel.project.status import (
     NewTexts,
     Status,
@@ -174,6 +176,52 @@ class Project:
         done = import_answers(self._store, Path(file), reading, name, overrule, self.progress)
         self._store.back_up_if_due()
         return done
+
+    def add_guesses(self, guesses: Any, *, source: str | None = None, **options: Any) -> Guessed:
+        """Take another model's predictions, matched by id or else by text: a file, or as `add` takes them.
+
+        The answers decide how far each `source` is trusted. By default it is named after the file.
+        """
+        guesses = Path(guesses) if isinstance(guesses, str) else guesses
+        return add_from(self._store, *read_guesses(self._store, guesses, options), source, self.progress)
+
+    def add_patterns(self, file: FilePath, *, source: str | None = None) -> Guessed:
+        """Guess by keywords, names or spaCy's patterns. They run on every text, and travel with the model."""
+        return add_patterns(self._store, Path(file), source)
+
+    def consult(
+        self,
+        llm: str,
+        *,
+        base_url: str | None = None,
+        limit: int = DEFAULT_LIMIT,
+        guidelines: str = "",
+        source: str | None = None,
+        announce: Callable[[str], None] = lambda _: None,
+    ) -> Guessed:
+        """Send texts to a language model for its guesses, until it has had `limit` of them in all.
+
+        First `announce` is told how many go where. It may raise an exception to send none.
+        """
+        from dreamlabel.guessing.llm import LanguageModel
+        from dreamlabel.project.learning.consulting import consult
+
+        model, limit = LanguageModel(llm, base_url), whole_number("limit", limit, 1)
+        with self._learning:
+            return consult(
+                self._store,
+                self._working_set,
+                model,
+                source or llm,
+                limit,
+                guidelines,
+                announce,
+                self.progress,
+            )
+
+    def remove_source(self, name: str) -> None:
+        """Its guesses no longer count. A language model's are kept, for if it is consulted again."""
+        remove_source(self._store, name)
 
     def imports(self) -> list[PastImport]:
         """The files and lists that brought items or answers, oldest first."""
@@ -353,7 +401,7 @@ class Project:
         is_wanted = (
             store.reports.has_chosen_by(AUDIT) or stop_rules(store).stable or store.settings.assessment
         )
-        if assess and (is_finished or is_wanted):
+        if assess and (is_finished or is_wanted or store.guesses.sources()):
             try:
                 self._assess()
             except DreamlabelError as error:
@@ -425,10 +473,16 @@ class Project:
             else:
                 yield from store.items.every() if all or predict else store.items.answered()
 
-        def train() -> "Model":
+        def train() -> "tuple[Model, exporting.LookUp]":
+            from dreamlabel.project.learning.hearing import Hearing
+
             model = self.model(cuts=precision is not None)
+            if precision is None and store.guesses.sources():  # a promise is of the model alone
+                with self._learning:
+                    hearing = Hearing(store, self._prepare("there is no model yet"))
+                return hearing.model, hearing.look_up
             notes.extend([] if precision is None else [model.promise(precision), *left_out(store)])
-            return model
+            return model, lambda _: None
 
         rows = answer_rows(store, items(), self.progress)
         rows = with_predictions(store, rows, train, precision) if predict else rows

@@ -45,6 +45,7 @@ class Candidate:
     likely: Sequence[str] = ()  # a classifier's best few labels, best first
     label_changes: int = 0  # the point in the history whose labels the suggestion is in
     checks: int | None = None  # the answer on which a second opinion is asked
+    guesses: dict[str, Any] = field(default_factory=dict)  # by source, for the whole passage
 
 
 @dataclass(frozen=True)
@@ -155,11 +156,15 @@ def hand_out(
 def as_shown(store: Store, found: Candidate) -> tuple[Candidate, list[Range]]:
     """With its suggestion in today's labels and the known names added; and where those names are."""
     if found.chosen_by in (OVERLAP, AUDIT):  # a suggestion would sway a check
-        return replace(found, suggestion=None, confidence=None), []
+        return replace(found, suggestion=None, confidence=None, guesses={}), []
     value, names = store.label_changes.since(found.suggestion, found.label_changes), list[Span]()
     if store.history.names:
         value, names = store.history.names.added_to(value, passage_at(store, found.place))
-    return replace(found, suggestion=value), [(name.start, name.end) for name in names]
+    today = {
+        source: store.label_changes.since(own, found.label_changes) for source, own in found.guesses.items()
+    }
+    guesses = {source: own for source, own in today.items() if own is not None}
+    return replace(found, suggestion=value, guesses=guesses), [(name.start, name.end) for name in names]
 
 
 def question_of(store: Store, row: HistoryRow, chosen_by: str, why: str, checks: int | None) -> Candidate:
@@ -239,7 +244,18 @@ def _candidates(working: "WorkingSet", indices: list[int], chosen_by: str) -> li
         passage, labels = engine.pool.passages[index], engine.labels.names
         ranges = [(start + passage.start, end + passage.start) for start, end in engine.ranges(index)]
         why = engine.picker.reasons.get(index, engine.picker.usual_reason)
-        candidate = Candidate(working.places[index], ranges, chosen_by, why)
+        guesses = {
+            source: engine.task.gather([own.value], [passage])
+            for source, own in engine.pool.guesses.about(index).items()
+        }
+        candidate = Candidate(
+            working.places[index],
+            ranges,
+            chosen_by,
+            why,
+            label_changes=working.label_changes,
+            guesses=guesses,
+        )
         if guess is not None:
             likely = []
             if engine.task.name == "classify" and len(labels) > 9:  # more than the page has number keys
@@ -250,7 +266,6 @@ def _candidates(working: "WorkingSet", indices: list[int], chosen_by: str) -> li
                 suggestion=engine.task.gather([guess.value], [passage]),
                 confidence=guess.confidence,
                 likely=likely,
-                label_changes=working.label_changes,
             )
         found.append(candidate)
     return found

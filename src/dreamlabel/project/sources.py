@@ -1,6 +1,7 @@
 """What a user hands to a project, as records."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -22,3 +23,13 @@ def read_source(
             f"add takes a list of texts, or a pathlib.Path for a file, not {shorten(source)}."
         )
     return None, read_objects(source, task, given)
+
+
+def read_guesses(store: Store, source: Any, options: dict[str, Any]) -> tuple[Path | None, Reading]:
+    """A file of guesses may have only ids and labels."""
+    try:
+        return read_source(store, source, options)
+    except DreamlabelError as error:
+        with suppress(DreamlabelError):
+            return read_source(store, source, options, needs_text=False)
+        raise error

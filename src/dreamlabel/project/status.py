@@ -22,6 +22,7 @@ from dreamlabel.loop.quality.recall import Search
 from dreamlabel.loop.quality.stopping import Advice, advise, advise_search
 from dreamlabel.project.cohorts import Cohort, last_arrival, unsampled
 from dreamlabel.project.focus import read_focus
+from dreamlabel.project.guesses import SourceStatus, read_sources
 from dreamlabel.project.learning.pace import measured_pace
 from dreamlabel.project.new_labels import unjudged_labels
 from dreamlabel.project.opinions import Agreement, agreement, disputes
@@ -97,6 +98,7 @@ class Status(Summary):
     new_texts: list[NewTexts]
     imports: list[str]  # the names of those that brought texts
     columns: list[str]  # the user's own
+    sources: list[SourceStatus]  # of guesses
 
 
 def read_summary(store: Store) -> Summary:
@@ -149,6 +151,7 @@ def read_status(store: Store) -> Status:
         new_texts=read_new_texts(store),
         imports=[each.name for each in store.imports.with_items()],
         columns=store.subsets.columns(),
+        sources=read_sources(store, latest.sources),
     )
 
 

@@ -42,6 +42,7 @@ class Card:
     known: list[Range]  # the suggested spans that someone has marked before
     is_taken_back: bool
     seen: int  # the state that it shows, which its answer sends back
+    guesses: list[Opinion]  # what each source says of the passage
     opinions: Sequence[Opinion] = ()  # where it is disputed
 
 
@@ -108,6 +109,7 @@ def make_card(
         known=list(known),
         is_taken_back=is_taken_back,
         seen=seen,
+        guesses=[Opinion(source, value) for source, value in candidate.guesses.items()],
     )
 
 

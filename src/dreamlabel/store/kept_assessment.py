@@ -30,7 +30,13 @@ class KeptAssessment:
 
     def stamp(self) -> Stamp:
         store, settings = self._store, self._store.settings
-        reading = [settings.labels, settings.descriptions, settings.encoder, len(store.items)]
+        reading = [
+            settings.labels,
+            settings.descriptions,
+            settings.encoder,
+            len(store.items),
+            settings.guessed,
+        ]
         return {"seq": store.history.last_seq, "changes": store.label_changes.version, "reading": reading}
 
     @property

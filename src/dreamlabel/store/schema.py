@@ -14,6 +14,7 @@ JSON_COLUMNS = {
     "settings": ("value",),
     "items": ("tokens", "columns"),
     "history": ("value", "ranges"),
+    "guesses": ("value", "ranges"),
     "imports": ("path", "labels"),
     "states": ("value", "ranges", "skipped"),
 }
@@ -114,6 +115,24 @@ CREATE TABLE handouts (
     PRIMARY KEY (original, start)
 );
 CREATE INDEX reserved ON handouts (original, start) WHERE annotator IS NOT NULL;
+
+-- What other annotators than people say. It never enters the history.
+CREATE TABLE sources (
+    name TEXT PRIMARY KEY,
+    kind TEXT NOT NULL,         -- file, patterns or llm
+    is_removed INTEGER NOT NULL,
+    seq INTEGER NOT NULL,       -- the point in the history whose labels the patterns have
+    patterns BLOB
+);
+CREATE TABLE guesses (
+    original INTEGER NOT NULL REFERENCES items,
+    source TEXT NOT NULL,
+    start INTEGER NOT NULL,     -- of the passage; -1 for the whole text
+    seq INTEGER NOT NULL,       -- the point in the history whose labels it has
+    ranges TEXT,
+    value TEXT,                 -- NULL for an abstention
+    PRIMARY KEY (original, source, start)
+);
 """
 
 

@@ -10,7 +10,7 @@ from dreamlabel.store.database import Database
 T = TypeVar("T")
 _CHOSEN = (
     *("labels", "descriptions", "annotators", "encoder", "audit", "overlap", "doubted_words", "stop"),
-    *("find", "only", "precision"),
+    *("find", "only", "precision", "guessed"),
 )
 
 
@@ -72,6 +72,7 @@ class Settings:
     only = Setting[dict[str, Any] | None]()  # the Subset to which questions are limited
     precision = Setting[float | None]()  # texts that are sure at this precision are not asked
     added_labels = Setting[list[tuple[str, int]] | None]()  # with the seq of the last answer before each
+    guessed = Setting[int | None]()  # it rises when the guesses have changed
     miscounted = Setting[bool | None]()  # format 1 counted the answers that went with a removed label
     annotators = Setting[list[str] | None]()
     assessed = Setting[dict[str, Any] | None]()  # all that the next three depend on

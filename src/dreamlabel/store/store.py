@@ -14,6 +14,7 @@ from dreamlabel.store import backup
 from dreamlabel.store.database import PATIENCE, Database
 from dreamlabel.store.faults import damaged
 from dreamlabel.store.folder import FILE_NAME, copy_files, is_project, is_read_only
+from dreamlabel.store.guesses import Guesses
 from dreamlabel.store.history import History
 from dreamlabel.store.imports import Imports
 from dreamlabel.store.items import Items
@@ -34,6 +35,7 @@ class Store:
         self.reports, self.subsets = Reports(database), Subsets(database, self.items)
         self.label_changes = LabelChanges(database, self.task)
         self.history = History(database, self.items, self.label_changes, self.task)
+        self.guesses = Guesses(database, self.history, self.label_changes, self.task)
         self.recorder = Recorder(database, self.history, self.items, self.label_changes, self.task)
 
     def close(self) -> None:
@@ -71,9 +73,11 @@ class Store:
         if not self._held:
             backup.roll(self.folder, self.stamp(), self.imports.first_time() or time.time() - backup.APART)
 
-    def label_set(self) -> LabelSet:
+    def label_set(self, *, is_closed: bool = False) -> LabelSet:
         """The labels. If none were declared at the start, answers may bring new ones."""
-        labels = LabelSet(self.settings.described_labels(), is_open=not self.settings.labels_declared)
+        labels = LabelSet(
+            self.settings.described_labels(), is_open=not (is_closed or self.settings.labels_declared)
+        )
         for old, new in self.label_changes.former_names():
             labels.remember(old, new)
         return labels

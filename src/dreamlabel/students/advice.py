@@ -4,7 +4,7 @@ The tables are fitted to the chance of an answer given the text and its guesses.
 that the questions were chosen by those.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -23,7 +23,8 @@ ABSTAINED = -1
 TRUST, TRUST_IN_NO_LABEL = 2.0, 0.7
 # How far a source, one of its labels, and one of its confusions may lie from that.
 SOURCE_SPREAD, LABEL_SPREAD, CONFUSION_SPREAD = 1.0, 0.5, 0.4
-ODDS_OF_USE = 2.0
+TRUSTED = 1.0  # log odds that some guess must be worth, for a tuned model to learn from its source
+ODDS_OF_USE, ODDS_IF_DOUBTED = 2.0, 0.03
 
 
 def extra_of(source: str) -> str:
@@ -54,6 +55,10 @@ class Advice:
         str, np.ndarray
     ]  # for each source: (symbols + 1, states). The last row, an abstention's, is 0
 
+    @property
+    def trusted(self) -> list[str]:
+        return [source for source, table in self.tables.items() if np.ptp(table, axis=1).max() >= TRUSTED]
+
     def shifts(self, vectors: Ragged) -> np.ndarray | None:
         """(positions, states), to be added to the log scores. None if the vectors carry no guesses."""
         parts = [
@@ -64,7 +69,15 @@ class Advice:
         return sum(parts[1:], parts[0]) if parts else None
 
     @classmethod
-    def fit(cls, task: Task, labels: Sequence[str], sources: Sequence[str], held: Sequence["Held"]) -> Self:
+    def fit(
+        cls,
+        task: Task,
+        labels: Sequence[str],
+        sources: Sequence[str],
+        held: Sequence["Held"],
+        doubted: Collection[str] = (),
+    ) -> Self:
+        """The `doubted` sources count for little until the answers clearly bear them out."""
         layout = _Layout(guessed_states(task, labels), task.has_background, len(sources))
 
         def loss_and_gradient(flat: np.ndarray) -> tuple[float, np.ndarray]:
@@ -80,16 +93,14 @@ class Advice:
         start = np.zeros(len(sources) * layout.size)
         found = minimize(loss_and_gradient, start, jac=True, method="L-BFGS-B", options={"ftol": 1e-5}).x
         tables = layout.tables(found)
-        for place, table in enumerate(tables if held else ()):
-            # The chance that the source is of any use, by the Savage-Dickey ratio along its whole table.
+        for place, (source, table) in enumerate(zip(sources, tables, strict=True)):
+            # The chance that the source is of any use, by the Savage-Dickey ratio of its trust.
             step = np.zeros_like(found)
             step[at := place * layout.size] = 0.1
-            precision = max(
-                1.0, (loss_and_gradient(found + step)[1][at] - loss_and_gradient(found)[1][at]) / 0.1
-            )
-            useless = -layout.trust / SOURCE_SPREAD
+            slopes = [loss_and_gradient(each)[1][at] for each in (found, found + step)]
+            precision, useless = max(1.0, (slopes[1] - slopes[0]) / 0.1), -layout.trust / SOURCE_SPREAD
             log_ratio = (np.log(precision) - precision * (found[at] - useless) ** 2 + useless**2) / 2
-            table *= expit(np.log(ODDS_OF_USE) - log_ratio)
+            table *= expit(np.log(ODDS_IF_DOUBTED if source in doubted else ODDS_OF_USE) - log_ratio)
         return cls(dict(zip(sources, tables, strict=True)))
 
 

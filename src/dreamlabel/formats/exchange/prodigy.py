@@ -1,6 +1,7 @@
 """Prodigy's JSONL. Only a task that a person accepted is an answer, and one text may have several tasks."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TextIO
 
@@ -142,7 +143,25 @@ def _records(
                     value, ranges = _marked(entries, item.text, request)
                 else:
                     value = _chosen(entries, task, asked, request)
-        yield from records.records(item, value, place, task, request, ranges)
+        found = records.records(item, value, place, task, request, ranges)
+        yield from records.with_guess(
+            found, _unreviewed(entries, item.text, task) if is_suited else None, task, request
+        )
+
+
+def _unreviewed(entries: Sequence[PlacedFields], text: str, task: str) -> Any:
+    """What is filled in where no person has given a verdict."""
+    for fields in (fields for _, fields in reversed(entries) if fields.get("answer") is None):
+        with suppress(DreamlabelError, MisplacedSpan):
+            if get_task(task).by_word and "spans" in fields:
+                return _spans(records.objects_in(fields["spans"], "spans"), fields, text)
+            if not get_task(task).by_word and (
+                fields.get("accept") or "label" in fields or fields.get("predicted")
+            ):
+                return records.chosen(
+                    fields.get("accept") or ([fields["label"]] if "label" in fields else []), task
+                )
+    return None
 
 
 def _chosen(entries: Sequence[PlacedFields], task: str, asked: set[str], request: Request) -> Any:

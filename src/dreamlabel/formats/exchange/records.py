@@ -98,6 +98,14 @@ def records(
     return [Record(item, (value or None) if task == "tags" else value, ranges, place, is_predicted)]
 
 
+def with_guess(found: list[Record], guess: Any, task: str, request: Request) -> list[Record]:
+    """The record, with what a tool's model says of it."""
+    if guess is None or not found or request.options.skips_labels:
+        return found
+    [said] = records(found[0].item, guess, found[0].place, task, request)
+    return [replace(found[0], item=said.item if found[0].value is None else found[0].item, guess=said.value)]
+
+
 def note_unsuited(task: str, request: Request) -> None:
     if not request.options.skips_labels:
         kind = "whole texts" if get_task(task).by_word else "words"

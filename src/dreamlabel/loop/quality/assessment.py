@@ -72,6 +72,15 @@ class Forecast:
 
 
 @dataclass(frozen=True)
+class SourceQuality:
+    """Of a source of guesses, and of the student on the same texts."""
+
+    judged: int  # answers about texts that it guessed
+    own: Score
+    student: Score
+
+
+@dataclass(frozen=True)
 class Assessment:
     answers: int
     quality: Quality | None
@@ -81,6 +90,7 @@ class Assessment:
     stability: float | None  # how far the model agrees with that of STABILITY_WINDOW answers ago
     cuts: Cuts | None = None  # precision against the share of predictions that is taken
     unlearnt: list[str] = field(default_factory=list)  # the labels that the model all but never finds
+    sources: dict[str, SourceQuality] = field(default_factory=dict)  # those with enough judged guesses
 
 
 @dataclass(frozen=True)

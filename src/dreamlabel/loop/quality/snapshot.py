@@ -1,7 +1,7 @@
 """All that an assessment reads of a learner, fixed at its start."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
@@ -11,6 +11,7 @@ from dreamlabel.core.items import Answer, Passage
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
 from dreamlabel.loop.cross_fit import FOLDS, CrossFit
+from dreamlabel.loop.decider import Decider
 from dreamlabel.loop.fitter import Fitter
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.quality.sampling import Sample, Sampling
@@ -35,6 +36,16 @@ class Snapshot:
     is_imported: np.ndarray
     sample: Sample
     seed: int
+    sources: tuple[str, ...]  # of guesses
+    _plain: Decider
+
+    @cached_property
+    def hearing(self) -> Self:
+        """With every guess, and not only those that travel with the model."""
+        if not self.sources:
+            return self
+        decider = self._plain.advised_by(self.sources)
+        return replace(self, student=decider.student, decision=decider.decision, cross_fit=decider.cross_fit)
 
     @classmethod
     def of(cls, pool: Pool, fitter: Fitter, sampling: Sampling, seed: int) -> Self:
@@ -54,6 +65,8 @@ class Snapshot:
             np.isin(order, list(sampling.imported)),
             sampling.sample,
             seed,
+            pool.guesses.sources,
+            fitter.decider(),
         )
 
     def __len__(self) -> int:

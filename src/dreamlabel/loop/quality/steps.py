@@ -5,12 +5,13 @@ from collections.abc import Generator
 import numpy as np
 
 from dreamlabel.loop.audit import FEWEST_AUDITED
-from dreamlabel.loop.quality.assessment import Assessment, Quality, Suspect
+from dreamlabel.loop.quality.assessment import Assessment, Quality, SourceQuality, Suspect
 from dreamlabel.loop.quality.confusions import label_counts
 from dreamlabel.loop.quality.cuts import promise_of
 from dreamlabel.loop.quality.evidence import Evidence
 from dreamlabel.loop.quality.scores import scores, unlearnt, with_estimates
 from dreamlabel.loop.quality.snapshot import Snapshot
+from dreamlabel.loop.quality.sources import source_quality
 from dreamlabel.loop.quality.suspects import suspects
 from dreamlabel.loop.quality.trend import Trend, replay
 
@@ -27,8 +28,11 @@ def assess(shot: Snapshot) -> Assessing:
         return Assessment(answers, None, lacking_in(shot), [], None, None), []
     for _ in shot.cross_fit.students():
         yield
-    doubted = suspects(shot)
+    doubted, sources = suspects(shot.hearing), dict[str, SourceQuality]()
     yield
+    for source in shot.sources:
+        sources |= {source: found} if (found := source_quality(shot, source)) else {}
+        yield
     trend, evidence, task = Trend(shot, (yield from replay(shot))), Evidence.of(shot), shot.task
     pairs = (
         (shot.answers[at].value, task.value(evidence.held_out.best[at], shot.passages[at], shot.labels))
@@ -37,7 +41,7 @@ def assess(shot: Snapshot) -> Assessing:
     counts, cuts = label_counts(task, shot.labels, pairs), promise_of(shot).cuts
     if lacking := lacking_in(shot):
         return Assessment(
-            answers, None, lacking, [], None, trend.stability(), cuts, unlearnt(counts)
+            answers, None, lacking, [], None, trend.stability(), cuts, unlearnt(counts), sources
         ), doubted
     yield
     tallies = evidence.of_project()
@@ -46,7 +50,7 @@ def assess(shot: Snapshot) -> Assessing:
     yield
     curve, forecast = trend.curve(score), trend.forecast(score)
     return Assessment(
-        answers, quality, None, curve, forecast, trend.stability(), cuts, unlearnt(counts)
+        answers, quality, None, curve, forecast, trend.stability(), cuts, unlearnt(counts), sources
     ), doubted
 
 

@@ -1,21 +1,25 @@
 """Whether a tuned model is kept: a trial without some answers is judged on those, beside the quick model."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from dreamlabel.core.chunks import chunks
 from dreamlabel.core.items import Passage
+from dreamlabel.core.ragged import Ragged
 from dreamlabel.encoders import Encoder
 from dreamlabel.encoders.joined import parts_of
 from dreamlabel.encoders.pretrained import PretrainedEncoder
 from dreamlabel.loop.decider import Decider
 from dreamlabel.loop.quality.cuts import carried_over
 from dreamlabel.loop.quality.snapshot import Snapshot
+from dreamlabel.loop.tuning.guessed import guessed_lessons, trusted_items
 from dreamlabel.loop.tuning.limits import Limits
 from dreamlabel.models.card import held_out_quality, held_out_score, score_name
 from dreamlabel.models.parts import ModelParts, Tuning
 from dreamlabel.models.predictor import Predictor
+from dreamlabel.students.advice import Advised
 from dreamlabel.students.base import Student
 from dreamlabel.students.catalogue import GRADIENTS
 from dreamlabel.students.claims import Labellings
@@ -24,6 +28,7 @@ from dreamlabel.students.familiarity import MOST_ROWS
 from dreamlabel.students.promise import Promise
 
 FEWEST_ANSWERS, FEWEST_JUDGED = 50, 10
+FEWEST_BESIDE_GUESSES, HELD_BESIDE_GUESSES = 20, 3  # answers; folds
 MOST_HELD_OUT = 500
 AGAINST = 1.0  # standard errors by which the trial may fall behind, since few answers are held out
 # Of the time that is left when each begins.
@@ -53,12 +58,19 @@ class _Attempt:
     encoder: Encoder
     limits: Limits
 
+    @cached_property
+    def _guessed(self) -> np.ndarray:
+        return trusted_items(self.decider)
+
     def result(self) -> ModelParts:
         self._check_is_possible()
         decider, task, card = self.decider, self.decider.pool.task, self.parts.card
         assert card is not None
         held, verdict = self._trial()
         tuning, taken = self._train(decider.student, decider.answered, FINAL, "Tuning on every answer")
+        guessed = f" It also learnt from trusted guesses on {len(self._guessed):,} texts." * bool(
+            len(self._guessed)
+        )
         decision, promise = self._cuts(tuning, held)
         hurry = (
             ""
@@ -68,7 +80,7 @@ class _Attempt:
         card = replace(
             card,
             quality=[held_out_quality(task, held, decision.lifts)],
-            tuning=f"The encoder was tuned: {verdict}.{hurry}",
+            tuning=f"The encoder was tuned: {verdict}.{guessed}{hurry}",
         )
         tuning = replace(tuning, quick_decision=self.parts.decision)
         return replace(self.parts, decision=decision, card=card, tuning=tuning, promise=promise)
@@ -99,13 +111,15 @@ class _Attempt:
             raise _StaysQuick(f"the student {self.parts.kind.name} gives it no gradients")
         if len(self.decider.pool.task.states(self.parts.labels)) < 2:
             raise _StaysQuick("there is only one label")
-        if len(self.decider.answered) < FEWEST_ANSWERS:
-            raise _StaysQuick(f"it takes {FEWEST_ANSWERS} answers to see whether that helps")
+        fewest = FEWEST_BESIDE_GUESSES if len(self._guessed) >= FEWEST_ANSWERS else FEWEST_ANSWERS
+        if len(self.decider.answered) < fewest:
+            raise _StaysQuick(f"it takes {fewest} answers to see whether that helps")
 
     def _trial(self) -> tuple[HeldOut, str]:
         """What a tuned model says of answers that it has not learnt, and how that compares."""
         decider, vectors, task = self.decider, self.decider.pool.vectors, self.decider.pool.task
-        held = decider.quick_cross_fit.folds[0][:MOST_HELD_OUT]
+        folds = HELD_BESIDE_GUESSES if len(self._guessed) > len(decider.answered) else 1
+        held = np.concatenate(decider.quick_cross_fit.folds[:folds])[:MOST_HELD_OUT]
         taught = np.setdiff1d(decider.answered, held)
         # A student that had learnt the held-out answers would carry them into the trial.
         student = decider.cross_fit.student_of(taught)
@@ -115,7 +129,11 @@ class _Attempt:
         )
         if len(held := held[: len(by_trial.best)]) < FEWEST_JUDGED:
             raise _StaysQuick(_NO_TIME)
-        by_quick = Labellings.of(student.believe(vectors.take(held)))
+        by_quick = Labellings.of(
+            (Advised(student, rules.advice) if (rules := self.parts.rules) else student).believe(
+                vectors.take(held)
+            )
+        )
         both = [
             HeldOut(each, decider.targets_of(held), len(decider.answered) / len(held))
             for each in (by_trial, by_quick)
@@ -146,7 +164,12 @@ class _Attempt:
         from dreamlabel.loop.tuning.training import train
 
         decider, limits = self.decider, self.limits.part(share)
-        passages, targets = [decider.pool.passages[at] for at in items], decider.cross_fit.lessons(items)
+        targets = decider.cross_fit.lessons(items)
+        if len(self._guessed):
+            more, guessed = guessed_lessons(decider, student, self._guessed)
+            items, lengths = np.append(items, more), np.append(targets.lengths, guessed.lengths)
+            targets = Ragged.from_lengths(np.vstack([targets.values, guessed.values]), lengths)
+        passages = [decider.pool.passages[at] for at in items]
         try:
             tuning, taken = train(
                 self.encoder, self.parts.transform, student, passages, targets, decider.seed, limits, stage

@@ -14,7 +14,9 @@ from dreamlabel.encoders import Encoder, load_encoder
 from dreamlabel.loop.engine import Engine
 from dreamlabel.loop.inputs import Encoded
 from dreamlabel.loop.pool import WORD_SAMPLE
+from dreamlabel.project.guesses import kept_patterns
 from dreamlabel.project.learning.encoder_choice import settle_encoder
+from dreamlabel.project.learning.hearing import tell_guesses
 from dreamlabel.project.learning.kept_student import KeptStudent
 from dreamlabel.project.learning.pace import measured_pace
 from dreamlabel.project.new_labels import added_labels, unknown_labels
@@ -58,6 +60,7 @@ class WorkingSet:
     label_changes: int  # how many there had been when it started
     _policy_version: int
     _may_have_missed: bool
+    _has_guessed: bool
 
     def __init__(self, store: Store) -> None:
         self._store, self._task, self._policy = store, store.task, KeptPolicy(store)
@@ -94,6 +97,7 @@ class WorkingSet:
             fresh += _answered(self._read([original for _, original in history.changes(0)]))
             fresh.sort(key=lambda found: self._store.items.shuffle_key(found[0]))
         self._load(fresh, progress)
+        self._load_guessed(progress)
         self.catch_up(progress)
         self.grow_until_open(questions, progress)
         return self.engine
@@ -111,6 +115,7 @@ class WorkingSet:
     def grow(self, size: int, progress: Progress = silent) -> bool:
         """Load open passages until there are `size` of them. False if there were none to load."""
         self._load(fresh := self._draw(size), progress)
+        self._load_guessed(progress)
         return bool(fresh)
 
     def grow_until_open(self, wanted: int, progress: Progress = silent) -> None:
@@ -160,7 +165,7 @@ class WorkingSet:
         self.engine = None
         self.size = 0
         self.backlog = []
-        self.is_exhausted = self._may_have_missed = False
+        self.is_exhausted = self._may_have_missed = self._has_guessed = False
         self.places: list[Place] = []  # by the engine's index
         self._indices: dict[Place, int] = {}
         self._seq, self._policy_version = 0, self._policy.version
@@ -179,14 +184,34 @@ class WorkingSet:
                 fresh.append(found)
         return fresh
 
+    def _load_guessed(self, progress: Progress) -> None:
+        """A source may have guessed so little of a large pool that the first texts hold few guesses."""
+        if self._has_guessed or self.size < self.sizes.first:
+            return
+        self._has_guessed, guesses = True, self._store.guesses
+        for source in guesses.sources():
+            parts = (
+                (row, part)
+                for row in guesses.texts(source.name, self.sizes.first)
+                for part in self._passages(row)
+            )
+            guessed = (found for found in parts if source.name in guesses.on(*found))
+            self._load(next(chunks(guessed, self.sizes.first // 2, _size), []), progress)
+
     def _read(self, texts: list[int]) -> list[tuple[TextState, int, Passage]]:
         """Every passage of these texts, with its text's state."""
         states = ((self._store.history.state(row), row) for row in texts)
         return [(state, row, passage) for state, row in states for passage in self._passages(row)]
 
-    def _current_premises(self) -> tuple[int, int, float, bool | None]:
+    def _current_premises(self) -> tuple[int, int, float, bool | None, int | None]:
         store, settings = self._store, self._store.settings
-        return store.label_changes.version, len(store.items), settings.audit, settings.doubted_words
+        return (
+            store.label_changes.version,
+            len(store.items),
+            settings.audit,
+            settings.doubted_words,
+            settings.guessed,
+        )
 
     def _current_turn(self) -> int:
         return self._store.history.counts.totals().answers // ANSWERS_PER_TURN
@@ -259,6 +284,10 @@ class WorkingSet:
         self._follow_labels()
         for row, passage in fresh:
             self._apply(states[row], row, passage)
+        if self._store.settings.guessed and self.engine:
+            tell_guesses(
+                self._store, self.engine, {self._indices[row, part.start]: row for row, part in fresh}
+            )
 
     def _follow_labels(self) -> bool:
         """Call this after reading answers, and the engine has every label that they use."""
@@ -290,6 +319,8 @@ class WorkingSet:
         engine = Engine(first, self._labels, model=model, policy=policy, **options)
         if kind.is_worth_keeping:
             engine.fitter.keeper = KeptStudent(settings, engine.pool, engine.labels)
+        for source, patterns in kept_patterns(self._store).items():
+            engine.pool.guesses.use(source, patterns)
         if engine.dreamer:
             engine.dreamer.record = record
         return engine

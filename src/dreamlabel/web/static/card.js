@@ -1,6 +1,7 @@
 // What the card says around the text: its heading, other people's answers, the draft in a line, and the buttons.
 
 import { button, byId, element, isolated, keyCap, onPress, say, sayInLine } from "./dom.js";
+import { showGuesses } from "./guesses.js";
 import { isBusy, screen } from "./session.js";
 import { departures, opinion } from "./values.js";
 import { number, percent } from "./wording.js";
@@ -90,6 +91,7 @@ export function showCard(editor, detour, { choose, adopt }) {
   byId("undo").disabled = (Boolean(detour) || screen.undoable === null) && !editor?.isEdited;
   showOpinions(detour, adopt);
   showLikely(editor, choose);
+  showGuesses(editor);
   if (!editor) return;
 
   const { card } = editor;

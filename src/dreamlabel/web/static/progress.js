@@ -5,6 +5,7 @@ import { showCounts } from "./counts.js";
 import { curve } from "./curve.js";
 import { button, byId, element, isolated, onPress, onSubmit, say, table, whenChanged } from "./dom.js";
 import { showSearch } from "./finding.js";
+import { showSources } from "./guesses.js";
 import { showPrecision } from "./precision.js";
 import { follow } from "./question.js";
 import { latestOnly, screen, send, usesOf } from "./session.js";
@@ -126,6 +127,7 @@ function draw() {
   for (const id of ["learning", "sure"]) byId(id).hidden = Boolean(status.search);
   showPrecision(status);
   showCounts(status.shares, status.columns);
+  showSources(status.sources);
   showCurve({
     name: METRICS[quality?.metric] ?? "Quality",
     points: status.curve,

@@ -1,6 +1,7 @@
 """Label Studio's JSON file of tasks. Annotations are a person's, and predictions a model's."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, TextIO
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten, unknown
@@ -13,6 +14,7 @@ from dreamlabel.formats.exchange.offsets import MisplacedSpan
 from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.streams.source import Source
 from dreamlabel.formats.tables import json_rows
+from dreamlabel.formats.tables.columns import SURE
 from dreamlabel.formats.tables.fields import Fields, PlacedFields
 from dreamlabel.formats.tables.native import other_fields
 from dreamlabel.formats.tables.values import as_text
@@ -58,7 +60,7 @@ def write(stream: TextIO, rows: Iterable[Row], output: Output) -> int:
             "annotator": row.annotator,
             "why": row.why,
         }
-        own |= {"sure": row.guess.sure} if row.guess else {}
+        own |= {SURE: row.guess.sure} if row.guess else {}
         data = {key: value for key, value in own.items() if value is not None}
         fields: Fields = {"data": data | other_fields(row, (*data, "id", records.OUR_ID), output)}
         if row.answer is not None:
@@ -83,6 +85,8 @@ def _data(fields: Fields) -> Fields:
     """A task to be uploaded may be its data alone."""
     if not isinstance(data := fields.get("data"), dict):
         return fields
+    if fields.get("predictions") and isinstance(data.get(SURE), bool):  # our own mark on a prediction
+        data = {key: value for key, value in data.items() if key != SURE}
     return ({"id": fields["id"]} if "id" in fields else {}) | data
 
 
@@ -140,4 +144,21 @@ def _records(
             request.notes.count("Skipped tasks, whose annotations are cancelled, left unlabelled", place)
         elif not made and fields.get("predictions"):
             request.notes.count(PREDICTED, place)
-        yield from records.records(item, records.agreed(values, place, request), place, task, request)
+        found = records.records(item, records.agreed(values, place, request), place, task, request)
+        yield from records.with_guess(found, _predicted(fields, task, item.text, control), task, request)
+
+
+def _predicted(fields: Fields, task: str, text: str, control: str | None) -> Any:
+    """The last prediction that can be read. An export may hold only their numbers."""
+    made = fields.get("predictions")
+    for one in reversed(made) if isinstance(made, list) else ():
+        with suppress(DreamlabelError, MisplacedSpan):
+            parts = parts_of(result := one.get("result") or []) if isinstance(one, dict) else None
+            names = {
+                str(part.get("from_name")) for part in parts or () if part.get("type") == result_type(task)
+            }
+            if parts == [] or control in names or len(names) == 1:
+                return from_result(
+                    result, task, text, control if control in names else min(names, default="")
+                )
+    return None
