@@ -114,6 +114,11 @@ def test_spacys_patterns_match_what_spacy_matches(read):
     assert len(found) == 8 and found == [entity.text for entity in nlp(text).ents]
 
 
+def test_a_first_keyword_is_not_taken_for_a_header(read):
+    assert len(read("payment terms\nrefund\n", "refund.txt", "classify", labels=())) == 2
+    assert len(read("Keywords\nrefund\n", "refund.txt", "classify", labels=())) == 1
+
+
 def test_each_task(read):
     table = "keyword,label\nrefund,LOC\ncan,LOC\nlate parcel,ORG\nparcel,LOC\n"
     classify, multilabel, tags = (read(table, task=task) for task in ("classify", "multilabel", "tags"))

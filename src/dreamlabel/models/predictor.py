@@ -24,6 +24,8 @@ from dreamlabel.students.familiarity import points_of
 
 CLOSE_CALL = 0.6  # odds; rounding the encoder's numbers seldom turns a clearer one
 
+_Guesser = Callable[[Passage], Answer | None]
+
 
 class Judged(NamedTuple):
     """Of one passage."""
@@ -39,7 +41,7 @@ class Predictor:
     frozen_encoder: Encoder
     sent: tuple[Encoder, ...] = ()  # on a worker, what stands for `_readers`
     # Further guessers, with their tables in the rules' advice. A model that has any cannot be saved.
-    heard: Mapping[str, Callable[[Passage], Answer | None]] = field(default_factory=dict)
+    heard: Mapping[str, _Guesser] = field(default_factory=dict)
 
     @property
     def task(self) -> Task:
@@ -108,11 +110,12 @@ class Predictor:
 
     def _guesses(self, passages: list[Passage]) -> dict[str, np.ndarray]:
         task, labels, rules = self.task, self.parts.labels, self.parts.rules
+        guessers: dict[str, _Guesser] = {**rules.patterns, **self.heard} if rules else {}
         return {
             extra_of(source): np.concatenate(
                 [symbols_of(task, labels, guess(each), each) for each in passages]
             )
-            for source, guess in ({**rules.patterns, **self.heard} if rules else {}).items()
+            for source, guess in guessers.items()
         }
 
 

@@ -110,10 +110,11 @@ def _pairs(file: Path, records: list[Record], labels: LabelSet) -> list[Row]:
 def _list(file: Path, records: list[Record], task: Task, labels: LabelSet, *, is_plain: bool) -> list[Row]:
     records = [record for record in records if not record.item.text.startswith("# ")] or records
     first, name = records[0], simplified(records[0].item.text)
-    # "refund" is a likely keyword in refund.txt, but "city" is no name in cities.txt.
-    is_header = _is_phrase_column(name) or (
-        task.by_word and (_KIND.fullmatch(name) or name == simplified(_stem(file)))
-    )
+    is_header = _is_phrase_column(name)
+    if task.by_word:
+        is_header |= bool(_KIND.fullmatch(name)) or name == simplified(_stem(file))
+    elif is_plain:  # "refund" and "payment terms" are likely keywords in refund.txt
+        is_header &= "_" not in name or name.startswith("key_")
     if not is_header and not is_plain:
         raise DreamlabelError(
             f"{first.place}: it is not clear whether {shorten(first.item.text)} is a header. {_ADVICE}"
