@@ -1,9 +1,11 @@
 """What other models' guesses add to the same number of answers, and what useless ones cost.
 
-python -m benchmarks.guesses DATA -o runs pool useless tuned
+python -m benchmarks.guesses DATA -o runs pool useless sources tuned
 """
 
+from dataclasses import replace
 from functools import lru_cache
+from itertools import chain
 
 import numpy as np
 
@@ -105,6 +107,58 @@ def useless(options):
     print_table(["at 30 answers, over no guesses", "random guesses", "poor ones", "swapped ones"], rows)
 
 
+def sources(options):
+    """Whether the intervals of a source and of the student hold their true scores on the guessed texts."""
+    rows = []
+    for case, source in (FILMS, "llm"), (replace(OTHERS[0], answers=100), "poor"), (NEWS, "llm"):
+        jobs = jobs_of(case, options.data, options.output)
+
+        def play(seed, jobs=jobs, source=source):
+            found, guesses = [], guesses_of(options, jobs, source, seed)
+            for learner in (own for done, own in answered(options, jobs, source, seed) if done in LOOKS[1:]):
+                engine, said = engine_of(learner), learner.assess().sources[source]
+                left = [index for index in engine.picker.open().tolist() if index in guesses]
+                best, task = engine.best(engine.pool.vectors.take(np.array(left))), engine.task
+                alone = [
+                    task.value(best[at], jobs.passages[index], learner.labels)
+                    for at, index in enumerate(left)
+                ]
+                trues = score(jobs, guesses.values(), guesses), score(jobs, alone, left)
+                found.append(
+                    [
+                        [
+                            own.low <= true / 100 <= own.high,
+                            100 * (own.high - own.low),
+                            100 * own.estimate - true,
+                        ]
+                        for own, true in zip((said.own, said.student), trues, strict=True)
+                    ]
+                )
+            return found
+
+        runs = options.runs // 2 if case.task == "spans" else options.runs
+        marks = np.mean([jobs.kept(f"scored {source}", seed, play) for seed in range(runs)], axis=0)
+        for answers, pair in zip(LOOKS[1:], marks, strict=True):
+            cells = (
+                (f"{held * runs:.0f}/{runs}", f"{width:.0f}", f"{error:+.1f}") for held, width, error in pair
+            )
+            rows.append([case.name, source, answers, *chain(*cells)])
+    print_table(
+        [
+            "set",
+            "source",
+            "answers",
+            "its interval holds",
+            "width",
+            "error",
+            "the student's",
+            "width",
+            "error",
+        ],
+        rows,
+    )
+
+
 def tuned(options):
     jobs = jobs_of(FILMS, options.data, options.output)
     texts, truth = [each.text for each in jobs.test[0].passages], jobs.test[1]
@@ -128,7 +182,7 @@ def tuned(options):
 
 
 def main():
-    parts, parser = {part.__name__: part for part in (pool, useless, tuned)}, parser_for(__doc__)
+    parts, parser = {part.__name__: part for part in (pool, useless, sources, tuned)}, parser_for(__doc__)
     parser.add_argument("parts", nargs="+", choices=parts)
     parser.add_argument("--runs", type=int, default=10, help="half as many for entities")
     parser.add_argument("--tuned-runs", type=int, default=3)

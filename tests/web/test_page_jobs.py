@@ -87,3 +87,23 @@ def test_the_unsure_are_asked_the_labels_counted_and_a_new_file_sampled(open_tab
     expect(page.locator("#unlike")).to_contain_text("unlike those answered", timeout=TRAINED)
     change(tab, "Only a file", "shop=west")
     expect(page.locator("#settings-outcome")).to_contain_text("Not saved")
+
+
+def test_guesses_show_on_the_card_and_are_scored_under_progress(open_tab):
+    truth = texts_about(list(LABELS), 80, muddled=0.3)
+
+    def prepare(project):
+        rows = [{"text": text, "label": label} for text, label in truth.items()]
+        project.add_guesses(rows, source="<b>old</b>")
+        project.configure(audit=0)
+        answer_questions(project, truth, 20)
+
+    tab = open_tab("classify", LABELS, {str(at): text for at, text in enumerate(truth)}, prepare)
+    page = tab.page
+    tab.press("p")
+    expect(page.locator("#sources")).to_contain_text(re.compile(r"<b>old</b>80\d+% \("), timeout=TRAINED)
+    tab.press("Escape")
+    answer(tab, truth)
+    expect(page.locator("#guesses")).to_have_text(
+        f"Guessed by<b>old</b>{truth[tab.question.inner_text().strip()]}"
+    )

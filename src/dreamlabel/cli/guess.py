@@ -75,17 +75,8 @@ def guess(
                 source=source,
                 announce=note,
             )
-    added = (
-        counted(done.patterns, "pattern")
-        if patterns
-        else f"{done.guesses:,} guess{'es' * (done.guesses != 1)}"
-    )
-    say(
-        f"The source {done.source} has {added} more."
-        if not patterns
-        else f"The source {done.source} has {added}.",
-        *done.notes,
-    )
+    added = counted(done.patterns, "pattern") if patterns else f"guesses on {counted(done.guesses, 'text')}"
+    say(f"Took {added} as the source {done.source}.", *done.notes)
     if done.prompt_tokens or done.reply_tokens:
         say(f"Tokens: {done.prompt_tokens:,} in prompts, and {done.reply_tokens:,} in replies.")
     note(f"Next: {command('label', folder)}")

@@ -88,7 +88,7 @@ class Picker:
         count = min(count, len(view.open))
         picks = self._select(view, count)
         self._note(picks, costs, asked)
-        self.reasons |= self._disputes(picks) | view.reasons
+        self.reasons |= view.reasons | self._disputes(picks)
         return picks
 
     def draw(self, count: int, budget: float = np.inf) -> list[int]:

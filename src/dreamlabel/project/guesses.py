@@ -47,6 +47,7 @@ class FileGuesses:
     def __init__(self, store: Store, name: str, labels: LabelSet) -> None:
         self._store, self._labels, self._notes = store, labels, Notes()
         self._seq, self.done = store.history.last_seq, Guessed(name)
+        self._texts: set[int] = set()
 
     def take(self, record: Record, stored: Stored | None) -> None:
         store = self._store
@@ -66,9 +67,10 @@ class FileGuesses:
                 self.done.abstentions += 1
             else:
                 store.guesses.add(self._source, (stored.original, WHOLE), guess, self._seq)
-                self.done.guesses += 1
+                self._texts.add(stored.original)
 
     def close(self) -> Guessed:
+        self.done.guesses = len(self._texts)
         self.done.notes += self._notes.close()
         return self.done
 

@@ -20,7 +20,7 @@ from dreamlabel.students.beliefs import Beliefs
 
 ABSTAINED = -1
 # Log odds for the guessed state before any answer. Saying nothing is what a name list mostly does.
-TRUST, TRUST_IN_NO_LABEL = 2.0, 0.7
+TRUST, TRUST_IN_NO_LABEL = 2.6, 0.7
 # How far a source, one of its labels, and one of its confusions may lie from that.
 SOURCE_SPREAD, LABEL_SPREAD, CONFUSION_SPREAD = 1.0, 0.5, 0.4
 TRUSTED = 1.0  # log odds that some guess must be worth, for a tuned model to learn from its source
