@@ -247,3 +247,14 @@ def test_rounding_the_encoder_does_not_change_a_tuned_models_labels(
     monkeypatch.setattr("dreamlabel.models.predictor.CLOSE_CALL", 0)
     assert Model.load(tmp_path).predict(texts[::-1]) == exact[::-1]
     assert len(read_again) >= len(texts)
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_trusted_guesses_are_tuned_on_beside_few_answers(task, teach, examples, monkeypatch):
+    learner, taught, train = teach(task, 20), [], training.train
+    assert "it takes 50 answers" in learner.model(tune=True).card
+    learner.guess("earlier", dict(enumerate(examples[task][2])))
+    monkeypatch.setattr(training, "EPOCHS", 1)
+    monkeypatch.setattr(training, "train", lambda *given: taught.append(len(given[3])) or train(*given))
+    learner.model(tune=True)
+    assert taught[0] > 20

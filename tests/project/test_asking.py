@@ -98,7 +98,7 @@ def test_a_small_working_set_still_reaches_every_text(make, tickets, monkeypatch
     monkeypatch.setattr(working_set, "ANSWERS_PER_TURN", 15)
     project = make(tickets[0][:70], labels=None)
     project.ask()
-    assert len(project._working_set.engine.pool) == 10
+    assert len(project._desk.working_set.engine.pool) == 10
     assert sorted(label(project, tickets[1], 20)) == sorted(item["id"] for item in tickets[0][:70])
 
 
@@ -110,7 +110,10 @@ def test_a_dream_is_not_dreamt_again_after_a_restart(make, tickets):
     with Project.open(project.folder) as reopened:
         reopened.ask()
         assert reopened.status().policy.dreams == dreams > 0
-        assert reopened._working_set.engine.dreamer.record == project._working_set.engine.dreamer.record
+        assert (
+            reopened._desk.working_set.engine.dreamer.record
+            == project._desk.working_set.engine.dreamer.record
+        )
 
 
 def test_answers_of_one_label_give_a_model_that_says_that_label(make, tmp_path):

@@ -88,6 +88,39 @@ def test_rows_are_matched_by_id_or_text_and_misfits_abstain(make, tmp_path):
     assert project.labels == LABELS
 
 
+@pytest.mark.parametrize("format", ["csv", "label-studio", "prodigy"])
+def test_peoples_answers_do_not_come_back_as_guesses(project, tmp_path, format):
+    answer_questions(project, TRUTH, 20)
+    project.export(file := tmp_path / "earlier.out", format, predict=True)
+    answer_questions(project, TRUTH, 5)
+    assert project.add_guesses(file, format=format).guesses == 275
+
+
+def test_unknown_entity_labels_are_left_out_and_a_blank_row_takes_a_guess_back(make):
+    project = make(["Ada left in May", "Bo stayed"], task="spans", labels=["PER"])
+    first = {"text": "Ada left in May", "spans": [[0, 3, "PER"], [12, 15, "DATE"]]}
+    project.add_guesses([first, {"text": "Bo stayed", "spans": [[0, 2, "PER"]]}])
+    assert "'DATE'" in " ".join(project.add_guesses([first, {"text": "Bo stayed"}]).notes)
+    assert {each.text: each.guesses for each in _all_asked(project)} == {
+        "Ada left in May": {"guesses": [(0, 3, "PER")]},
+        "Bo stayed": {},
+    }
+
+
+def test_one_language_model_is_asked_at_a_time_and_keeps_its_source(project):
+    def meanwhile(_):
+        with Project.open(project.folder) as other, pytest.raises(DreamlabelError, match="another command"):
+            other.consult("small", base_url=server.url)
+
+    project.add_guesses(rows_of(TRUTH), source="small")
+    project.remove_source("small")
+    with ChatServer(lambda asked: {"label": "billing"}) as server:
+        assert project.consult("small", base_url=server.url, limit=3, announce=meanwhile).guesses == 3
+        with pytest.raises(DreamlabelError, match="another model's"):
+            project.consult("large", base_url=server.url, limit=5, source="small")
+    assert len(server.asked) == 3
+
+
 def _all_asked(project):
     project.configure(audit=0)
     return project.ask(50)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from copy import deepcopy
 from numbers import Integral
 
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
@@ -97,6 +98,11 @@ class LabelSet:
         if found != name:
             self.respelt[name] = found
         return found
+
+    def copy(self, *, is_open: bool) -> "LabelSet":
+        other = deepcopy(self)
+        other.is_open = is_open
+        return other
 
     def _successor(self, name: str) -> str | None:
         if (spelling := _spelling(name)) not in self._former or spelling in self._by_spelling:

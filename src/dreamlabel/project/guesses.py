@@ -1,10 +1,11 @@
 """Guesses into a project, from files and patterns, and how each source stands."""
 
+from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 
-from dreamlabel.core.errors import DreamlabelError, located, unknown
+from dreamlabel.core.errors import DreamlabelError, located, shorten, unknown
+from dreamlabel.core.items import Answer
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.progress import Progress
 from dreamlabel.formats import Reading, Record
@@ -17,6 +18,7 @@ from dreamlabel.store.items import Stored
 from dreamlabel.store.store import Store
 
 _REPORT_EVERY = 500
+_PEOPLES = "Rows that a person labelled, which are no guesses"
 
 
 @dataclass
@@ -42,43 +44,74 @@ class SourceStatus:
 
 
 class FileGuesses:
-    """Takes a file's rows as one source's guesses. Call it in a transaction."""
+    """Takes a file's rows as one source's guesses. Nothing is stored before `keep`."""
 
-    def __init__(self, store: Store, name: str, labels: LabelSet) -> None:
+    def __init__(self, store: Store, labels: LabelSet) -> None:
         self._store, self._labels, self._notes = store, labels, Notes()
-        self._seq, self.done = store.history.last_seq, Guessed(name)
-        self._texts: set[int] = set()
+        # By text. A row's plain label is a guess only in a file that marks nothing as predicted.
+        self._predicted: dict[int, Answer | None] = {}
+        self._plain: dict[int, Answer | None] = {}
+        self._unfit: list[tuple[Record, Stored]] = []
+        self._has_predictions = False
 
     def take(self, record: Record, stored: Stored | None) -> None:
-        store = self._store
-        if record.guess is None and record.value is None:
-            self._notes.count("Rows with no label, which abstain")
-        elif stored is None:
+        self._has_predictions |= record.guess is not None
+        if stored is None:
             self._notes.count("Rows that match no item by id or text, passed over", record.place)
-        elif record.is_predicted and store.history.state(stored.original).answer:
+        elif record.guess is None and record.value is None:
+            self._plain.setdefault(stored.original, None)
+        elif record.guess is None and record.mark:
+            self._notes.count(_PEOPLES)
+        elif record.value is None and self._store.history.state(stored.original).answer:
             self._notes.count("Predictions of answers that their model may have learnt, passed over")
         else:
             try:
-                guess = as_guess(record, stored.item, store.task, self._labels)
-            except DreamlabelError as error:
-                self._notes.count(
-                    "Guesses that do not fit, which abstain", f"{record.place}: {error}".rstrip(".")
-                )
-                self.done.abstentions += 1
-            else:
-                store.guesses.add(self._source, (stored.original, WHOLE), guess, self._seq)
-                self._texts.add(stored.original)
+                self._note(record, stored, as_guess(record, stored.item, self._store.task, self._labels))
+            except DreamlabelError:
+                self._unfit.append((record, stored))
 
-    def close(self) -> Guessed:
-        self.done.guesses = len(self._texts)
-        self.done.notes += self._notes.close()
-        return self.done
+    def keep(self, name: str, labels: LabelSet) -> Guessed:
+        """Call it in a transaction. `labels` may have grown while the file was read."""
+        store, done = self._store, Guessed(name)
+        for record, stored in self._unfit:
+            self._note(record, stored, self._fitted(record, stored, labels))
+        if self._has_predictions and (count := sum(map(bool, self._plain.values()))):
+            done.notes.append(f"{_PEOPLES}: {count:,}.")
+        found = self._predicted if self._has_predictions else self._plain
+        done.guesses = sum(map(bool, found.values()))
+        done.abstentions = len(found) - done.guesses
+        if done.guesses:
+            if earlier := name in (
+                each.name for each in store.guesses.sources()
+            ) and store.guesses.counts().get(name):
+                done.notes.append(f"The source had {earlier[0]:,} guesses, which these join or replace.")
+            done.source, seq = store.guesses.begin(name, FILE), store.history.last_seq
+            for original, guess in found.items():
+                store.guesses.add(done.source, (original, WHOLE), guess, seq)
+        done.notes += self._notes.close()
+        return done
 
-    @cached_property
-    def _source(self) -> str:
-        """Made with its first guess."""
-        self.done.source = self._store.guesses.begin(self.done.source, FILE)
-        return self.done.source
+    def _note(self, record: Record, stored: Stored, guess: Answer | None) -> None:
+        (self._plain if record.guess is None else self._predicted)[stored.original] = guess
+
+    def _fitted(self, record: Record, stored: Stored, labels: LabelSet) -> Answer | None:
+        """Without the labels that the project lacks, as a stock tagger has many."""
+        task, wider = self._store.task, labels.copy(is_open=True)
+        with suppress(DreamlabelError):
+            return as_guess(record, stored.item, task, labels)
+        try:
+            guess: Answer | None = as_guess(record, stored.item, task, wider)
+        except DreamlabelError as error:
+            self._notes.count(
+                "Guesses that do not fit, which abstain", f"{record.place}: {error}".rstrip(".")
+            )
+            return None
+        for label in wider.names[len(labels.names) :]:
+            self._notes.count(
+                "Guessed labels that the project lacks, left out", f"{record.place}: {shorten(label)}"
+            )
+            guess = guess and task.relabel(guess, label, None)
+        return guess
 
 
 def add_from(
@@ -99,13 +132,14 @@ def add_from(
         return store.items.at(rows[0]) if rows else None
 
     with store.transaction():
-        taker = FileGuesses(store, source_of(file) if name is None else name, _known_labels(store))
+        taker = FileGuesses(store, labels := _known_labels(store))
         for count, record in enumerate(reading, 1):
             with located(record.place):
                 taker.take(record, item_of(record))
             if count % _REPORT_EVERY == 0:
                 progress("Reading", count, None)
-        if not (done := taker.close()).guesses:
+        if not (done := taker.keep(source_of(file) if name is None else name, labels)).guesses:
+            done.notes.append("If its labels were not found, name their column with --label.")
             raise DreamlabelError(
                 " ".join([f"{file or 'the list'} has no guess about these texts.", *done.notes])
             )
@@ -152,4 +186,4 @@ def _known_labels(store: Store) -> LabelSet:
     """A guess brings no label of its own."""
     if not store.settings.labels:
         raise DreamlabelError("the project has no labels to guess. Add them with `dreamlabel labels`.")
-    return store.label_set(is_closed=True)
+    return store.label_set().copy(is_open=False)

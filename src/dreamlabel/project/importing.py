@@ -34,9 +34,7 @@ def import_items(
         for file, reading in sources:
             source, is_again, gone = store.imports.next_number, bool(store.imports.of_file(file)), []
             # Where there are no labels yet, the guesses bring them as answers would.
-            guesses = FileGuesses(
-                store, source_of(file), store.label_set(is_closed=True) if labels.names else labels
-            )
+            guesses = FileGuesses(store, labels.copy(is_open=False) if labels.names else labels)
             has_removed = len(store.items) < store.items.last_row
             with _as_import(
                 store, file, labels, done, FileAnswers(store, file, labels, done, is_added=True)
@@ -58,7 +56,9 @@ def import_items(
                             raise _taken_id(stored)
                         if stored and _is_guess(record, stored, store):
                             guesses.take(record, stored)
-            if (kept := guesses.close()).guesses:
+            if (
+                kept := guesses.keep(store.guesses.free_name(source_of(file)), labels.copy(is_open=False))
+            ).guesses:
                 done.notes += [
                     f"Kept as guesses of the source {shorten(kept.source)}: {kept.guesses:,}.",
                     *kept.notes,

@@ -1,26 +1,25 @@
 """A project: a Learner whose items and answers are kept in a folder."""
 
-import threading
 import warnings
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from functools import cached_property
 from itertools import islice
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import TYPE_CHECKING, Any, Self
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer, Question, Range
 from dreamlabel.core.precision import FEWEST_RANDOM
-from dreamlabel.core.progress import Progress, finished, silent
+from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.settings import aim, whole_number
 from dreamlabel.formats import ReadOptions, Row, Written, write
 from dreamlabel.guessing import DEFAULT_LIMIT
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, FEWEST_AUDITED
 from dreamlabel.loop.tuning.limits import DEFAULT_MINUTES, Limits
 from dreamlabel.project import actions, exporting, listings, questions, relabelling, search, undoing
+from dreamlabel.project.desk import Desk
 from dreamlabel.project.events import Event, read_events
 from dreamlabel.project.exporting import answer_rows, as_question, question_rows, with_predictions
 from dreamlabel.project.file_answers import Imported
@@ -37,7 +36,6 @@ from dreamlabel.project.status import (
     Summary,
     TeamStatus,
     left_out,
-    quality_in_words,
     read_new_texts,
     read_status,
     read_summary,
@@ -48,22 +46,17 @@ from dreamlabel.project.undoing import PastImport, Removed
 from dreamlabel.store.backup import back_up
 from dreamlabel.store.folder import is_project
 from dreamlabel.store.items import Stored
-from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.origins import OWNER, REVIEWED
 from dreamlabel.store.recovery import Recovered, recover
 from dreamlabel.store.store import Store
 
 if TYPE_CHECKING:
-    from dreamlabel.loop.engine import Engine
     from dreamlabel.models.evaluation import Evaluation
     from dreamlabel.models.model import Model
     from dreamlabel.models.warm import Earlier
-    from dreamlabel.project.learning.assessing import Assessor, Group
-    from dreamlabel.project.learning.focusing import Focuser
-    from dreamlabel.project.learning.working_set import WorkingSet
+    from dreamlabel.project.learning.assessing import Group
     from dreamlabel.store.kept_policy import KeptPolicy
 
-T = TypeVar("T")
 FilePath = str | PathLike[str]
 
 
@@ -74,7 +67,7 @@ class Project:
         self._store = store
         self._opened_at: str | None = store.stamp()
         self.progress: Progress = silent  # told about long work
-        self._learning = threading.Lock()  # the working set serves one thread at a time
+        self._desk = Desk(store, lambda *report: self.progress(*report))
 
     @classmethod
     def create(
@@ -203,21 +196,9 @@ class Project:
 
         First `announce` is told how many go where. It may raise an exception to send none.
         """
-        from dreamlabel.guessing.llm import LanguageModel
-        from dreamlabel.project.learning.consulting import consult
-
-        model, limit = LanguageModel(llm, base_url), whole_number("limit", limit, 1)
-        with self._learning:
-            return consult(
-                self._store,
-                self._working_set,
-                model,
-                source or llm,
-                limit,
-                guidelines,
-                announce,
-                self.progress,
-            )
+        limit = whole_number("limit", limit, 1)
+        options: dict[str, Any] = {"source": source or llm, "guidelines": guidelines, "announce": announce}
+        return self._desk.consult(llm=llm, base_url=base_url, limit=limit, **options)
 
     def remove_source(self, name: str) -> None:
         """Its guesses no longer count. A language model's are kept, for if it is consulted again."""
@@ -364,7 +345,7 @@ class Project:
     def likely_mistakes(self, count: int = 20) -> list[ListedPassage]:
         """The answers that a model which has not seen them disbelieves most."""
         count = whole_number("count", count)
-        self._assess()
+        self._desk.assess()
         return list(islice(listings.likely_mistakes(self._store), count))
 
     def disputes(self) -> list[ListedPassage]:
@@ -378,12 +359,7 @@ class Project:
     def search(self, query: str, count: int = 20, *, by_meaning: bool = False) -> list[ListedPassage]:
         """Open passages that hold every word of the query, or that are closest to its meaning."""
         query, count = search.check_query(query), whole_number("count", count)
-        if by_meaning:
-            with self._learning:
-                self._working_set.prepare(self.progress, questions=count)
-                places: Iterable[tuple[int, int]] = search.by_meaning(self._working_set, query, count)
-        else:
-            places = search.by_word(self._store, query)
+        places = self._desk.by_meaning(query, count) if by_meaning else search.by_word(self._store, query)
         return list(islice(search.open_entries(self._store, places, query), count))
 
     def answers(self) -> dict[str, Answer]:
@@ -403,16 +379,14 @@ class Project:
         )
         if assess and (is_finished or is_wanted or store.guesses.sources()):
             try:
-                self._assess()
+                self._desk.assess()
             except DreamlabelError as error:
                 warnings.warn(f"the quality figure could not be brought up to date: {error}", stacklevel=2)
         return read_status(self._store)
 
     def count(self, by: str) -> "list[Group]":
         """Each label's share among the items with each value of a column. `status` has those of all items."""
-        with self._learning:
-            self._prepare("there is nothing to count")
-            return self._run("Counting", self._assessor.count(by))
+        return self._desk.count(by)
 
     def new_texts(self) -> list[NewTexts]:
         """Those that the figures leave out until some random questions from them are answered."""
@@ -432,9 +406,7 @@ class Project:
             raise DreamlabelError("no such import has brought texts. `dreamlabel imports` lists them.")
         if self._store.history.counts.totals().answers < FEWEST_RANDOM or found.answers >= found.items:
             return None
-        with self._learning:
-            self._prepare("there is nothing to compare")
-            return self._run("Comparing", self._assessor.unlike(*found.rows))
+        return self._desk.unlike(*found.rows)
 
     def export(
         self,
@@ -464,24 +436,17 @@ class Project:
 
         def items() -> Iterator[Stored]:  # lazy, so that a bad file name is refused before any work
             if unread:
-                with self._learning:
-                    self._prepare("there is nothing to rank")
-                    ranked = self._focuser.by_rank(focus, self.progress)
-                yield from exporting.unread(store, ranked.tolist(), str(focus.find))
+                yield from exporting.unread(store, self._desk.by_rank(focus), str(focus.find))
             elif found and focus.find:
                 yield from exporting.hits(store, focus.find)
             else:
                 yield from store.items.every() if all or predict else store.items.answered()
 
         def train() -> "tuple[Model, exporting.LookUp]":
-            from dreamlabel.project.learning.hearing import Hearing
-
-            model = self.model(cuts=precision is not None)
-            if precision is None and store.guesses.sources():  # a promise is of the model alone
-                with self._learning:
-                    hearing = Hearing(store, self._prepare("there is no model yet"))
-                return hearing.model, hearing.look_up
-            notes.extend([] if precision is None else [model.promise(precision), *left_out(store)])
+            if precision is None:
+                return self._desk.model_hearing()
+            model = self.model()  # a promise is of the model alone
+            notes.extend([model.promise(precision), *left_out(store)])
             return model, lambda _: None
 
         rows = answer_rows(store, items(), self.progress)
@@ -500,13 +465,7 @@ class Project:
 
     def encode(self, *, cluster: str | None = None) -> int:
         """Encode every text now, here or on the Dask cluster at that address. Returns how many passages."""
-        from dreamlabel.cluster import connected
-        from dreamlabel.project.learning.encoding import encode_all
-
-        with self._learning:
-            self._working_set.renew_if_outdated()
-        with connected(cluster) as executor:
-            return encode_all(self._store, self._working_set, executor, self.progress)
+        return self._desk.encode(cluster)
 
     def model(self, *, tune: bool = False, minutes: float = DEFAULT_MINUTES, cuts: bool = True) -> "Model":
         """A model trained on every answer so far. While those hold one label, it may predict no other.
@@ -514,18 +473,7 @@ class Project:
         With `tune` its encoder is trained too, within `minutes`, unless held-out answers speak against that.
         Without `cuts` it is made sooner, but can mark no prediction as sure.
         """
-        from dreamlabel.models.model import with_quality
-
-        limits = Limits.of(minutes, self.progress) if tune else None
-        reason = self._store.no_model()
-        if reason and not (self._store.history.counts.totals().answers and self.labels):
-            raise DreamlabelError(f"there is no model yet: {reason}.")
-        with self._learning:
-            engine = self._prepare("there is no model yet")
-            model = engine.model(
-                limits, self._assessor.sampling_for_model(is_tuned=tune) if cuts or tune else None
-            )
-        return with_quality(model, quality_in_words(self._store, is_tuned=model.is_tuned))
+        return self._desk.model(Limits.of(minutes, self.progress) if tune else None, cuts=cuts)
 
     def evaluate(self, file: FilePath, **options: Any) -> "Evaluation":
         """Score the model on a labelled file."""
@@ -535,24 +483,6 @@ class Project:
         return evaluate_file(
             self.model(cuts=False), Path(file), ReadOptions(**options), self.progress, taught
         )
-
-    @cached_property
-    def _working_set(self) -> "WorkingSet":
-        from dreamlabel.project.learning.working_set import WorkingSet
-
-        return WorkingSet(self._store)
-
-    @cached_property
-    def _assessor(self) -> "Assessor":
-        from dreamlabel.project.learning.assessing import Assessor
-
-        return Assessor(self._store, self._working_set)
-
-    @cached_property
-    def _focuser(self) -> "Focuser":
-        from dreamlabel.project.learning.focusing import Focuser
-
-        return Focuser(self._store, self._working_set, self._assessor)
 
     @property
     def _policy(self) -> "KeptPolicy":
@@ -567,21 +497,6 @@ class Project:
     def _named(self, annotator: str | None) -> str | None:
         return None if annotator is None else self._team.member(annotator)
 
-    def _assess(self) -> None:
-        if KeptAssessment(self._store).is_current or self._store.no_model():
-            return
-        with self._learning:
-            if self._working_set.prepare(self.progress, questions=0) is not None:
-                self._run("Assessing", self._assessor.assess())
-
-    def _prepare(self, refusal: str) -> "Engine":
-        if (engine := self._working_set.prepare(self.progress, questions=0)) is None:
-            raise DreamlabelError(f"{refusal}: the project has no answered or open item.")
-        return engine
-
-    def _run(self, stage: str, steps: Generator[None, None, T]) -> T:
-        return finished(steps, lambda step: self.progress(stage, step, None))
-
     def _ask(self, count: int, audit: bool, annotator: str | None) -> list[questions.Candidate]:
         if not whole_number("the number of questions", count):
             return []
@@ -593,10 +508,7 @@ class Project:
         self._store.refuse_if_read_only()
         if self._opened_at != self._store.stamp():
             self._store.back_up_if_due()  # a program may never close its project
-        with self._learning:
-            return questions.hand_out(
-                self._store, self._focuser, count, audit, self._named(annotator), self.progress
-            )
+        return self._desk.hand_out(count, audit, self._named(annotator))
 
     def _write(
         self, file: FilePath | None, rows: Iterator[Row], format: str | None, escape: bool, **care: Any

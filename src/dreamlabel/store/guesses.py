@@ -1,6 +1,7 @@
 """Sources of guesses, and what each says of the texts."""
 
 from collections.abc import Iterator
+from itertools import chain, count
 from typing import NamedTuple
 
 from dreamlabel.core.errors import DreamlabelError, shorten
@@ -32,12 +33,16 @@ class Guesses:
         query = "SELECT name, kind, seq FROM sources WHERE NOT is_removed ORDER BY name"
         return list(map(Source._make, self._database.rows(query)))
 
-    def begin(self, name: object, kind: str, patterns: bytes | None = None) -> str:
+    def begin(self, name: object, kind: str, recipe: bytes | None = None) -> str:
         """Make a source, or go on with it. Returns its name."""
         if not (isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= LONGEST_NAME):
             raise DreamlabelError(f"a source's name is a short line of text, not {shorten(name)}.")
-        query = "SELECT kind, is_removed FROM sources WHERE name = ?"
-        earlier, is_removed = self._database.row(query, name := name.strip()) or (kind, False)
+        query = "SELECT kind, is_removed, CAST(recipe AS BLOB) FROM sources WHERE name = ?"
+        earlier, is_removed, was = self._database.row(query, name := name.strip()) or (kind, False, None)
+        if earlier == kind == LLM and was not in (None, recipe) and self.tried(name):
+            raise DreamlabelError(
+                f"the source {shorten(name)} is another model's. Name this one with --source."
+            )
         if earlier != kind and (earlier == LLM or not is_removed):
             raise DreamlabelError(
                 f"the source {shorten(name)} is of another kind. Name this one with --source."
@@ -45,13 +50,20 @@ class Guesses:
         if is_removed and earlier != LLM:
             self._database.run("DELETE FROM guesses WHERE source = ?", name)
         query = "INSERT OR REPLACE INTO sources VALUES (?, ?, 0, ?, ?)"
-        self._database.run(query, name, kind, self._history.last_seq, patterns)
+        self._database.run(query, name, kind, self._history.last_seq, recipe)
         self.note_change()
         return name
 
+    def free_name(self, name: str) -> str:
+        """One under which a file's guesses can be kept."""
+        query = f"SELECT 1 FROM sources WHERE name = ? AND kind != '{FILE}'"
+        name = "".join(filter(str.isprintable, name))[: LONGEST_NAME - 10].strip() or "guesses"
+        names = chain([name], (f"{name}-{number}" for number in count(2)))
+        return next(each for each in names if not self._database.row(query, each))
+
     def remove(self, name: str) -> None:
         """Its guesses stay, since a language model's were paid for."""
-        self._database.run("UPDATE sources SET is_removed = 1, patterns = NULL WHERE name = ?", name)
+        self._database.run("UPDATE sources SET is_removed = 1 WHERE name = ?", name)
         self.note_change()
 
     def note_change(self) -> None:
@@ -59,7 +71,7 @@ class Guesses:
         settings.guessed = (settings.guessed or 0) + 1
 
     def patterns(self, name: str) -> bytes:
-        return self._database.value("SELECT CAST(patterns AS BLOB) FROM sources WHERE name = ?", name)
+        return self._database.value("SELECT CAST(recipe AS BLOB) FROM sources WHERE name = ?", name)
 
     def add(self, source: str, place: Place, guess: Answer | None, seq: int) -> None:
         """In the whole text's offsets, and in the labels of that point of the history. None abstains."""
@@ -81,8 +93,9 @@ class Guesses:
         return found
 
     def tried(self, source: str) -> set[Place]:
-        """The passages on which it has guessed or abstained."""
-        query = "SELECT original, start FROM guesses WHERE source = ?"
+        """The passages on which a language model has guessed or abstained."""
+        query = f"""SELECT original, start FROM guesses JOIN sources ON name = source
+            WHERE name = ? AND kind = '{LLM}'"""
         return {(original, start) for original, start in self._database.rows(query, source)}
 
     def texts(self, source: str, most: int) -> Iterator[int]:

@@ -227,7 +227,8 @@ _MENDING = [
     "UPDATE history SET original = (SELECT original FROM items WHERE row = item) WHERE item NOTNULL",
     "DELETE FROM states WHERE original NOT IN (SELECT row FROM items)",
     "DELETE FROM guesses WHERE original NOT IN (SELECT row FROM items)",
-    "INSERT OR IGNORE INTO sources SELECT DISTINCT source, 'file', 0, 0, NULL FROM guesses",
+    """INSERT OR IGNORE INTO sources
+        SELECT source, iif(min(start) < 0, 'file', 'llm'), 0, 0, NULL FROM guesses GROUP BY source""",
     "DELETE FROM handouts WHERE original NOT IN (SELECT row FROM items)",
     "UPDATE history SET checks = NULL WHERE checks NOT IN (SELECT seq FROM history)",
     "UPDATE history SET undoes = NULL WHERE undoes NOT IN (SELECT seq FROM history)",

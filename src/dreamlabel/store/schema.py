@@ -122,7 +122,7 @@ CREATE TABLE sources (
     kind TEXT NOT NULL,         -- file, patterns or llm
     is_removed INTEGER NOT NULL,
     seq INTEGER NOT NULL,       -- the point in the history whose labels the patterns have
-    patterns BLOB
+    recipe BLOB                 -- the patterns, or the language model's name
 );
 CREATE TABLE guesses (
     original INTEGER NOT NULL REFERENCES items,

@@ -73,11 +73,9 @@ class Store:
         if not self._held:
             backup.roll(self.folder, self.stamp(), self.imports.first_time() or time.time() - backup.APART)
 
-    def label_set(self, *, is_closed: bool = False) -> LabelSet:
+    def label_set(self) -> LabelSet:
         """The labels. If none were declared at the start, answers may bring new ones."""
-        labels = LabelSet(
-            self.settings.described_labels(), is_open=not (is_closed or self.settings.labels_declared)
-        )
+        labels = LabelSet(self.settings.described_labels(), is_open=not self.settings.labels_declared)
         for old, new in self.label_changes.former_names():
             labels.remember(old, new)
         return labels

@@ -111,7 +111,11 @@ class _Attempt:
             raise _StaysQuick(f"the student {self.parts.kind.name} gives it no gradients")
         if len(self.decider.pool.task.states(self.parts.labels)) < 2:
             raise _StaysQuick("there is only one label")
-        fewest = FEWEST_BESIDE_GUESSES if len(self._guessed) >= FEWEST_ANSWERS else FEWEST_ANSWERS
+        fewest = (
+            FEWEST_BESIDE_GUESSES
+            if len(self._guessed) >= FEWEST_ANSWERS - FEWEST_BESIDE_GUESSES
+            else FEWEST_ANSWERS
+        )
         if len(self.decider.answered) < fewest:
             raise _StaysQuick(f"it takes {fewest} answers to see whether that helps")
 

@@ -47,7 +47,10 @@ def consult(
         examples = f", and {len(shown):,} answered ones as examples," if shown else ""
         announce(f"Sending {len(requests):,} texts{examples} to {model.address}.")
     with store.transaction():
-        done, unfit = Guessed(store.guesses.begin(source, LLM)), Counter[str]()
+        done, unfit = (
+            Guessed(store.guesses.begin(source, LLM, model.name.encode(errors="replace"))),
+            Counter[str](),
+        )
     brief = Brief(store.task, store.settings.described_labels(), guidelines)
     replies: Any = model.replies(brief, requests)
     try:

@@ -1,5 +1,6 @@
 """Label Studio's JSON file of tasks. Annotations are a person's, and predictions a model's."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from typing import Any, TextIO
@@ -132,6 +133,10 @@ def _control(parts: Sequence[Fields], task: str, request: Request) -> tuple[str 
 def _records(
     entries: Sequence[PlacedFields], items: records.Items, task: str, control: str | None, request: Request
 ) -> Iterator[Record]:
+    versions = Counter(str(one.get("model_version")) for _, fields in entries for one in _predictions(fields))
+    version = max(versions, key=versions.__getitem__, default="")
+    if len(versions) > 1:
+        request.notes.add(f"Guesses: those of {shorten(version)}, the model with most predictions.")
     for place, fields in entries:
         with located(place):
             item, made, values = items.item(_data(fields)), _annotations(fields), []
@@ -145,18 +150,23 @@ def _records(
         elif not made and fields.get("predictions"):
             request.notes.count(PREDICTED, place)
         found = records.records(item, records.agreed(values, place, request), place, task, request)
-        yield from records.with_guess(found, _predicted(fields, task, item.text, control), task, request)
+        yield from records.with_guess(
+            found, _predicted(fields, version, task, item.text, control), task, request
+        )
 
 
-def _predicted(fields: Fields, task: str, text: str, control: str | None) -> Any:
-    """The last prediction that can be read. An export may hold only their numbers."""
+def _predictions(fields: Fields) -> list[Fields]:
+    """An export may hold only their numbers."""
     made = fields.get("predictions")
-    for one in reversed(made) if isinstance(made, list) else ():
+    return [one for one in made if isinstance(one, dict)] if isinstance(made, list) else []
+
+
+def _predicted(fields: Fields, version: str, task: str, text: str, control: str | None) -> Any:
+    """That model's last prediction that can be read."""
+    for one in (each for each in _predictions(fields)[::-1] if str(each.get("model_version")) == version):
         with suppress(DreamlabelError, MisplacedSpan):
-            parts = parts_of(result := one.get("result") or []) if isinstance(one, dict) else None
-            names = {
-                str(part.get("from_name")) for part in parts or () if part.get("type") == result_type(task)
-            }
+            parts = parts_of(result := one.get("result") or [])
+            names = {str(part.get("from_name")) for part in parts if part.get("type") == result_type(task)}
             if parts == [] or control in names or len(names) == 1:
                 return from_result(
                     result, task, text, control if control in names else min(names, default="")
