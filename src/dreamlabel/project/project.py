@@ -190,7 +190,7 @@ class Project:
         limit: int = DEFAULT_LIMIT,
         guidelines: str = "",
         source: str | None = None,
-        announce: Callable[[str], None] = lambda _: None,
+        announce: Callable[[str], None] | None = None,
     ) -> Guessed:
         """Send texts to a language model for its guesses, until it has had `limit` of them in all.
 

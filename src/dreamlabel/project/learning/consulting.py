@@ -29,7 +29,7 @@ def consult(
     source: str,
     limit: int,
     guidelines: str,
-    announce: Callable[[str], None],
+    announce: Callable[[str], None] | None,
     progress: Progress,
 ) -> Guessed:
     """Until the source has been asked about `limit` passages in all."""
@@ -43,7 +43,7 @@ def consult(
     picks = _worth_asking(engine, untried, wanted) if engine else []
     requests = list(_requests(engine, [row for row, _ in working.places], picks)) if engine and picks else []
     shown = {part for each in requests for part, _ in each.examples}
-    if requests:
+    if requests and announce:
         examples = f", and {len(shown):,} answered ones as examples," if shown else ""
         announce(f"Sending {len(requests):,} texts{examples} to {model.address}.")
     with store.transaction():
