@@ -133,20 +133,6 @@ def figure3(_, effort):
     return Experiment("Figure 3: entities, from English to other languages", panels, claims + CONTROLS)
 
 
-def spanish(_, effort):
-    """One panel of figure 3, with the arms that decide it, for a run at the paper's scale."""
-    claims = [
-        Claim("Dreaming beats random", beats("dreaming", ["random"])),
-        Claim("Dreaming beats ALIL", beats("dreaming", ["ALIL"])),
-        Claim("Dreaming beats uncertainty", beats("dreaming", ["uncertainty"])),
-        Claim("ALIL falls to random", compared([("ALIL", "random")], LEVEL)),
-        CONTROLS[0],
-        CONTROLS[-1],
-    ]
-    arms = methods(effort, SPANISH, "random", "dreaming", "uncertainty", "ALIL", CONTROL)
-    return Experiment("Spanish entities as BIO", [Panel(SPANISH, arms)], claims)
-
-
 def figure4(_, effort):
     claims = [
         BEST,
@@ -256,5 +242,5 @@ def lengths(_, effort):
 
 
 EXPERIMENTS = {
-    build.__name__: build for build in (figure2, figure3, spanish, figure4, figure5, figure6, table2, lengths)
+    build.__name__: build for build in (figure2, figure3, figure4, figure5, figure6, table2, lengths)
 }
