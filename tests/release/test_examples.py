@@ -85,7 +85,7 @@ def provide(words):
             answer_some(project)
     if words[:2] == ["predict", "model"] and not Path("model").exists():
         run(["train", "tickets", "-o", "model"])
-    if words[0] == "guess":
+    if words[0] == "guess" or "--guesses" in words:
         shutil.copy("reviews.csv", "predicted.csv")
     if words[0] == "answer":
         fill_in(words[2])

@@ -59,7 +59,7 @@ def strategies(as_json: options.Json = False) -> None:
     Example:
       dreamlabel strategies --json
     """
-    from dreamlabel.loop.catalogue import STRATEGIES, plug_in_names
+    from dreamlabel.loop.catalogue import STRATEGIES, kind_of, plug_in_names
     from dreamlabel.loop.plug_ins import package_of, registered
 
     entries, allowed, packages = dict(STRATEGIES), plug_in_names(), {}
@@ -68,7 +68,7 @@ def strategies(as_json: options.Json = False) -> None:
             note(f"Left out: {name}, of the package {package_of(points[0])}, since that name is taken.")
             continue
         try:
-            _ = (entry := STRATEGIES[name]).parameters  # loads it
+            _ = (entry := kind_of(name)).parameters  # loads it
         except DreamlabelError as error:
             note(f"Left out: {error}")
         else:

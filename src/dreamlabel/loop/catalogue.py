@@ -87,20 +87,15 @@ def _plug_in(name: str) -> StrategyKind:
     return StrategyKind(PlugIn(name), ByScore, waits_for_model=False)
 
 
-class _Catalogue(dict[str, StrategyKind]):
-    """Holds the built-in strategies. Any other name, when looked up, is taken for a plug-in's.
+def kind_of(name: str) -> StrategyKind:
+    """Any name but a built-in one is taken for a plug-in's.
 
     A plug-in is a fixed rule for every task, so a project can tell that much without the package.
     """
-
-    def __missing__(self, name: str) -> StrategyKind:
-        return _plug_in(name)
-
-    def get(self, name: str, default: Any = None) -> StrategyKind:
-        return self[name]
+    return STRATEGIES.get(name) or _plug_in(name)
 
 
-_BUILT_IN = {
+STRATEGIES: dict[str, StrategyKind] = {
     "dream": StrategyKind(learned.dream, None, waits_for_model=False, weighs_length=True, hunts=True),
     "dream-frozen": StrategyKind(
         learned.dream_frozen, None, waits_for_model=False, weighs_length=True, hunts=True
@@ -162,7 +157,6 @@ _BUILT_IN = {
         about="Coverage, asking only the words whose confidence is below 0.99.",
     ),
 }
-STRATEGIES = _Catalogue(_BUILT_IN)
 
 # Other names that the literature and other libraries use.
 ALIASES = {

@@ -11,7 +11,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.core.tasks import Task
-from dreamlabel.loop.catalogue import ALIASES, STRATEGIES, StrategyKind, plug_in_names
+from dreamlabel.loop.catalogue import ALIASES, STRATEGIES, StrategyKind, kind_of, plug_in_names
 from dreamlabel.loop.plug_ins import spelt_plainly
 from dreamlabel.loop.word_questions import WordRule
 from dreamlabel.policies.policy_file import StoredPolicy
@@ -88,7 +88,7 @@ def settles_words(wanted: str) -> bool:
     """Whether a strategy's name or parameters already say which words it asks."""
     name, *settings = split_settings(wanted)
     name = canonical(name)
-    return name == "fusal" or "threshold" in {*STRATEGIES[name].presets, *map(_key, settings)}
+    return name == "fusal" or "threshold" in {*kind_of(name).presets, *map(_key, settings)}
 
 
 def strategy_name(wanted: str) -> str:
@@ -182,7 +182,7 @@ def _fitting_entry(name: str, task: Task, student: StudentKind) -> StrategyKind:
     if name not in STRATEGIES and name not in (plug_ins := plug_in_names()):
         problem = unknown("strategy", name, plug_ins + fitting)
         raise DreamlabelError(f"{problem} If it comes from another package, install that.")
-    entry = STRATEGIES[name]
+    entry = kind_of(name)
     if task.name not in entry.tasks:
         raise DreamlabelError(
             f"the strategy {name} does not serve {task.name}. These do: {', '.join(fitting)}."

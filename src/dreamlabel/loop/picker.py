@@ -8,7 +8,7 @@ import numpy as np
 from dreamlabel.core.chunks import chunks
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.loop.audit import FIND
-from dreamlabel.loop.catalogue import STRATEGIES
+from dreamlabel.loop.catalogue import kind_of
 from dreamlabel.loop.choice import Choice
 from dreamlabel.loop.costs import Pace, Prices
 from dreamlabel.loop.finding import find_scores, reason_for
@@ -56,7 +56,7 @@ class Picker:
             return reason_for(self.sought)
         if (name := self.ranked_by) == "random":
             return f"It was drawn at random{', and there is no model yet' if self._fitter.no_model else ''}."
-        if (kind := STRATEGIES[name]).wrap is None:
+        if (kind := kind_of(name)).wrap is None:
             return "The learned policy ranked it highest."
         return f"Picked by {name}: {kind.summary[0].lower()}{kind.summary[1:]}"
 

@@ -10,7 +10,7 @@ from shlex import quote
 import numpy as np
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
-from dreamlabel.loop.catalogue import STRATEGIES
+from dreamlabel.loop.catalogue import kind_of
 from dreamlabel.loop.choice import canonical, choose_strategy
 from dreamlabel.policies.base import Learned, Record
 from dreamlabel.policies.dreaming import STARTS, Dreamer, favours
@@ -51,7 +51,7 @@ class KeptPolicy:
             if (dreamer := self._build()) is None:
                 return
             # Not every learned strategy has a shipped policy.
-            source = STRATEGIES[self._strategy_name].parameters["policy"].default
+            source = kind_of(self._strategy_name).parameters["policy"].default
         elif source in STARTS:
             dreamer = self._build(f":policy={source}")
             if source == "random" and isinstance(dreamer, Dreamer):
@@ -115,7 +115,7 @@ class KeptPolicy:
 
     @property
     def _is_fixed_rule(self) -> bool:
-        return (entry := STRATEGIES.get(self._strategy_name)) is not None and entry.wrap is not None
+        return kind_of(self._strategy_name).wrap is not None
 
     def _build(self, parameter: str = "", given: StoredPolicy | None = None) -> Learned | None:
         settings, task = self._store.settings, self._store.task
