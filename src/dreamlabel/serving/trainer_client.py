@@ -1,5 +1,6 @@
 """The server's end of the background trainer."""
 
+import os
 import subprocess
 import sys
 import threading
@@ -28,6 +29,7 @@ class TrainerClient:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             start_new_session=True,
+            env={"MALLOC_ARENA_MAX": "1", **os.environ},  # else glibc keeps freed memory for each thread
         )
         self._calls: dict[int, Future[Any]] = {}
         self._numbers, self._sender = count(), ThreadPoolExecutor(1)

@@ -29,7 +29,7 @@ class Transform:
         """`parts` are the widths of joined encoders, which get an equal say."""
         sample = sample[:, : sample.shape[1] - flags]
         centre = sample.mean(axis=0, dtype=np.float64)
-        centred = sample - centre
+        centred = sample - (centre.astype(np.float32) if by_word else centre)  # words are many
         length = WORD_LENGTH if by_word else DOCUMENT_LENGTH
         if sample.shape[1] < FEWEST_TO_NORMALISE:
             # A typical row gets about the usual length, and a few columns cannot be overfitted anyway.

@@ -43,7 +43,7 @@ class Sizes:
 
 
 # With the default encoders, a full set keeps server and trainer under 2 GiB until answers pile up.
-DOCUMENT_SIZES, WORD_SIZES = Sizes(2000, 25, 50_000), Sizes(40_000, 250, 60_000)
+DOCUMENT_SIZES, WORD_SIZES = Sizes(2000, 25, 50_000), Sizes(20_000, 250, 30_000)
 
 
 class WorkingSet:
