@@ -17,7 +17,6 @@ from dreamlabel.loop.choice import PolicySource, choose_strategy
 from dreamlabel.loop.costs import Cost, Prices
 from dreamlabel.loop.decider import Decider
 from dreamlabel.loop.fitter import Fitter
-from dreamlabel.loop.guesses import Guesser
 from dreamlabel.loop.inputs import Encoded, encode, recognise
 from dreamlabel.loop.picker import DREAM_STREAM, Picker
 from dreamlabel.loop.pool import Pool
@@ -35,6 +34,7 @@ from dreamlabel.models.predictor import Predictor
 from dreamlabel.models.warm import Earlier
 from dreamlabel.policies.base import Learned
 from dreamlabel.strategies.selection import Score
+from dreamlabel.students.advice import Guesser
 from dreamlabel.students.base import Student
 from dreamlabel.students.claims import Labellings
 

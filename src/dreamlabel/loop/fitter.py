@@ -153,9 +153,7 @@ class Fitter:
     def advised(self, sources: tuple[str, ...], *, may_lag: bool = False) -> tuple[Student, Decider]:
         """The student of every answer as it hears these sources, and what decides for it."""
         student, decider = self.student(), self.decider(may_lag=may_lag).advised_by(sources)
-        if isinstance(decider.student, Advised) and decider.student.student is not student:
-            return replace(decider.student, student=student), decider
-        return decider.student if sources else student, decider
+        return Advised(student, decider.advice) if decider.advice else student, decider
 
     def unseen_labels(self) -> list[int]:
         """The places of those that no answer uses, and that no earlier model knew."""

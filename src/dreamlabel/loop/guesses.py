@@ -1,6 +1,6 @@
 """What other annotators than people say of a pool's items. They are never taken for answers."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -8,9 +8,7 @@ from dreamlabel.core.items import Answer, Passage
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import Task
 from dreamlabel.guessing.patterns import Patterns
-from dreamlabel.students.advice import extra_of, symbols_of
-
-Guesser = Callable[[Passage], Answer | None]
+from dreamlabel.students.advice import extra_of, guess_extras, symbols_of
 
 
 class Guesses:
@@ -60,9 +58,4 @@ class Guesses:
 
     def of_others(self, passages: Sequence[Passage]) -> dict[str, np.ndarray]:
         """The extras for texts from outside the pool."""
-        return {
-            extra_of(source): np.concatenate(
-                [symbols_of(self._task, self._labels.names, patterns(each), each) for each in passages]
-            )
-            for source, patterns in self.patterns.items()
-        }
+        return guess_extras(self._task, self._labels.names, self.patterns, passages)

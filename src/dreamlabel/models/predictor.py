@@ -1,6 +1,6 @@
 """What stands behind a Model: its parts with their encoder, from passages to predictions."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.core.items import Answer, Passage, Prediction
+from dreamlabel.core.items import Passage, Prediction
 from dreamlabel.core.tasks import Task, get_task_with_scheme
 from dreamlabel.encoders import Encoder
 from dreamlabel.encoders.folders import UnusableEncoder
@@ -16,15 +16,13 @@ from dreamlabel.encoders.joined import each_part, joined, parts_of
 from dreamlabel.encoders.pretrained import PretrainedEncoder, is_float32_only
 from dreamlabel.encoders.travelling import travelling
 from dreamlabel.models.parts import ModelParts
-from dreamlabel.students.advice import Advised, extra_of, symbols_of
+from dreamlabel.students.advice import Advised, Guesser, guess_extras
 from dreamlabel.students.catalogue import Form
 from dreamlabel.students.claims import Labellings
 from dreamlabel.students.extras import extras_for
 from dreamlabel.students.familiarity import points_of
 
 CLOSE_CALL = 0.6  # odds; rounding the encoder's numbers seldom turns a clearer one
-
-_Guesser = Callable[[Passage], Answer | None]
 
 
 class Judged(NamedTuple):
@@ -41,7 +39,7 @@ class Predictor:
     frozen_encoder: Encoder
     sent: tuple[Encoder, ...] = ()  # on a worker, what stands for `_readers`
     # Further guessers, with their tables in the rules' advice. A model that has any cannot be saved.
-    heard: Mapping[str, _Guesser] = field(default_factory=dict)
+    heard: Mapping[str, Guesser] = field(default_factory=dict)
 
     @property
     def task(self) -> Task:
@@ -109,14 +107,9 @@ class Predictor:
         return Labellings.of(beliefs), points_of(rows)
 
     def _guesses(self, passages: list[Passage]) -> dict[str, np.ndarray]:
-        task, labels, rules = self.task, self.parts.labels, self.parts.rules
-        guessers: dict[str, _Guesser] = {**rules.patterns, **self.heard} if rules else {}
-        return {
-            extra_of(source): np.concatenate(
-                [symbols_of(task, labels, guess(each), each) for each in passages]
-            )
-            for source, guess in guessers.items()
-        }
+        rules = self.parts.rules
+        guessers: dict[str, Guesser] = {**rules.patterns, **self.heard} if rules else {}
+        return guess_extras(self.task, self.parts.labels, guessers, passages)
 
 
 def _in_float32(part: Encoder) -> Encoder:

@@ -96,9 +96,10 @@ class FileGuesses:
 
     def _fitted(self, record: Record, stored: Stored, labels: LabelSet) -> Answer | None:
         """Without the labels that the project lacks, as a stock tagger has many."""
-        task, wider = self._store.task, labels.copy(is_open=True)
+        task = self._store.task
         with suppress(DreamlabelError):
             return as_guess(record, stored.item, task, labels)
+        wider = labels.copy(is_open=True)
         try:
             guess: Answer | None = as_guess(record, stored.item, task, wider)
         except DreamlabelError as error:
@@ -132,7 +133,7 @@ def add_from(
         return store.items.at(rows[0]) if rows else None
 
     with store.transaction():
-        taker = FileGuesses(store, labels := _known_labels(store))
+        taker = FileGuesses(store, labels := labels_to_guess(store))
         for count, record in enumerate(reading, 1):
             with located(record.place):
                 taker.take(record, item_of(record))
@@ -150,7 +151,7 @@ def add_from(
 def add_patterns(store: Store, file: Path, name: str | None) -> Guessed:
     """They take the place of earlier ones of that source."""
     with store.transaction():
-        patterns = read_patterns(file, store.task, _known_labels(store))
+        patterns = read_patterns(file, store.task, labels_to_guess(store))
         name = store.guesses.begin(source_of(file) if name is None else name, PATTERNS, patterns.to_bytes())
     return Guessed(name, patterns=len(patterns))
 
@@ -182,7 +183,7 @@ def read_sources(store: Store, quality: dict[str, SourceQuality]) -> list[Source
     return found
 
 
-def _known_labels(store: Store) -> LabelSet:
+def labels_to_guess(store: Store) -> LabelSet:
     """A guess brings no label of its own."""
     if not store.settings.labels:
         raise DreamlabelError("the project has no labels to guess. Add them with `dreamlabel labels`.")

@@ -10,6 +10,7 @@ import numpy as np
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.store.database import Database
 from dreamlabel.store.items import Items
+from dreamlabel.store.label_changes import LabelChanges
 from dreamlabel.store.origins import IMPORTED
 
 MOST_GROUPS = 100
@@ -20,7 +21,6 @@ _CELL = """ifnull((SELECT iif(type IN ('true', 'false'), type, trim(value))
     FROM json_each(columns) WHERE key = ?1), '')"""
 _DRAWS = 1_048_573  # a prime: what is left of a text's place in the shuffle says nothing of that place
 _PAGE = 200
-_LAST_DROP = "SELECT max(seq) FROM history WHERE item IS NULL"
 
 
 @dataclass(frozen=True)
@@ -40,18 +40,18 @@ class Drawn(NamedTuple):
 
 
 class Subsets:
-    def __init__(self, database: Database, items: Items) -> None:
-        self._database, self._items = database, items
+    def __init__(self, database: Database, items: Items, changes: LabelChanges) -> None:
+        self._database, self._items, self._changes = database, items, changes
         self._cached_texts = lru_cache(maxsize=4)(self._texts)
         self._cached_unlabelled = lru_cache(maxsize=1)(self._unlabelled)
 
     def texts(self, subset: Subset) -> np.ndarray:
         """The first rows of the texts that have an item in it, in random order."""
-        return self._cached_texts(subset, self._items.last_row, self._database.value(_LAST_DROP))
+        return self._cached_texts(subset, self._items.last_row, self._changes.version)
 
     def unlabelled(self) -> np.ndarray:
         """The first rows of the texts that came with no label, in order."""
-        return self._cached_unlabelled(self._items.last_row, self._database.value(_LAST_DROP))
+        return self._cached_unlabelled(self._items.last_row, self._changes.version)
 
     def skipped(self) -> list[int]:
         query = "SELECT original FROM states WHERE NOT is_open AND NOT is_removed AND value IS NULL"

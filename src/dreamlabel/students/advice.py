@@ -4,7 +4,7 @@ The tables are fitted to the chance of an answer given the text and its guesses.
 that the questions were chosen by those.
 """
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -17,6 +17,8 @@ from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
 from dreamlabel.students.base import Student
 from dreamlabel.students.beliefs import Beliefs
+
+Guesser = Callable[[Passage], Answer | None]
 
 ABSTAINED = -1
 # Log odds for the guessed state before any answer. Saying nothing is what a name list mostly does.
@@ -41,6 +43,16 @@ def symbols_of(task: Task, labels: Sequence[str], guess: Answer | None, passage:
     symbols = allowed.argmax(axis=1) + (2 * np.arange(len(labels)) if is_multilabel else 0)
     symbols = np.where(allowed.all(axis=1), ABSTAINED, symbols).astype(np.int16)
     return symbols[None] if is_multilabel else symbols[:, None]
+
+
+def guess_extras(
+    task: Task, labels: Sequence[str], guessers: Mapping[str, Guesser], passages: Sequence[Passage]
+) -> dict[str, np.ndarray]:
+    """What the vectors of these passages must carry, for a student to hear each source."""
+    return {
+        extra_of(source): np.concatenate([symbols_of(task, labels, guess(each), each) for each in passages])
+        for source, guess in guessers.items()
+    }
 
 
 def guessed_states(task: Task, labels: Sequence[str]) -> np.ndarray:

@@ -6,12 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer
 from dreamlabel.core.progress import Progress
 from dreamlabel.guessing.llm import Brief, LanguageModel, Reply, Request
 from dreamlabel.loop.engine import Engine
-from dreamlabel.project.guesses import Guessed
+from dreamlabel.project.guesses import Guessed, labels_to_guess
 from dreamlabel.project.learning.working_set import WorkingSet
 from dreamlabel.store.guesses import LLM
 from dreamlabel.store.store import Store
@@ -34,8 +33,7 @@ def consult(
 ) -> Guessed:
     """Until the source has been asked about `limit` passages in all."""
     store.refuse_if_read_only()
-    if not store.settings.labels:
-        raise DreamlabelError("the project has no labels to guess. Add them with `dreamlabel labels`.")
+    labels_to_guess(store)
     tried, seq = store.guesses.tried(source.strip()), store.history.last_seq
     wanted = max(0, limit - len(tried))
     engine = working.prepare(progress, questions=limit) if wanted else None
