@@ -133,6 +133,19 @@ def figure3(_, effort):
     return Experiment("Figure 3: entities, from English to other languages", panels, claims + CONTROLS)
 
 
+def spanish(_, effort):
+    claims = [
+        Claim("Dreaming beats random", beats("dreaming", ["random"])),
+        Claim("Dreaming beats ALIL", beats("dreaming", ["ALIL"])),
+        Claim("With BIO, ALIL falls to random", compared([("ALIL", "random")], LEVEL)),
+        Claim("With BIO, dreaming beats uncertainty", beats("dreaming", ["uncertainty"])),
+        CONTROLS[0],
+        CONTROLS[-1],
+    ]
+    panel = Panel(SPANISH, methods(effort, SPANISH, "random", "dreaming", "uncertainty", "ALIL", CONTROL))
+    return Experiment("One panel of figure 3: Spanish entities as BIO", [panel], claims)
+
+
 def figure4(_, effort):
     claims = [
         BEST,
@@ -242,5 +255,6 @@ def lengths(_, effort):
 
 
 EXPERIMENTS = {
-    build.__name__: build for build in (figure2, figure3, figure4, figure5, figure6, table2, lengths)
+    build.__name__: build
+    for build in (figure2, figure3, spanish, figure4, figure5, figure6, table2, lengths)
 }

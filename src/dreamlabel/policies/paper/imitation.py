@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from dreamlabel.policies.paper.network import Network
 
 MEMORY, BATCH, PASSES = 10_000, 32, 5
+MOST_BATCHES = 200  # after one episode; without a bound, rehearsing grows with the square of the episodes
 
 SCHEDULES: dict[Schedule, Callable[[int], float]] = {
     "linear": lambda episode: max(0.5, 1 - 0.01 * episode),
@@ -60,9 +62,9 @@ def trajectory(
 
 def rehearse(network: "Network", memory: Sequence[Lesson], rng: np.random.Generator) -> Iterator[None]:
     """Learn from the whole memory. It yields after each mini-batch."""
-    for _ in range(PASSES):
-        order = rng.permutation(len(memory))
-        for start in range(0, len(order), BATCH):
-            states, actions = zip(*(memory[at] for at in order[start : start + BATCH]), strict=True)
-            network.imitate(states, actions, rng)
-            yield
+    orders = (rng.permutation(len(memory)) for _ in range(PASSES))
+    batches = (order[start : start + BATCH] for order in orders for start in range(0, len(order), BATCH))
+    for batch in islice(batches, MOST_BATCHES):
+        states, actions = zip(*(memory[at] for at in batch), strict=True)
+        network.imitate(states, actions, rng)
+        yield
