@@ -1,11 +1,17 @@
 # Needs only Python 3.11 or later. Examples:
 #   make demo ARGS="--task spans"
 #   make test PYTHON=python3.12
+#   make test ARGS="-n 0 tests/core"
 PYTHON ?= python3
 VENV := .venv
 PIP := $(VENV)/bin/python -m pip install -c constraints.txt
 
 AXE := axe-core@4.14.1
+
+# A test process for each core, with one numeric thread. Each takes whole files, in order, so that a file's
+# fixtures are made once.
+ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 TOKENIZERS_PARALLELISM=false
+SIDE_BY_SIDE := -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo test dev axe
 
@@ -13,7 +19,7 @@ demo: $(VENV)/.installed
 	$(VENV)/bin/dreamlabel demo $(ARGS)
 
 test: dev
-	$(VENV)/bin/python -m pytest $(ARGS)
+	$(ONE_THREAD) $(VENV)/bin/python -m pytest $(SIDE_BY_SIDE) $(ARGS)
 
 dev: $(VENV)/.installed-dev
 
