@@ -35,6 +35,9 @@ def init(
         Option("--labels", metavar="A,B", help="The labels. By default, those of the files and --model."),
     ] = None,
     describe: options.Describe = None,
+    show: Annotated[
+        list[str] | None, Option(metavar="COLUMN", help="Show this column on the card. Repeat it for others.")
+    ] = None,
     encoder: options.Encoder = None,
     student: Annotated[
         str | None, Option(metavar="NAME", help="The model to teach. By default it suits the task.")
@@ -82,7 +85,7 @@ def init(
             "Give at least two, joined by commas with no space: --labels spam,other."
         )
     parts = {"encoder": encoder, "student": student, "strategy": strategy, "preset": preset}
-    choices = parts | {"model": model, "policy": policy, "audit": audit, "seed": seed}
+    choices = parts | {"model": model, "policy": policy, "audit": audit, "seed": seed, "show": show or ()}
     say(*start(folder, files, reading, describe or (), task=task, labels=names, **choices))
     note(f"Next: {command('label', folder)}")
 

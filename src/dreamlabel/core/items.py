@@ -27,6 +27,7 @@ class Item:
     id: str | None = None  # a project numbers the items that have none
     tokens: tuple[Range, ...] | None = None  # the file's own words, if it had any
     columns: Mapping[str, Any] = field(default_factory=dict)
+    fields: tuple[Span, ...] = ()  # where each column lies, under its name, in a text that joins several
 
 
 @dataclass(frozen=True)
@@ -75,3 +76,4 @@ class Question:
     confidence: float | None = None
     why: str = ""  # a sentence on why it is asked
     guesses: Mapping[str, Any] = field(default_factory=dict)  # by source; none on a random question
+    shown: Mapping[str, str] = field(default_factory=dict)  # the columns that were chosen for the card

@@ -19,6 +19,7 @@ from dreamlabel.loop.choice import split_policy
 from dreamlabel.loop.presets import get_preset
 from dreamlabel.loop.recipe import Recipe
 from dreamlabel.models.warm import Earlier
+from dreamlabel.project.columns import set_shown
 from dreamlabel.project.file_answers import Imported
 from dreamlabel.project.importing import import_items
 from dreamlabel.project.learning.encoder_choice import settle_encoder
@@ -45,6 +46,7 @@ def drafted(
     preset: str | None = None,
     audit: float = DEFAULT_AUDIT,
     seed: int = 0,
+    show: Iterable[str] = (),
 ) -> Iterator[Store]:
     """A new store to fill. It becomes the project in `folder` only if the block succeeds.
 
@@ -82,6 +84,7 @@ def drafted(
         if warm is not None:
             keep_model(store, warm.parts, earlier_name)
         yield store
+        set_shown(store, show)
         store.database.settle()
         refuse_to_replace(folder, advice)  # another command may have made one meanwhile
 

@@ -12,6 +12,7 @@ from dreamlabel.core.progress import Progress
 from dreamlabel.core.tasks import Task
 from dreamlabel.formats import Row
 from dreamlabel.project.cohorts import rows_of, unsampled
+from dreamlabel.project.columns import shown_columns
 from dreamlabel.project.file_marks import (
     ANSWER,
     PREDICTION,
@@ -121,6 +122,7 @@ def as_question(store: Store, found: Candidate) -> Question:
             source: store.task.public(store.task.clip(own, found.ranges), item)
             for source, own in found.guesses.items()
         },
+        shown_columns(store, item),
     )
 
 

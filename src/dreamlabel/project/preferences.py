@@ -6,6 +6,7 @@ from typing import Any
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.core.settings import aim, share
 from dreamlabel.loop.quality.stopping import StopRules
+from dreamlabel.project.columns import set_shown
 from dreamlabel.project.focus import read_focus, set_find, set_only
 from dreamlabel.store.store import Store
 
@@ -24,6 +25,7 @@ class Preferences:
     find: str | None  # the label that the questions look for
     precision: float | None  # texts that are sure at this precision are not asked
     only: str | None  # the import, or COLUMN=VALUE, to which questions are limited
+    show: list[str]  # the columns on the card
 
 
 def stop_rules(store: Store) -> StopRules:
@@ -40,6 +42,7 @@ def read_preferences(store: Store) -> Preferences:
         "find": focus.find,
         "precision": focus.precision,
         "only": focus.only and focus.only.name,
+        "show": settings.show or [],
     }
     return Preferences(settings.audit, overlap, doubted_words, **asdict(stop_rules(store)), **aims)
 
@@ -66,6 +69,8 @@ def configure(store: Store, changes: dict[str, Any]) -> None:
                 set_find(store, value)
             elif name == "only":
                 set_only(store, value)
+            elif name == "show":
+                set_shown(store, value)
             elif name == "precision":
                 settings.precision = None if value is None else aim(name, value)
             elif name != "doubted_words":

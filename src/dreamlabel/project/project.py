@@ -84,30 +84,19 @@ class Project:
         preset: str | None = None,
         audit: float = DEFAULT_AUDIT,
         seed: int = 0,
+        show: Iterable[str] = (),
     ) -> Self:
         """With `labels`, any other label is refused until `add_label`. Without, answers bring their own.
 
         `labels` may map each name to its description. `model` is an earlier model or project, or the folder
         of either, for the student to start from. The project keeps its own copy of that and of `policy`.
+        The columns in `show` come with each question.
         """
         from dreamlabel.project.creation import drafted  # loads the learning code, which `open` does not need
 
-        parts: dict[str, Any] = {
-            "encoder": encoder,
-            "student": student,
-            "strategy": strategy,
-            "preset": preset,
-        }
-        with drafted(
-            Path(folder),
-            task,
-            labels,
-            model=earlier_model(model),
-            policy=policy,
-            audit=audit,
-            seed=seed,
-            **parts,
-        ):
+        parts: dict[str, Any] = {"encoder": encoder, "student": student, "strategy": strategy}
+        parts |= {"model": earlier_model(model), "policy": policy, "preset": preset}
+        with drafted(Path(folder), task, labels, audit=audit, seed=seed, show=show, **parts):
             pass
         return cls.open(folder)
 
@@ -146,6 +135,10 @@ class Project:
     @property
     def labels(self) -> list[str]:
         return self._store.settings.labels
+
+    def columns(self) -> list[str]:
+        """The names of the files' other columns, which can be shown, counted by and exported."""
+        return self._store.items.column_names()
 
     def add(self, *sources: Any, **options: Any) -> Imported:
         """Add items: each source is a Path, a DataFrame, or a list of strings or of dicts as in the JSONL.

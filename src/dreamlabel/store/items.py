@@ -7,7 +7,7 @@ from hashlib import blake2b
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
-from dreamlabel.core.items import Item, Range
+from dreamlabel.core.items import Item, Range, Span
 from dreamlabel.store.counts import Counts
 from dreamlabel.store.database import Database
 
@@ -16,6 +16,7 @@ Place = tuple[int, int]  # a passage: its text's first row, and its start
 SHUFFLE_BITS = 63
 _COLUMNS = "row, original, id, tokens, columns, text"
 _PAGE = 32
+_FIELDS = "dreamlabel_fields"  # among an item's columns, the key of its `fields`
 _encode = json.JSONEncoder(separators=(",", ":"), default=str, check_circular=False).encode
 
 
@@ -105,9 +106,19 @@ class Items:
             raise DreamlabelError(f"there is no item with the id {shorten(item_id)}.")
         return stored
 
+    def column_names(self, *, of_all: bool = True) -> list[str]:
+        """The files' other columns; those of each import's first item are quicker to find."""
+        firsts = "row = 1 OR row IN (SELECT first_row FROM imports WHERE undone IS NULL)"
+        rows = "removed IS NULL" if of_all else firsts
+        query = f"SELECT DISTINCT key FROM items, json_each(columns) WHERE ({rows}) AND key != ?"
+        return [name for (name,) in self._database.rows(query, _FIELDS)]
+
     def insert(self, item: Item) -> Stored:
         """Store an item whose id, if it has one, is new."""
+        if _FIELDS in item.columns:
+            raise DreamlabelError(f"the name {_FIELDS} is dreamlabel's own. Rename that column.")
         row, tokens = self.last_row + 1, to_json(item.tokens)
+        columns = {**item.columns, _FIELDS: item.fields} if item.fields else dict(item.columns)
         shuffle = self._shuffle(item.text)
         original = self._database.value(
             "SELECT row FROM items WHERE original = row AND shuffle = ? AND text = ? AND tokens IS ?",
@@ -118,15 +129,7 @@ class Items:
         stored = Stored(row, original or row, self._free_id(row) if item.id is None else item.id, item)
         self._database.run(
             "INSERT INTO items VALUES (?, ?, ?, ?, NULL, ?, ?, ?)",
-            *(
-                row,
-                stored.id,
-                stored.original,
-                shuffle,
-                tokens,
-                to_json(dict(item.columns) or None),
-                item.text,
-            ),
+            *(row, stored.id, stored.original, shuffle, tokens, to_json(columns or None), item.text),
         )
         return stored
 
@@ -210,5 +213,6 @@ def ranges_from_json(stored: str | None) -> tuple[Range, ...] | None:
 
 def _stored(found: Any) -> Stored:
     row, original, item_id, tokens, columns, text = found
-    item = Item(text, item_id, ranges_from_json(tokens), json.loads(columns) if columns else {})
-    return Stored(row, original, item_id, item)
+    columns = json.loads(columns) if columns else {}
+    fields = tuple(map(Span._make, columns.pop(_FIELDS, ())))
+    return Stored(row, original, item_id, Item(text, item_id, ranges_from_json(tokens), columns, fields))

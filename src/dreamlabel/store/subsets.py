@@ -69,16 +69,11 @@ class Subsets:
         return [row for (row,) in self._database.rows("SELECT original FROM states WHERE NOT is_open")]
 
     def columns(self) -> list[str]:
-        """Those of each import's first item."""
-        query = """SELECT DISTINCT key FROM items, json_each(columns)
-            WHERE row = 1 OR row IN (SELECT first_row FROM imports WHERE undone IS NULL)"""
-        return [name for (name,) in self._database.rows(query)]
+        return self._items.column_names(of_all=False)
 
     def column_named(self, name: object) -> str:
         """In any letter case."""
-        query = "SELECT DISTINCT key FROM items, json_each(columns) WHERE removed IS NULL"
-        names = [each for (each,) in self._database.rows(query)]
-        if not names:
+        if not (names := self._items.column_names()):
             raise DreamlabelError(
                 f"there is no column {shorten(name)}: the files had only texts, ids and labels."
             )

@@ -76,8 +76,7 @@ class _Reader:
             fields = self._respelt(fields)
         rest = dict(fields)
         with located(place):
-            parts = [as_text(fields.get(name), "a text") for name in columns.text]
-            text = parts[0] if len(parts) == 1 else "\n\n".join(part for part in parts if part.strip())
+            text, lying = values.joined({name: values.read_text(fields.get(name)) for name in columns.text})
             answer = rest.pop(columns.answer, None) if columns.answer is not None else None
             ranges = rest.pop(self.marks["ranges"] or "ranges", None) if self.by_word else None
             is_predicted = self._is_predicted(rest)
@@ -87,7 +86,7 @@ class _Reader:
                 return None
             item_id = None if columns.id is None else fields.get(columns.id)
             others = {name: value for name, value in rest.items() if name not in (*columns.text, columns.id)}
-            item = Item(text, None if is_empty(item_id) else as_text(item_id, "an id"), tokens, others)
+            item = Item(text, None if is_empty(item_id) else as_text(item_id, "an id"), tokens, others, lying)
             if is_empty(answer) or is_empty(ranges):
                 ranges = None
             elif isinstance(ranges, str):

@@ -17,6 +17,9 @@ from dreamlabel.formats.streams.json_text import DEEPEST, TOO_DEEP
 MOST_TYPED_SPANS = 200
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+_AUTHORS = ("author", "speaker", "role", "from", "name", "user")
+_UTTERANCES = ("text", "content", "value", "utterance", "message")
+_DIALOGUE_START = re.compile(r"""\s*\[\s*\{\s*["']""")
 _LIST_START = re.compile(r"""\s*\[\s*[\[\](){"'\d]""")
 
 
@@ -54,6 +57,46 @@ def as_text(value: Any, what: str) -> str:
     if isinstance(value, list | dict):
         raise DreamlabelError(f"{what} must be a string or a number, not {shorten(value)}.")
     return to_cell(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def read_text(value: Any) -> str:
+    """A text. A dialogue becomes its turns, each on a line behind its author."""
+    if not (turns := turns_of(value)):
+        return as_text(None if value == [] else value, "a text")
+    return "\n".join(f"{author}: {text}" if author else text for author, text in turns)
+
+
+def turns_of(value: Any) -> list[tuple[str, str]]:
+    """Who says what, if the value is a dialogue or a cell that holds one."""
+    if isinstance(value, str) and _DIALOGUE_START.match(value):
+        with suppress(DreamlabelError):
+            value = read_list(value)
+            # A text may be about JSON, and stays as it is unless it names its speakers.
+            value = value if all(isinstance(turn, dict) and _part(turn, _AUTHORS) for turn in value) else None
+    if not isinstance(value, list) or not all(isinstance(turn, dict) for turn in value):
+        return []
+    turns = [(_part(turn, _AUTHORS), _part(turn, _UTTERANCES)) for turn in value]
+    is_spans = any("label" in turn and "start" in turn for turn in value)
+    is_whole = all(turn.keys() & _UTTERANCES for turn in value) and not any(
+        isinstance(part, list | dict) for turn in turns for part in turn
+    )
+    return [(to_cell(author), to_cell(text)) for author, text in turns] if is_whole and not is_spans else []
+
+
+def _part(turn: Mapping[str, Any], keys: Sequence[str]) -> Any:
+    return next((turn[key] for key in keys if turn.get(key) is not None), None)
+
+
+def joined(parts: Mapping[str, str]) -> tuple[str, tuple[Span, ...]]:
+    """Columns as one text, with a blank line between them, and where each lies in it."""
+    if len(parts) < 2:
+        return "".join(parts.values()), ()
+    text, fields = "", []
+    for name, part in parts.items():
+        part = part if part.strip() else ""
+        text += f"\n\n{part}" if text and part else part
+        fields.append(Span(len(text) - len(part), len(text), name))
+    return text, tuple(fields)
 
 
 def to_cell(value: Any) -> str:
