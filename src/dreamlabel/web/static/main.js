@@ -13,7 +13,7 @@ import { isShutOut, onScreen, poll, screen } from "./session.js";
 import { showStatus } from "./status.js";
 import * as team from "./team.js";
 import { switchTheme } from "./theme.js";
-import { go, HOME, isOpen, shownView, startViews, viewOf } from "./views.js";
+import { followProject, go, HOME, isOpen, shownView, startViews, viewOf } from "./views.js";
 
 const help = () => screen && showHelp(question.EDITORS[screen.task].keys);
 
@@ -29,7 +29,7 @@ function commandFor(key) {
 onScreen((before, isPolled) => {
   showStatus(screen);
   question.absorb(before, isPolled);
-  if (before) shownView()?.update?.();
+  if (before) followProject(isPolled);
   else startViews({ question, find, answers, review, labels, progress, team });
 });
 listenToKeys({ edit: (event) => (isOpen(HOME) ? question : shownView())?.press?.(event), commandFor });

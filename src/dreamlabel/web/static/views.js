@@ -1,13 +1,22 @@
-// Which view is open. The address names it, so that Back and a reload work.
+// Which view is open, and keeping it up to date. The address names it, so that Back and a reload work.
 
+import { unanswered } from "./api.js";
 import { byId, onPress } from "./dom.js";
-import { tell } from "./session.js";
+import { screen, tell } from "./session.js";
 
 export const HOME = "question";
 
 const tabs = [...document.querySelectorAll("nav button")];
 let views = {};
 let current = null;
+/** How things stood when the open view last asked for its contents. */
+let loaded = null;
+let isRefreshing = false;
+
+const standing = () => ({
+  project: JSON.stringify([screen.stamp, screen.quality, screen.advice, screen.search]),
+  unanswered,
+});
 
 export const currentView = () => current;
 
@@ -23,6 +32,7 @@ function enter(name, options) {
   for (const tab of tabs) tab.ariaCurrent = tab.dataset.view === name ? "page" : null;
   reveal(name);
   byId(`view-${name}`).focus({ preventScroll: true });
+  loaded = standing();
   views[name].open(options);
 }
 
@@ -40,7 +50,25 @@ export const viewOf = (key) => tabFor((tab) => tab.ariaKeyShortcuts.toLowerCase(
 /** The view whose own section is on show. */
 export const shownView = () => (current && isOpen(current) ? views[current] : undefined);
 
-/** Each view can `open(options)`. It may `update()` when a screen comes, and `press(event)` a key. */
+/** Call it when a screen has come. */
+export async function followProject(isPolled) {
+  const [view, now] = [shownView(), standing()];
+  view?.update?.();
+  const wasAway = now.unanswered !== loaded.unanswered;
+  if (!view?.refresh || isRefreshing || !(wasAway || now.project !== loaded.project)) return;
+  if (wasAway && isPolled) tell(null);
+  [loaded, isRefreshing] = [now, true];
+  try {
+    await view.refresh();
+  } finally {
+    isRefreshing = false;
+  }
+}
+
+/**
+ * Each view can `open(options)`. It may `press(event)` a key, `update()` with every screen, and `refresh()`
+ * its contents when the project has changed or the server is back.
+ */
 export function startViews(all) {
   views = all;
   const follow = () => enter(tabFor((tab) => `#${tab.dataset.view}` === location.hash)?.dataset.view ?? HOME);
