@@ -10,7 +10,7 @@ from dreamlabel.store.database import Database
 T = TypeVar("T")
 _CHOSEN = (
     *("labels", "descriptions", "annotators", "encoder", "audit", "overlap", "doubted_words", "stop"),
-    *("find", "only", "precision", "guessed", "show"),
+    *("find", "only", "precision", "guessed", "show", "guidelines"),
 )
 
 
@@ -71,6 +71,7 @@ class Settings:
     find = Setting[Find | None]()
     only = Setting[dict[str, Any] | None]()  # the Subset to which questions are limited
     precision = Setting[float | None]()  # texts that are sure at this precision are not asked
+    guidelines = Setting[str | None]()  # how to label, for people and for a language model
     show = Setting[list[str] | None]()  # the columns on the card
     layouts = Setting[dict[str, dict[str, Any]] | None]()  # how each import, by its number, was read
     added_labels = Setting[list[tuple[str, int]] | None]()  # with the seq of the last answer before each
