@@ -1,12 +1,16 @@
 import pytest
 
 from dreamlabel import Project
-from dreamlabel.project.listings import past_answers
-from dreamlabel.serving.screen import detour_card
+from dreamlabel.project.listings import PastAnswers
+from dreamlabel.project.search import count_by_word
+from dreamlabel.serving.cards import detour_card
 
 
 def ids(project, **filters):
-    return [entry.id for _, entry in past_answers(project._store, **filters)]
+    listing = PastAnswers(project._store, **filters)
+    found = [entry.id for entry in listing]
+    assert listing.count_texts() == len(set(found))
+    return found
 
 
 def test_past_answers_come_newest_first_and_filter_by_label_person_and_text(make):
@@ -23,13 +27,38 @@ def test_past_answers_come_newest_first_and_filter_by_label_person_and_text(make
     assert ids(project, label="spam", text="TW") == ["two"]
 
 
+def test_an_id_leads_the_answers_even_if_it_is_a_repeats(make):
+    texts = {"7": "seven", "8": "7 and 1", "9": "seven"}
+    project = make([{"id": id, "text": text} for id, text in texts.items()], labels=["a", 'b"a'])
+    project.answer("7", "a"), project.answer("8", 'b"a')
+    assert (ids(project, text="7"), ids(project, text=" 9 ")) == (["7", "8"], ["9"])
+    assert (ids(project, label="a"), ids(project, label='b"a', text="7")) == (["7"], ["8"])
+
+
+def test_a_search_lists_an_id_first_and_skipped_texts_but_no_answered_or_removed_ones(make):
+    project = make([{"id": id, "text": f"the cat {id}"} for id in ("open", "skipped", "done", "gone", "cat")])
+    project.skip("skipped"), project.remove("gone")
+    project.answer("done", "spam"), project.answer("cat", "ham")
+    found = [(entry.id, entry.value, entry.is_skipped) for entry in project.search("cat")]
+    assert found == [("cat", "ham", False), ("open", None, False), ("skipped", None, True)]
+    assert [count_by_word(project._store, "cat", held) for held in ([], [(1, 0)])] == [3, 2]
+
+
+@pytest.mark.parametrize(("query", "texts"), [("ana", 1), ("oslo", 2), ("ana oslo", 0), ("bo oslo", 2)])
+def test_the_total_of_a_search_counts_the_long_texts_that_it_lists(make, query, texts):
+    text = "Ana left. " + "The day went by and nothing much came of it. " * 60 + "Bo saw Oslo"
+    project = make([{"id": "open", "text": text}, {"id": "begun", "text": f"{text}."}], "spans", ["PER"])
+    project.answer("begun", [(0, 3, "PER")], [(0, 9)])
+    assert len({entry.id for entry in project.search(query)}) == count_by_word(project._store, query) == texts
+
+
 def test_a_long_text_is_listed_and_edited_a_passage_at_a_time(make):
     text = "Ana left the house early and walked. " * 60
     names = [(start, start + 3, "PER") for start in range(0, len(text), 37)]
     project = make([{"id": "book", "text": text, "spans": names}], "spans", ["PER"])
-    places, entries = zip(*past_answers(project._store), strict=True)
+    entries = list(PastAnswers(project._store))
     assert len(entries) > 3 and [span for entry in entries for span in entry.value] == names
-    assert [entry for _, entry in past_answers(project._store, after=places[1])] == list(entries[2:])
+    assert set(ids(project, text="book")) == set(ids(project, label="PER", text="house")) == {"book"}
     card = detour_card(project._store, "book", entries[1].start, "edit")
     assert card.suggestion == entries[1].value
     project.correct("book", [], card.ranges)

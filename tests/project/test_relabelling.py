@@ -110,3 +110,28 @@ def test_an_earlier_model_follows_a_rename_and_survives_a_removal(make, tickets,
         for label in model.labels:
             project.remove_label(f"new {label}")
         assert len(project.ask(2)) == 2
+
+
+def test_a_label_that_differs_only_by_letter_case_is_not_added_but_may_be_declared(make):
+    project = make(TEXTS, labels=["Sports", "US", "us"])
+    for names in ["sports"], ["Us"], ["news", "NEWS"]:
+        with pytest.raises(DreamlabelError, match="is there already"):
+            project.add_labels(names)
+    assert project.labels == ["Sports", "US", "us"]
+
+
+def test_a_guess_from_before_a_merge_comes_apart_again_and_a_later_one_when_it_is_added_anew(make):
+    project, rows = make(TEXTS), [{"id": "a", "text": TEXTS[0]["text"], "label": "spam"}]
+
+    def guessed():
+        store = project._store
+        found = store.guesses.on(1, store.history.passage_at(store.items.at(1).item, 0))
+        return {source: guess.value for source, guess in found.items()}
+
+    project.add_guesses(rows, source="before")
+    project.merge_label("spam", "ham")
+    project.add_guesses(rows, source="after")
+    assert guessed() == {"before": "ham", "after": "ham"}
+    project.undo()
+    project.add_guesses(rows, source="after")
+    assert guessed() == {"before": "spam", "after": "spam"}

@@ -17,9 +17,9 @@ def test_past_answers_are_browsed_filtered_and_edited_while_the_question_waits(o
     tab.press("2", "a")
     expect(tab.entries).to_have_count(30)
     expect(tab.entries.first).to_contain_text("<b>Note</b> number 34.")
-    tab.button("Show older answers").click()
+    tab.button("Show more").click()
     expect(tab.entries).to_have_count(35)
-    expect(tab.button("Show older answers")).to_be_hidden()
+    expect(tab.button("Show more")).to_be_hidden()
     tab.page.get_by_label("Label", exact=True).select_option("odd")
     expect(tab.entries).to_have_count(17)
 

@@ -10,21 +10,31 @@ import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, note, progress_bar, say, say_json, say_table
 from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.store.origins import EDITED, IMPORTED, LATE, OVERLAP, REVIEWED, SETTLED
 
 if TYPE_CHECKING:
     from dreamlabel.project.listings import ListedPassage
 
 Count = Annotated[int, Option("--count", "-n", min=1, metavar="N", help="How many to show.")]
 
+_ANSWERS: dict[str | None, str] = {
+    IMPORTED: "imported",
+    EDITED: "edit",
+    REVIEWED: "review",
+    SETTLED: "settlement",
+    OVERLAP: "second opinion",
+    LATE: "late answer",
+}
+
 
 def search(
     folder: options.Folder,
-    query: Annotated[str, Argument(metavar="QUERY", help="Words that must all occur, in any letter case.")],
+    query: Annotated[str, Argument(metavar="QUERY", help="An id, or words that must all occur.")],
     meaning: Annotated[bool, Option("--meaning", help="Find texts that mean the like instead.")] = False,
     count: Count = 20,
     as_json: options.Json = False,
 ) -> None:
-    """Find unanswered texts, as when a label has too few examples.
+    """Find unanswered and skipped texts, as when a label has too few examples.
 
     \b
     Example:
@@ -35,7 +45,7 @@ def search(
     if as_json:
         say_json(list(map(asdict, found)))
     elif found:
-        say_table(((entry.id, _line(entry.text)) for entry in found), left=2)
+        say_table(((entry.id, one_line(entry.text)) for entry in found), left=2)
     else:
         note("No unanswered text matches.")
 
@@ -54,7 +64,7 @@ def review(folder: options.Folder, count: Count = 20, as_json: options.Json = Fa
     if as_json:
         say_json(list(map(asdict, found)))
     elif found:
-        rows = [(entry.id, *_at_odds(entry), _line(entry.text)) for entry in found]
+        rows = [(entry.id, *_at_odds(entry), one_line(entry.text)) for entry in found]
         say_table([("Id", "Answer", "The model", "Text"), *rows], left=4)
         note(f"Confirm or correct them in the page: {command('label', folder)}")
     else:
@@ -67,7 +77,7 @@ def history(
     item: Annotated[str | None, Argument(metavar="[ID]", help="Only what was done to this item.")] = None,
     as_json: options.Json = False,
 ) -> None:
-    """List every answer, skip, undo, removal and change of labels, in the labels of its time.
+    """List every answer, skip, note, undo, removal and change of labels, in the labels of its time.
 
     \b
     Example:
@@ -80,11 +90,19 @@ def history(
         return
     for event in events:
         is_relabelling = event.id is None and isinstance(event.value, list)
-        what = " to ".join(filter(None, event.value)) if is_relabelling else _said(event.value)
+        describe = _noted if event.kind == "note" else _said
+        what = " to ".join(filter(None, event.value)) if is_relabelling else describe(event.value)
         when = f"{datetime.fromtimestamp(event.time):%Y-%m-%d %H:%M:%S}"
-        kind = "late answer" if event.is_late else event.kind
+        kind = _ANSWERS.get(event.chosen_by, "answer") if event.kind == "answer" else event.kind
         parts = when, event.annotator, kind, event.id, what, "(undone)" if event.is_undone else None
         say("  ".join(filter(None, parts)))
+
+
+def _noted(change: dict[str, Any]) -> str:
+    parts = [repr(change["text"]) if change["text"] else "cleared"] if "text" in change else []
+    if "is_flagged" in change:
+        parts.append("flagged" if change["is_flagged"] else "unflagged")
+    return ", ".join(parts)
 
 
 def _at_odds(entry: "ListedPassage") -> list[str]:
@@ -106,11 +124,11 @@ def _said(value: Any, entry: "ListedPassage | None" = None) -> str:
             return said
         start, end, label = said
         quoted = entry and entry.text[start - entry.offset : end - entry.offset]
-        return f"{_line(quoted) if quoted else f'{start}-{end}'} = {label}"
+        return f"{one_line(quoted) if quoted else f'{start}-{end}'} = {label}"
 
     return "; ".join(map(part, value)) or "(none)"
 
 
-def _line(text: str, width: int = 100) -> str:
+def one_line(text: str, width: int = 100) -> str:
     line = " ".join(text.split())
     return line if len(line) <= width else line[: width - 1] + "…"

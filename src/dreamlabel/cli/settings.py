@@ -47,6 +47,10 @@ def settings(
     only: Annotated[
         str | None, Option(metavar="TEXTS", help="Ask only about an import, or COLUMN=VALUE; '' for all.")
     ] = None,
+    show: Annotated[
+        list[str] | None,
+        Option(metavar="COLUMN", help="Show this column on the card. Repeat it for others; '' for none."),
+    ] = None,
     as_json: options.Json = False,
 ) -> None:
     """Show or change a project's settings and stopping rules.
@@ -67,6 +71,8 @@ def settings(
         "only": only,
     }
     changes |= {name: value or None for name, value in aims.items() if value is not None}
+    if show is not None:
+        changes["show"] = [name for name in show if name]
     with dreamlabel.Project.open(folder) as project:
         found = asdict(project.configure(**changes))
     if as_json:
@@ -80,4 +86,6 @@ def settings(
 def _shown(value: Any) -> str:
     if isinstance(value, str):
         return value
+    if isinstance(value, list):
+        return ", ".join(value) or "off"
     return "on" if value is True else "off" if value is None or value is False else f"{value:,}"

@@ -21,7 +21,6 @@ from dreamlabel.loop.quality.assessment import (
     Interval,
     LabelCounts,
     Quality,
-    Score,
     Share,
 )
 
@@ -31,6 +30,7 @@ if TYPE_CHECKING:
     from dreamlabel.project.status import Status
 
 _UNITS = {"spans": "Entities", "tags": "Words"}
+_MOST_UNTAKEN = 5  # that are listed
 
 
 def status(
@@ -97,6 +97,8 @@ def status(
     if len(found.team.annotators) > 1:
         say("")
         say_team(found.team)
+    if found.untaken:
+        _report_untaken(found.untaken)
     if found.policy and found.policy.error:
         note(f"Warning: {found.policy.error}")
         return
@@ -133,8 +135,8 @@ def quality_facts(found: "Status") -> dict[str, str]:
             f"with {counted(quality.audited, 'random answer')}" if quality.audited else "by cross-validation"
         )
         without = "".join(f", without {each.name}" for each in found.new_texts)
-        facts["Quality"] = f"{_figure(quality)}, {basis}{without}"
-        facts["Overall"] = f"{_figure(quality.overall)}. Both are of the quick model, before any tuning"
+        facts["Quality"] = f"{quality.in_words()}, {basis}{without}"
+        facts["Overall"] = f"{quality.overall.in_words()}. Both are of the quick model, before any tuning"
     elif found.lacking and not found.search:
         facts["Quality"] = f"not known yet. {found.lacking}"
         if found.remaining and not found.no_model:
@@ -161,6 +163,15 @@ def quality_facts(found: "Status") -> dict[str, str]:
     return facts | ({"Advice": found.advice.text} if found.advice else {})
 
 
+def _report_untaken(reasons: dict[str, str]) -> None:
+    from dreamlabel.project.untaken import WAY_OUT
+
+    note(
+        f"Warning: {counted(len(reasons), 'annotation')} from Label Studio could not be taken whole. {WAY_OUT}",
+        *(f"  {file}: {reason}" for file, reason in list(reasons.items())[:_MOST_UNTAKEN]),
+    )
+
+
 def _source_row(source: "SourceStatus") -> tuple[str, ...]:
     counts = ("" if count is None else f"{count:,}" for count in (source.guesses, source.abstentions))
     if source.quality is None:
@@ -175,11 +186,6 @@ def _source_row(source: "SourceStatus") -> tuple[str, ...]:
 def _search(search: "Search") -> str:
     left = "" if search.left is None else f", and about {search.left:,} left among {search.unread:,} unread"
     return f"{search.found:,} {search.label} found in {search.read:,} read{left}"
-
-
-def _figure(score: Score) -> str:
-    interval = f"90% interval {percent(score.low)} to {percent(score.high)}"
-    return f"{METRIC_NAMES[score.metric]} {percent(score.estimate)} ({interval})"
 
 
 def _with_range(figure: Interval | None, shown: Callable[[float], str]) -> str:

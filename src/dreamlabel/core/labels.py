@@ -66,6 +66,12 @@ class LabelSet:
         self._by_spelling.setdefault(_spelling(name), []).append(name)
         return self.describe(name, description)
 
+    def refuse_lookalike(self, value: object) -> None:
+        """A name that differs from a label's only by letter case is a slip, unless both were declared."""
+        name = label_name(value)
+        if alike := self._by_spelling.get(_spelling(name)):
+            raise DreamlabelError(f"the label {name if name in alike else alike[0]!r} is there already.")
+
     def describe(self, value: object, text: str | None) -> str:
         """Say what a label means; None or an empty text takes that back. Returns the label."""
         text, name = _description(text), self.resolve(value)

@@ -13,9 +13,9 @@ from dreamlabel.store.store import Store
 class Event:
     time: float
     annotator: str
-    kind: str  # answer, skip or undo; rename, merge or remove of a label; drop of items
+    kind: str  # answer, skip, note or undo; rename, merge or remove of a label; drop of items
     id: str | None  # the item's; None for a change to the whole project
-    value: Any  # for a change of labels, the old name and the new one
+    value: Any  # for a change of labels, the old name and the new one; for a note, what was set
     chosen_by: str | None = None  # "late" for an answer that a newer decision had overtaken
     is_undone: bool = False
 

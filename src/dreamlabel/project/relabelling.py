@@ -16,6 +16,7 @@ def add_labels(store: Store, names: Iterable[Any], descriptions: Iterable[tuple[
         labels, described = store.label_set(), set()
         known = len(labels.names)
         for name in names:
+            labels.refuse_lookalike(name)
             labels.add(name)
         note_added(store, labels.names[known:])
         for name, text in descriptions:

@@ -6,11 +6,9 @@ from statistics import median
 from typing import TYPE_CHECKING
 
 from dreamlabel.core.precision import Cuts, in_words
-from dreamlabel.core.wording import percent
 from dreamlabel.loop.audit import AUDIT
 from dreamlabel.loop.costs import Pace
 from dreamlabel.loop.quality.assessment import (
-    METRIC_NAMES,
     STABILITY_WINDOW,
     Assessment,
     Forecast,
@@ -29,6 +27,7 @@ from dreamlabel.project.opinions import Agreement, agreement, disputes
 from dreamlabel.project.preferences import Preferences, read_preferences, stop_rules
 from dreamlabel.project.search_progress import read_search
 from dreamlabel.project.team import Team
+from dreamlabel.project.untaken import Untaken
 from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.store import Store
 
@@ -99,6 +98,7 @@ class Status(Summary):
     imports: list[str]  # the names of those that brought texts
     columns: list[str]  # the user's own
     sources: list[SourceStatus]  # of guesses
+    untaken: dict[str, str]  # the files of Label Studio's annotations that did not fit, each with the reason
 
 
 def read_summary(store: Store) -> Summary:
@@ -152,6 +152,7 @@ def read_status(store: Store) -> Status:
         imports=[each.name for each in store.imports.with_items()],
         columns=store.subsets.columns(),
         sources=read_sources(store, latest.sources),
+        untaken=Untaken(store.folder).reasons(),
     )
 
 
@@ -164,11 +165,7 @@ def quality_in_words(store: Store, *, is_tuned: bool) -> list[str]:
     """For a model's card: the latest figure, if there is one."""
     if (assessment := KeptAssessment(store).read()) is None or (quality := assessment.quality) is None:
         return []
-    figures = " and ".join(
-        f"{METRIC_NAMES[score.metric]} {percent(score.estimate)} (90% interval {percent(score.low)} to "
-        f"{percent(score.high)})"
-        for score in (quality, quality.overall)
-    )
+    figures = f"{quality.in_words()} and {quality.overall.in_words()}"
     basis = f"{quality.audited:,} questions drawn at random" if quality.audited else "cross-validation"
     findings = KeptAssessment(store).findings()
     return [

@@ -102,7 +102,8 @@ class History:
     def known_at(self, original: int, seq: int) -> Iterator[HistoryRow]:
         """The rows that stood at that point, whatever has become of them."""
         stood = "original = ?1 AND ifnull(restored, seq) <= ?2 AND ifnull(undone, ?2 + 1) > ?2"
-        return self._rows(f"{stood} AND kind != 'undo' ORDER BY seq", original, seq, table="history")
+        condition = f"{stood} AND kind IN ('answer', 'skip') ORDER BY seq"
+        return self._rows(condition, original, seq, table="history")
 
     def ever_on(self, original: int) -> Iterator[HistoryRow]:
         """A text's answers, newest first, with those that a person undid."""

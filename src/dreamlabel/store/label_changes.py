@@ -52,13 +52,17 @@ class LabelChanges:
 
     def former_names(self) -> list[tuple[str, str | None]]:
         """In order, each name that has gone, and what it became."""
+        return [(old, new) for _, old, new in self.steps()]
+
+    def steps(self) -> list[tuple[int, str, str | None]]:
+        """The same, each with its seq."""
         steps = [(change.seq, change.old, change.new) for change in self.every()]
         steps += [
             (one.undone, one.new, one.old)
             for one in self._all()
             if one.undone and one.new and one.kind == "rename"
         ]
-        return [(old, new) for _, old, new in sorted(steps, key=lambda step: step[0])]
+        return sorted(steps, key=lambda step: step[0])
 
     def since(self, value: Any, seq: int) -> Any:
         """A value from that point of the history, in today's labels; None if nothing is left of it."""

@@ -61,12 +61,13 @@ CREATE INDEX audits ON history (original) WHERE chosen_by = 'audit';
 CREATE INDEX timed ON history (seq) WHERE words IS NOT NULL;
 CREATE INDEX second_opinions ON history (checks) WHERE checks IS NOT NULL;
 CREATE INDEX undone ON history (undone) WHERE undone IS NOT NULL;
+CREATE INDEX notes ON history (original) WHERE kind = 'note';
 CREATE VIEW live AS SELECT * FROM history WHERE undone IS NULL AND kind IN ('answer', 'skip');
 CREATE TABLE sources (name TEXT PRIMARY KEY, kind TEXT NOT NULL, is_removed INTEGER NOT NULL,
     seq INTEGER NOT NULL, recipe BLOB);
 CREATE TABLE guesses (original INTEGER NOT NULL REFERENCES items, source TEXT NOT NULL,
     start INTEGER NOT NULL, seq INTEGER NOT NULL, ranges TEXT, value TEXT,
-    PRIMARY KEY (original, source, start));
+    import INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (original, source, start, import));
 CREATE INDEX states_by_change ON states (seq)
 """
 

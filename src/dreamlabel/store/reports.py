@@ -6,9 +6,14 @@ from typing import Any
 from dreamlabel.loop.audit import AUDIT
 from dreamlabel.store.database import Database
 from dreamlabel.store.items import to_json
+from dreamlabel.store.notes import NOTE, OF_UNDONE_IMPORT
 from dreamlabel.store.origins import IMPORTED, REVISITS
 
 Rows = Iterator[Sequence[Any]]
+
+# Of a state, for the label ?1 and its JSON ?2. An empty one passes every answer.
+_HAS_LABEL = """instr(states.value, ?2)
+    AND (?1 = '' OR EXISTS (SELECT 1 FROM json_tree(states.value) WHERE type = 'text' AND atom = ?1))"""
 
 
 class Reports:
@@ -75,20 +80,33 @@ class Reports:
         query = "SELECT annotator, words, seconds FROM live WHERE words IS NOT NULL AND seconds > 0"
         return self._rows(f"{query} ORDER BY seq DESC LIMIT ?", count)
 
-    def answered_texts(self, up_to: int, label: str, annotator: str) -> Rows:
-        """(seq, original, text), latest first, of those that may pass. An empty filter passes all."""
+    def answered_texts(self, label: str, annotator: str, only: int | None = None) -> Rows:
+        """(original, text), latest first, of those with this label on which this annotator has worked."""
         return self._rows(
-            """SELECT seq, states.original, text FROM states JOIN items ON row = states.original
-            WHERE seq <= ?1 AND instr(value, ?2) AND (?3 = '' OR EXISTS (
+            f"""SELECT states.original, text FROM states JOIN items ON row = states.original
+            WHERE {"?4 IS NULL" if only is None else "states.original = ?4"} AND {_HAS_LABEL}
+            AND (?3 = '' OR EXISTS (
                 SELECT 1 FROM history WHERE history.original = states.original AND +annotator = ?3))
             ORDER BY seq DESC""",
-            *(up_to, to_json(label) if label else "", annotator),
+            *(label, label and to_json(label), annotator, only),
+        )
+
+    def count_answered(self, label: str) -> int:
+        return self._value(f"SELECT count(*) FROM states WHERE {_HAS_LABEL}", label, label and to_json(label))
+
+    def unfinished_texts(self) -> Rows:
+        """(original, text, whether any of it is answered) where not all is, in the order of the files."""
+        return self._rows(
+            """SELECT row, text, value IS NOT NULL FROM items LEFT JOIN states ON states.original = row
+            WHERE items.original = row AND is_removed IS NOT 1 AND (value IS NULL OR ranges IS NOT NULL)
+            ORDER BY row"""
         )
 
     def events(self, original: int | None) -> Rows:
         """Of one text or of all, undone or not."""
         return self._rows(
-            f"""SELECT seq, time, annotator, kind, id, value, chosen_by, undone IS NOT NULL, is_late
+            f"""SELECT seq, time, annotator, kind, id, value, chosen_by,
+                undone IS NOT NULL OR kind = '{NOTE}' AND {OF_UNDONE_IMPORT}, is_late
             FROM history LEFT JOIN items ON row = item
             WHERE {"? IS NULL" if original is None else "history.original = ? OR item IS NULL"}
             ORDER BY seq""",

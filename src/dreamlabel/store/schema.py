@@ -61,7 +61,7 @@ CREATE TABLE history (
     seq INTEGER PRIMARY KEY,
     item INTEGER REFERENCES items,      -- NULL for a change to the whole project
     original INTEGER REFERENCES items,
-    kind TEXT NOT NULL,         -- answer or skip; rename, merge or remove of labels; drop of items; undo
+    kind TEXT NOT NULL,         -- answer, skip, note; rename, merge or remove of labels; drop of items; undo
     value TEXT,                 -- JSON: a label, labels, [[start, end, label], ...], or the change
     ranges TEXT,                -- JSON [[start, end], ...]; NULL for the whole text
     undoes INTEGER REFERENCES history,
@@ -87,6 +87,7 @@ CREATE INDEX audits ON history (original) WHERE chosen_by = 'audit';
 CREATE INDEX timed ON history (seq) WHERE words IS NOT NULL;
 CREATE INDEX second_opinions ON history (checks) WHERE checks IS NOT NULL;
 CREATE INDEX undone ON history (undone) WHERE undone IS NOT NULL;
+CREATE INDEX notes ON history (original) WHERE kind = 'note';
 CREATE VIEW live AS SELECT * FROM history WHERE undone IS NULL AND kind IN ('answer', 'skip');
 
 -- Where each text stands. It follows from the history, and changes in the same transaction.
@@ -131,7 +132,8 @@ CREATE TABLE guesses (
     seq INTEGER NOT NULL,       -- the point in the history whose labels it has
     ranges TEXT,
     value TEXT,                 -- NULL for an abstention
-    PRIMARY KEY (original, source, start)
+    import INTEGER NOT NULL DEFAULT 0,  -- the number of the `add` that brought it, if one did
+    PRIMARY KEY (original, source, start, import)
 );
 """
 

@@ -19,6 +19,7 @@ from dreamlabel.store.history import History
 from dreamlabel.store.imports import Imports
 from dreamlabel.store.items import Items
 from dreamlabel.store.label_changes import LabelChanges
+from dreamlabel.store.notes import Notes
 from dreamlabel.store.recorder import Recorder
 from dreamlabel.store.reports import Reports
 from dreamlabel.store.settings import Settings
@@ -32,7 +33,7 @@ class Store:
         self.settings = Settings(database)
         self.task = get_task(self.settings.task)
         self.items, self.imports = Items(database, self.settings.seed), Imports(database)
-        self.label_changes = LabelChanges(database, self.task)
+        self.label_changes, self.notes = LabelChanges(database, self.task), Notes(database)
         self.reports, self.subsets = Reports(database), Subsets(database, self.items, self.label_changes)
         self.history = History(database, self.items, self.label_changes, self.task)
         self.guesses = Guesses(database, self.history, self.label_changes, self.task)

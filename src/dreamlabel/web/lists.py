@@ -1,16 +1,18 @@
 """The routes that only show something."""
 
+from collections.abc import Iterable
 from itertools import islice
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
-from dreamlabel.project import listings
+from dreamlabel.project import guidelines, listings, search
 from dreamlabel.project.events import read_events
-from dreamlabel.project.search import LONGEST_QUERY
+from dreamlabel.project.listings import ListedPassage, PastAnswers, count_texts
+from dreamlabel.project.query import LONGEST_QUERY
 from dreamlabel.project.status import read_status
+from dreamlabel.serving.cards import detour_card
 from dreamlabel.serving.messages import Count
-from dreamlabel.serving.screen import detour_card
 from dreamlabel.serving.service import Service
 from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.web.bodies import Offset, as_json
@@ -18,7 +20,8 @@ from dreamlabel.web.bodies import Offset, as_json
 PAGE = 30  # entries
 
 Filter = Annotated[str, Query(max_length=LONGEST_QUERY)]
-Cursor = Annotated[str, Query(pattern=r"^([0-9]{1,15}:[0-9]{1,15})?$")]
+Length = Annotated[int, Query(ge=1, lt=2**31)]
+Noted = Literal["", "noted", "flagged"]
 
 
 def routes(service: Service) -> APIRouter:
@@ -31,31 +34,58 @@ def routes(service: Service) -> APIRouter:
 
     @router.get("/answers")
     def answers(
-        label: Filter = "", annotator: Filter = "", text: Filter = "", after: Cursor = ""
+        label: Filter = "", annotator: Filter = "", text: Filter = "", note: Noted = "", count: Length = PAGE
     ) -> Response:
-        seq, _, start = after.partition(":")
         with service.connection() as store:
-            found = listings.past_answers(
-                store, label, annotator, text, (int(seq), int(start)) if after else None
-            )
-            page = list(islice(found, PAGE))
-            last = ":".join(map(str, page[-1][0])) if next(found, None) else None
-        return as_json({"entries": [entry for _, entry in page], "next": last})
+            found = PastAnswers(store, label, annotator, text)
+            return _first(count, found.noted(note == "flagged") if note else found)
 
     @router.get("/review")
-    def review() -> Response:
+    def review(text: Filter = "", count: Length = PAGE) -> Response:
         with service.connection() as store:
-            found = list(islice(listings.likely_mistakes(store), PAGE))
-            return as_json({"entries": found, "is_current": KeptAssessment(store).is_current})
+            is_current = KeptAssessment(store).is_current
+            return _first(count, listings.likely_mistakes(store, text), is_current=is_current)
 
     @router.get("/disputes")
-    def disputes() -> Response:
+    def disputes(text: Filter = "", count: Length = PAGE) -> Response:
         with service.connection() as store:
-            return as_json({"entries": list(islice(listings.disputes(store), PAGE))})
+            return _first(count, listings.disputes(store, text))
 
     @router.get("/search")
-    def search(request: Request, query: str, by: Literal["word", "meaning"] = "word") -> Response:
-        return as_json({"entries": service.search(request.state.annotator, query, by == "meaning", PAGE)})
+    def find(
+        request: Request, text: str, by: Literal["word", "meaning"] = "word", count: Length = PAGE
+    ) -> Response:
+        return _first(count, service.search(request.state.annotator, text, by == "meaning", count + 1))
+
+    @router.get("/total")
+    def total(
+        request: Request,
+        of: Literal["answers", "review", "disputes", "search"],
+        label: Filter = "",
+        annotator: Filter = "",
+        text: Filter = "",
+        note: Noted = "",
+    ) -> Response:
+        """The texts in a list. It comes apart, so that the first rows need not wait for the last."""
+        with service.connection() as store:
+            past = PastAnswers(store, label, annotator, text)
+            counts = {
+                "answers": lambda: count_texts(past.noted(note == "flagged")) if note else past.count_texts(),
+                "review": lambda: count_texts(listings.likely_mistakes(store, text)),
+                "disputes": lambda: count_texts(listings.disputes(store, text)),
+                "search": lambda: search.count_by_word(store, text, service.held(request.state.annotator)),
+            }
+            return as_json({"texts": counts[of]()})
+
+    @router.get("/note")
+    def note(id: str) -> Response:
+        with service.connection() as store:
+            return as_json(store.notes.on(store.items.named(id).original))
+
+    @router.get("/guidelines")
+    def read_guidelines() -> Response:
+        with service.connection() as store:
+            return as_json({"text": guidelines.read(store)})
 
     @router.get("/card")
     def card(id: str, start: Offset = 0, purpose: str = "edit") -> Response:
@@ -77,3 +107,8 @@ def routes(service: Service) -> APIRouter:
             return as_json(read_status(store))
 
     return router
+
+
+def _first(count: int, entries: Iterable[ListedPassage], **facts: Any) -> Response:
+    found = list(islice(entries, count + 1))
+    return as_json({"entries": found[:count], "has_more": len(found) > count, **facts})

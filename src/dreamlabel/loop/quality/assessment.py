@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from dreamlabel.core.items import Value
 from dreamlabel.core.precision import Cuts
+from dreamlabel.core.wording import percent
 
 STABILITY_WINDOW = 50  # answers
 HEADLINE = "macro_f1"  # a model that ignores a label cannot win it
@@ -40,6 +41,10 @@ class Score:
     estimate: float
     low: float
     high: float
+
+    def in_words(self) -> str:
+        interval = f"90% interval {percent(self.low)} to {percent(self.high)}"
+        return f"{METRIC_NAMES[self.metric]} {percent(self.estimate)} ({interval})"
 
 
 @dataclass(frozen=True)

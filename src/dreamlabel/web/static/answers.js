@@ -1,75 +1,71 @@
-// The view of past answers: filter them, and open one to change it.
+// The view of past answers, notes and flags: filter them, and open one to change it.
 
-import { byId, offer, onPress, onSubmit, say } from "./dom.js";
+import { byId, offer, onSubmit, whenChanged } from "./dom.js";
 import { EntryList } from "./entries.js";
 import { Excerpt } from "./excerpt.js";
 import { inOrder, touches, union } from "./ranges.js";
-import { latestOnly, load, screen } from "./session.js";
+import { load, screen } from "./session.js";
 import { isByWord } from "./values.js";
-
-const TYPING_PAUSE_MS = 200;
+import { counted } from "./wording.js";
 
 const form = byId("answer-filters");
-const { text, label, annotator } = form.elements;
-const loadLatest = latestOnly();
-let next = null;
-let pause;
+const { label, annotator } = form.elements;
 
-/** An edited entry keeps its place, so that a pass through the list can go on from there. */
+const filters = () => ({ ...Object.fromEntries(new FormData(form)), text: form.elements.text.value.trim() });
+
 function revise(entry, { value, ranges }) {
-  const kept = () => entry.value.filter((span) => !touches(ranges, span));
+  const kept = () => (entry.value ?? []).filter((span) => !touches(ranges, span));
   const merged = isByWord() ? inOrder([...kept(), ...value]) : value;
   const judged = entry.ranges && union([...entry.ranges, ...ranges], new Excerpt(entry));
-  return { ...entry, value: merged, ranges: judged, annotator: screen.annotator, time: Date.now() / 1000 };
+  const made = { annotator: screen.annotator, time: Date.now() / 1000, is_skipped: false };
+  return { ...entry, value: merged, ranges: judged, ...made };
 }
 
-const list = new EntryList(byId("answer-list"), { view: "answers", purpose: "edit", revise });
+function describe(texts) {
+  if (texts) return `${counted(texts, "text")}, the latest first.`;
+  return Object.values(filters()).some(Boolean) ? "No answer matches." : "No answers yet.";
+}
 
-async function fill(after) {
-  const filters = { text: text.value.trim(), label: label.value, annotator: annotator.value };
-  const page = await loadLatest("answers", { ...filters, after });
-  if (!page) return;
-  const earlier = after ? list.entries : [];
-  next = page.next;
-  list.show([...earlier, ...page.entries]);
-  if (after) list.focus(earlier.length);
-  byId("more-answers").hidden = next === null;
-  const isFiltered = Object.values(filters).some(Boolean);
-  say(byId("no-answers"), !list.entries.length && (isFiltered ? "No answer matches." : "No answers yet."));
+const list = new EntryList(byId("answer-list"), {
+  view: "answers",
+  route: "answers",
+  filters,
+  purposeOf: (entry) => (entry.value === null ? "search" : "edit"),
+  state: byId("answer-state"),
+  describe,
+  revise,
+});
+
+const offerLabels = whenChanged((names) => offer(label, names));
+const offerPeople = whenChanged((names) => offer(annotator, names));
+
+async function offerChoices() {
+  offerLabels(screen.labels);
+  annotator.hidden = !screen.is_team;
+  const status = screen.is_team && (await load("status", {}, () => {}));
+  if (status) offerPeople(status.team.annotators.map(({ name }) => name));
 }
 
 /** `options.label` shows only that label's answers. */
-export async function open(options) {
-  offer(label, screen.labels);
+export function open(options) {
+  offerChoices();
   if (options) {
     form.reset();
     label.value = options.label;
   }
-  annotator.hidden = !screen.is_team;
-  list.show([]);
-  await fill();
-  if (document.activeElement === byId("view-answers")) list.focus();
-  const status = screen.is_team && (await load("status"));
-  if (status)
-    offer(
-      annotator,
-      status.team.annotators.map(({ name }) => name),
-    );
+  list.reopen();
 }
 
-export function press(event) {
-  if (event.key !== "/" || event.target === text) return list.press(event);
-  text.focus();
-  return true;
+export function refresh() {
+  offerChoices();
+  return list.refresh();
 }
 
-form.addEventListener("input", (event) => {
-  clearTimeout(pause);
-  pause = setTimeout(fill, event.target === text ? TYPING_PAUSE_MS : 0);
-});
+export const press = (event) => list.press(event);
+
+export const commandFor = (key) => list.commandFor(key);
+
+list.followFields(form);
 onSubmit(form, async () => {
-  clearTimeout(pause);
-  await fill();
-  if (list.entries.length) list.focus();
+  if ((await list.restart()) && list.entries.length) list.focus();
 });
-onPress(byId("more-answers"), () => fill(next));

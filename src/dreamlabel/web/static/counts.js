@@ -3,7 +3,7 @@
 import { byId, isolated, offer, say, table, whenChanged } from "./dom.js";
 import { latestOnly, screen } from "./session.js";
 import { chip } from "./values.js";
-import { number, sentence } from "./wording.js";
+import { number, sentence, withInterval } from "./wording.js";
 
 const UNITS = { spans: "Entities", tags: "Words" };
 
@@ -11,16 +11,11 @@ const select = byId("count-by");
 const loadLatest = latestOnly();
 let whole = null;
 
-function withRange(figure, shown) {
-  const [estimate, low, high] = [figure.estimate, figure.low, figure.high].map(shown);
-  return low === high ? estimate : `${estimate} (${low}–${high})`;
-}
-
 const rowsOf = (shares) =>
   Object.entries(shares).map(([label, { share, count }]) => [
     chip(label),
-    withRange(share, (part) => `${(100 * part).toFixed(1)}%`),
-    withRange(count, (part) => number(Math.round(part))),
+    withInterval(share, (part) => `${(100 * part).toFixed(1)}%`),
+    withInterval(count, (part) => number(Math.round(part))),
   ]);
 
 function draw(headings, rows) {

@@ -1,10 +1,10 @@
 // The learning curve: the estimate with its interval as answers came in, the forecast and the target.
 
 import { chart, percentTick } from "./chart.js";
-import { asSet, interval, number, percent } from "./wording.js";
+import { asSet, number, withInterval } from "./wording.js";
 
 function inWords(name, points) {
-  const at = (point) => `${percent(point.estimate)} (${interval(point)}) at ${number(point.answers)} answers`;
+  const at = (point) => `${withInterval(point)} at ${number(point.answers)} answers`;
   return points.length > 1
     ? `${name} went from ${at(points[0])} to ${at(points.at(-1))}.`
     : `${name} is ${at(points[0])}.`;

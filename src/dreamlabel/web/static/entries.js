@@ -1,91 +1,210 @@
-// A list of texts with their answers, any of which opens on the card.
+// A list of texts that follows the project and pages through all its rows. Any of them opens on the card.
 
-import { element, isolated, onPress, withData } from "./dom.js";
-import { Excerpt } from "./excerpt.js";
+import { button, element, onPress, say, whenChanged } from "./dom.js";
+import { drawEntry, sidesOf } from "./entry.js";
+import { editNote, toggleFlag } from "./notes.js";
 import { takeDetour } from "./question.js";
-import { screen } from "./session.js";
-import { asSide, chips, isByWord, marked, opinion, withRivals } from "./values.js";
-import { currentView, reveal } from "./views.js";
-import { moment } from "./wording.js";
+import { latestOnly, load, screen } from "./session.js";
+import { currentView, isOpen, reveal } from "./views.js";
+import { sentence } from "./wording.js";
 
-/** The answers that an entry sets side by side. */
-function sidesOf({ opinions, value, suggestion }) {
-  const sides = opinions.map(asSide);
-  if (suggestion !== null) sides.push({ who: "The answer", value }, { who: "The model", value: suggestion });
-  return withRivals(sides);
-}
+const PAGE = 30;
+const TYPING_PAUSE_MS = 200;
 
-function contentOf(entry) {
-  const excerpt = new Excerpt(entry);
-  const judged = entry.ranges;
-  const rows = sidesOf(entry).map((side) =>
-    element(
-      "span",
-      "opinion",
-      ...opinion(side, (spans) => marked(excerpt, spans, { rivals: side.rivals, judged })),
-    ),
-  );
-  if (isByWord() && rows.length) return rows;
-  const text = marked(excerpt, isByWord() ? (entry.value ?? []) : [], { judged });
-  if (entry.offset > 0) text.prepend("… ");
-  if (entry.is_cut) text.append(" …");
-  if (rows.length) return [text, element("span", "opinions", ...rows)];
-  return isByWord() || entry.value === null
-    ? [text]
-    : [text, element("span", "chips", ...chips(entry.value))];
-}
-
-function notesOf({ id, annotator, time }) {
-  const notes = [`ID ${id}`, screen.is_team && annotator, time && moment(time)].filter(Boolean);
-  return element("span", "notes", ...notes.map(isolated));
-}
+const keyOf = ({ id, start }) => `${start} ${id}`;
+const textsIn = (entries) => new Set(entries.map(({ id }) => id)).size;
 
 export class EntryList {
   entries = [];
+  /** The server's last reply, or null before the first. */
+  page = null;
+  #length = PAGE;
+  #query = "";
+  /** The texts beyond those on show, or null while that is not known. */
+  #unlisted = null;
+  /** By key, the entries that were edited since the list was opened, each with its index. */
+  #edited = new Map();
+  #loadPage = latestOnly();
+  #loadTotal = latestOnly();
+  #more = button("Show more", () => this.#showMore());
+  #pause;
 
   /**
-   * `view` names the view that `list` is in. With `end`, the list is a queue: an answer leads to the next entry,
-   * and `end` is called after the last. `revise(entry, answer)` gives what an answered entry becomes; without it, it goes.
+   * `list` is in the view named `view`, and `route` fills it, given `filters()`. The element `state` says
+   * `describe(texts)`, for the number of texts in all. `purposeOf(entry)` is why one is opened.
+   * With `end`, the list is a queue: an answer leads to the next entry, and `end` is called after the last.
+   * `revise(entry, answer)` gives what an answered entry becomes; without it, it goes.
    */
-  constructor(list, { view, purpose, end, revise, changed = () => {} }) {
-    Object.assign(this, { list, view, purpose, end, revise, changed });
+  constructor(list, plan) {
+    Object.assign(this, { list, ...plan });
+    Object.assign(this.#more, { className: "plain more", hidden: true });
+    list.after(this.#more);
   }
 
-  show(entries) {
-    const focused = this.#rows.indexOf(document.activeElement);
-    this.entries = entries;
-    this.list.replaceChildren(...entries.map((entry) => this.#row(entry)));
-    this.changed();
-    if (focused >= 0) this.focus(focused);
+  /** Start again whenever the fields in this element change. */
+  followFields(fields) {
+    fields.addEventListener("input", ({ target }) => {
+      clearTimeout(this.#pause);
+      this.#pause = setTimeout(() => this.restart(), target.type === "search" ? TYPING_PAUSE_MS : 0);
+    });
   }
 
-  focus(index = 0) {
-    const rows = this.#rows;
-    (rows[Math.max(0, Math.min(index, rows.length - 1))] ?? this.list.closest(".view")).focus();
+  /** Empty the list and load its first rows. They take the focus, if nothing in the view has it. */
+  async reopen() {
+    this.page = null;
+    this.#show([]);
+    this.#more.hidden = true;
+    say(this.state, "Looking…");
+    if ((await this.restart()) && document.activeElement === this.#section) this.focus();
   }
 
-  /** Arrows move through the list. Returns whether the key was one. */
-  press(event) {
-    const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-    if (!step || event.target.matches("select, [type=radio]")) return false;
-    const at = this.#rows.indexOf(document.activeElement);
-    const above = this.list.closest(".view").querySelector("[type=search]");
-    if (at + step < 0 && above) above.focus();
-    else this.focus(at + step);
+  /** Resolves when the first rows are on show, which may be before their total is. */
+  async restart() {
+    clearTimeout(this.#pause);
+    [this.#length, this.#unlisted] = [PAGE, null];
+    this.#edited.clear();
+    const isFilled = await this.#fill();
+    if (isFilled) this.#count();
+    return isFilled;
+  }
+
+  /** As many rows as before, as they are now. Resolves to whether that worked. */
+  async refresh() {
+    return (await this.#fill()) && (await this.#count());
+  }
+
+  async #fill() {
+    const filters = this.filters();
+    const refused = (why) => say(this.state, sentence(why));
+    const page = await this.#loadPage(this.route, { ...filters, count: this.#length }, refused);
+    // A queue that has begun goes through the rows that it began with.
+    if (!page || !isOpen(this.view)) return false;
+    this.#query = filters.text;
+    this.#take(page, this.#withEdited(page.entries));
     return true;
   }
 
-  get #rows() {
-    return [...this.list.querySelectorAll(".entry")];
+  #take(page, entries) {
+    this.page = page;
+    this.#more.hidden = !page.has_more;
+    if (!page.has_more) this.#unlisted = 0;
+    else if (!this.#unlisted) this.#unlisted = null;
+    this.#show(entries);
   }
 
-  #row(entry) {
-    const row = withData(element("button", "entry", ...contentOf(entry), notesOf(entry)), { id: entry.id });
-    return element(
-      "li",
-      "",
-      onPress(row, () => this.open(this.entries.indexOf(entry))),
-    );
+  /** An edited entry keeps its place, so that a pass through the list can go on from there. */
+  #withEdited(fresh) {
+    const entries = fresh.filter((entry) => !this.#edited.has(keyOf(entry)));
+    for (const [key, { entry, index }] of [...this.#edited].sort((a, b) => a[1].index - b[1].index))
+      entries.splice(index, 0, fresh.find((other) => keyOf(other) === key) ?? entry);
+    return entries;
+  }
+
+  async #count() {
+    const { page } = this;
+    if (!page.has_more || this.isEndless?.()) return true;
+    const total = await this.#loadTotal("total", { ...this.filters(), of: this.route }, () => {});
+    if (!total || page !== this.page) return false;
+    this.#unlisted = Math.max(0, total.texts - textsIn(page.entries));
+    this.#describe();
+    return true;
+  }
+
+  #describe() {
+    if (!this.page) return;
+    const isCounting = this.#unlisted === null && !this.isEndless?.();
+    const texts = textsIn(this.entries) + (this.#unlisted ?? 0);
+    say(this.state, isCounting ? "Counting…" : this.describe(texts));
+  }
+
+  async #showMore() {
+    const shown = this.entries.length;
+    // Every row is loaded anew, so doubling keeps the work in step with the length.
+    this.#length = 2 * Math.max(shown, PAGE);
+    this.#unlisted = null;
+    if (!(await this.#fill())) return;
+    this.focus(shown);
+    this.#count();
+  }
+
+  /** For a queue, which must not lose its place. */
+  async #extend() {
+    const [known, count] = [new Set(this.entries.map(keyOf)), this.entries.length + PAGE];
+    const page = await load(this.route, { ...this.filters(), count });
+    if (!page) return;
+    const more = page.entries.filter((entry) => !known.has(keyOf(entry)));
+    this.#length = Math.max(this.#length, count);
+    this.#unlisted &&= Math.max(0, this.#unlisted - textsIn(more));
+    this.#take(page, [...this.entries, ...more]);
+  }
+
+  #show(entries) {
+    const index = this.#focused;
+    const key = index >= 0 && keyOf(this.entries[index]);
+    this.entries = entries;
+    this.#draw(entries, this.#query, screen.labels, screen.is_team);
+    this.#describe();
+    if (key && this.#focused < 0) this.#focusOn(key, index);
+  }
+
+  #draw = whenChanged((entries, query) => {
+    const rows = entries.map((entry, index) => {
+      const note = button("Note", () => this.#annotate(index, editNote));
+      note.ariaLabel = `Note on ID ${entry.id}`;
+      const row = onPress(drawEntry(entry, query), () => this.open(index));
+      return element("li", "", row, note);
+    });
+    this.list.replaceChildren(...rows);
+  });
+
+  async #annotate(index, change) {
+    const entry = this.entries[index];
+    await change(entry);
+    const edited = this.#edited.get(keyOf(entry));
+    if (edited) edited.entry = entry;
+    if (!isOpen(this.view)) return;
+    this.#show(this.entries);
+    if (change === editNote) this.#focusOn(keyOf(entry), index);
+    this.refresh();
+  }
+
+  get #section() {
+    return this.list.closest(".view");
+  }
+
+  get #focused() {
+    return [...this.list.children].findIndex((row) => row.contains(document.activeElement));
+  }
+
+  focus(index = 0, options = {}) {
+    const rows = this.list.querySelectorAll(".entry");
+    (rows[Math.max(0, Math.min(index, rows.length - 1))] ?? this.#section).focus(options);
+  }
+
+  #focusOn(key, otherwise) {
+    const index = this.entries.findIndex((entry) => keyOf(entry) === key);
+    this.focus(index < 0 ? otherwise : index, { preventScroll: true });
+  }
+
+  /** Returns whether the key was one of the list's. */
+  press(event) {
+    const [key, at] = [event.key, this.#focused];
+    const field = this.#section.querySelector("[type=search]:not([hidden])");
+    const step = { ArrowDown: 1, ArrowUp: -1 }[key];
+    if (step && !event.target.matches("select, [type=radio]")) {
+      if (at + step < 0 && field) field.focus();
+      else this.focus(at + step);
+    } else if (key === "/" && field) {
+      field.focus();
+      field.select();
+    } else return false;
+    return true;
+  }
+
+  /** What a letter does to the row that has the focus. */
+  commandFor(key) {
+    const change = { c: editNote, x: toggleFlag }[key];
+    return change && (() => this.#focused >= 0 && this.#annotate(this.#focused, change));
   }
 
   open(index) {
@@ -97,22 +216,24 @@ export class EntryList {
       this.focus(index);
     };
     const goTo = async (next) => {
+      if (this.end && next >= this.entries.length && this.page.has_more) await this.#extend();
       if (this.end && next < this.entries.length && (await this.open(next))) return;
       back();
-      if (this.end && next >= this.entries.length) await this.end();
+      if (this.end && next >= this.entries.length && (await this.refresh())) this.end();
     };
     return takeDetour({
       entry,
-      purpose: this.purpose,
+      purpose: this.purposeOf(entry),
       // In a review, the first side is the answer that the card shows anyway.
       opinions: sidesOf(entry).slice(entry.suggestion === null ? 0 : 1),
-      place: this.end && `${this.entries.length - index} to go`,
+      place: this.end && `${this.entries.length - index + (this.#unlisted ?? 0)} to go`,
       isWanted,
       back,
       pass: this.end && (() => goTo(index + 1)),
       answered: (answer) => {
         const revised = this.revise ? [screen.notice ? entry : this.revise(entry, answer)] : [];
-        this.show(this.entries.flatMap((other) => (other === entry ? revised : [other])));
+        if (this.revise) this.#edited.set(keyOf(entry), { entry: revised[0], index });
+        this.#show(this.entries.flatMap((other) => (keyOf(other) === keyOf(entry) ? revised : [other])));
         return goTo(index);
       },
     });

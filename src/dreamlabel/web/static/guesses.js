@@ -3,7 +3,7 @@
 import { byId, element, isolated, table, whenChanged } from "./dom.js";
 import { screen } from "./session.js";
 import { asSide, departures, opinion, pair } from "./values.js";
-import { METRICS, number, percent } from "./wording.js";
+import { METRICS, number, withInterval } from "./wording.js";
 
 /** Entities in full. Of tags, only those that the suggestion does not have. */
 function inBrief({ excerpt, card }, spans) {
@@ -28,16 +28,14 @@ export function showGuesses(editor) {
   byId("guesses").replaceChildren(element("span", "aside", "Guessed by"), ...rows);
 }
 
-const withRange = ({ estimate, low, high }) => `${percent(estimate)} (${percent(low)}–${percent(high)})`;
-
 export const showSources = whenChanged((sources) => {
   byId("sourcing").hidden = sources.length === 0;
   const metric = METRICS[sources.find(({ quality }) => quality)?.quality.own.metric] ?? "Score";
   const rows = sources.map(({ name, guesses, quality }) => [
     isolated(name),
     guesses === null ? "patterns" : number(guesses),
-    quality ? withRange(quality.own) : "too few answers",
-    quality ? withRange(quality.student) : "",
+    quality ? withInterval(quality.own) : "too few answers",
+    quality ? withInterval(quality.student) : "",
   ]);
   byId("sources").replaceChildren(table(["Source", "Guesses", metric, "The model's"], rows));
 });

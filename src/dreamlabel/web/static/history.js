@@ -24,7 +24,14 @@ function spansIn(excerpt, spans) {
   return parts.length ? parts : ["No entities"];
 }
 
+function noted({ text, is_flagged }) {
+  const flag = is_flagged === undefined ? [] : [is_flagged ? "flagged it" : "took the flag off"];
+  const note = text === undefined ? [] : [text ? "noted" : "cleared the note"];
+  return [[...flag, ...note].join(" and "), text ? [element("q", "remark", isolated(text))] : []];
+}
+
 function wordsFor({ kind, value, chosen_by }, excerpt) {
+  if (kind === "note") return noted(value);
   if (kind === "answer")
     return [ANSWERED[chosen_by] ?? "answered", isByWord() ? spansIn(excerpt, value) : chips(value)];
   if (kind === "rename") return ["renamed", [chip(value[0]), "to", chip(value[1])]];
@@ -36,8 +43,9 @@ function wordsFor({ kind, value, chosen_by }, excerpt) {
 function row(event, excerpt) {
   const [verb, what] = wordsFor(event, excerpt);
   const who = event.annotator === screen.annotator ? "You" : isolated(event.annotator ?? "Someone");
+  const deed = event.chosen_by === "import" ? ["Imported"] : [who, ` ${verb}`];
   const undone = event.is_undone ? [element("span", "badge", "Undone")] : [];
-  const said = element("span", "chips", element("span", "", who, ` ${verb}`), ...what, ...undone);
+  const said = element("span", "chips", element("span", "", ...deed), ...what, ...undone);
   return element("li", "", element("span", "aside", moment(event.time)), said);
 }
 

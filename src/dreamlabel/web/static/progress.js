@@ -12,24 +12,12 @@ import { latestOnly, screen, send, usesOf } from "./session.js";
 import { listenToSettings, showSettings } from "./settings.js";
 import { chip } from "./values.js";
 import { go, HOME } from "./views.js";
-import { counted, interval, METRICS, number, percent, sentence } from "./wording.js";
+import { counted, interval, METRICS, number, percent, sentence, withInterval } from "./wording.js";
 
 const MOST_CONFUSIONS = 3;
 
 const loadLatest = latestOnly();
 let status = null;
-/** The screen's figures when the status was asked for. */
-let basis = null;
-
-const basisNow = () =>
-  JSON.stringify([
-    screen.answers,
-    screen.labels,
-    screen.quality,
-    screen.advice,
-    screen.search,
-    screen.is_team,
-  ]);
 
 function forecastInWords({ answers, gain, low, high }) {
   const points = (share) => (Math.round(share * 1000) / 10).toLocaleString("en");
@@ -51,8 +39,7 @@ function showFigure({ quality, lacking, forecast, stability, is_current, advice,
   const basis = quality && `90% interval ${interval(quality)}, ${random}${without}.`;
   say(byId("figure-basis"), quality ? `${basis}${is_current ? "" : " Updating…"}` : sentence(why));
   const overall = quality?.overall;
-  const also =
-    overall && `${METRICS[overall.metric]} is about ${percent(overall.estimate)} (${interval(overall)}).`;
+  const also = overall && `${METRICS[overall.metric]} is about ${withInterval(overall)}.`;
   say(
     byId("overall"),
     also && `Each label counts alike in it. ${also} Both are of the quick model, before any tuning.`,
@@ -99,7 +86,7 @@ function confusions(pairs) {
 }
 
 const showLabels = whenChanged((labels, scores) => {
-  const rate = (figure) => (figure ? `${percent(figure.estimate)} (${interval(figure)})` : "–");
+  const rate = (figure) => (figure ? withInterval(figure) : "–");
   const rows = labels.map((label) => {
     const name = Object.assign(
       button(chip(label), () => go("answers", { label })),
@@ -143,22 +130,22 @@ function draw() {
   say(byId("pace"), pace && `Pace: ${timed}.`);
 }
 
-async function fill() {
-  basis = basisNow();
+export async function refresh() {
   const latest = await loadLatest("status");
-  if (!latest) return;
+  if (!latest) return false;
   status = latest;
   byId("report").hidden = false;
   draw();
+  return true;
 }
 
 export function update() {
   say(byId("end-run"), screen.audit_run > 0 && `End this run (${number(screen.audit_run)} to go)`);
-  if (!status?.is_current || basis !== basisNow()) fill();
+  if (!status?.is_current) refresh();
 }
 
 export function open() {
-  basis = null;
+  if (status?.is_current) refresh();
   update();
 }
 
@@ -170,5 +157,5 @@ async function askAtRandom(count) {
 
 onSubmit(byId("run-form"), () => askAtRandom(byId("run-form").elements.count.valueAsNumber));
 onPress(byId("end-run"), () => askAtRandom(0));
-listenToSettings(fill);
+listenToSettings(refresh);
 window.addEventListener("resize", () => status && draw());

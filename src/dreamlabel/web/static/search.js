@@ -1,42 +1,49 @@
-// The view that finds unanswered texts by word or by meaning.
+// The view that finds unanswered texts by word or by meaning, and any text by its id.
 
-import { byId, onSubmit, say } from "./dom.js";
+import { byId, onSubmit } from "./dom.js";
 import { EntryList } from "./entries.js";
-import { latestOnly } from "./session.js";
-import { counted, sentence } from "./wording.js";
+import { counted } from "./wording.js";
 
 const form = byId("search-form");
 const { query, by } = form.elements;
-const outcome = byId("search-outcome");
-const loadLatest = latestOnly();
+/** What was last looked for. The field may have moved on. */
+let asked = null;
 
-function changed() {
-  const found = list.entries.length;
-  const none = by.value === "word" ? "No open text has that. Try it by meaning." : "No open text was found.";
-  say(outcome, found ? `${counted(found, "text")}. Open one to answer it.` : none);
+const isByMeaning = () => asked.by === "meaning";
+
+function describe(texts) {
+  if (texts)
+    return `${counted(texts, "text")}${isByMeaning() ? ", the closest first" : ""}. Open one to answer it.`;
+  return isByMeaning() ? "No open text was found." : "No unanswered text has that. Try it by meaning.";
 }
 
-const list = new EntryList(byId("search-list"), { view: "find", purpose: "search", changed });
+const list = new EntryList(byId("search-list"), {
+  view: "find",
+  route: "search",
+  filters: () => asked,
+  purposeOf: (entry) => (entry.value === null ? "search" : "edit"),
+  state: byId("search-outcome"),
+  describe,
+  isEndless: isByMeaning,
+});
 
-async function search() {
+function search() {
   if (!query.value.trim()) return;
-  list.show([]);
-  say(outcome, "Searching…");
-  const refused = (why) => say(outcome, sentence(why));
-  const found = await loadLatest("search", { query: query.value.trim(), by: by.value }, refused);
-  if (found) list.show(found.entries);
+  asked = { text: query.value.trim(), by: by.value };
+  list.reopen();
 }
+
+export const refresh = () => !asked || list.refresh();
 
 export function open() {
   query.focus();
   query.select();
+  refresh();
 }
 
-export function press(event) {
-  if (event.key !== "/" || event.target === query) return list.press(event);
-  open();
-  return true;
-}
+export const press = (event) => list.press(event);
+
+export const commandFor = (key) => list.commandFor(key);
 
 onSubmit(form, search);
 for (const choice of by) choice.addEventListener("change", search);

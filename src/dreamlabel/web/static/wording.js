@@ -15,7 +15,14 @@ export const percent = (share) => `${Math.min(Math.round(share * 100), share < 1
 /** A person's own figure, with every digit. */
 export const asSet = (share) => `${Number((share * 100).toFixed(4))}%`;
 
-export const interval = ({ low, high }) => `${Math.round(low * 100)}–${percent(high)}`;
+/** Such as 60–80%. `shown` writes one number. */
+export const interval = ({ low, high }, shown = percent) => `${shown(low).replace("%", "")}–${shown(high)}`;
+
+/** Such as 70% (60–80%), or the figure alone where it is certain. */
+export function withInterval(figure, shown = percent) {
+  const estimate = shown(figure.estimate);
+  return shown(figure.low) === shown(figure.high) ? estimate : `${estimate} (${interval(figure, shown)})`;
+}
 
 const CLOCK = new Intl.DateTimeFormat("en-GB", {
   day: "numeric",
