@@ -16,7 +16,7 @@ SIDE_BY_SIDE := -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reord
 .PHONY: demo test dev axe
 
 demo: $(VENV)/.installed
-	$(VENV)/bin/dreamlabel demo $(ARGS)
+	$(VENV)/bin/dreamlabel $(if $(findstring --task,$(ARGS)),demo,label) $(ARGS)
 
 test: dev
 	$(ONE_THREAD) $(VENV)/bin/python -m pytest $(SIDE_BY_SIDE) $(ARGS)
