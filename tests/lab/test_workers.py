@@ -69,12 +69,13 @@ def test_a_killed_worker_is_one_message(simulate, blobs):
         simulate(*blobs, [lambda view: os.kill(os.getpid(), 9)], jobs=2)
 
 
-def test_workers_end_with_a_killed_simulation():
+def test_workers_end_with_a_killed_simulation_even_where_it_stays_their_parent():
     code = """
 import os, numpy, dreamlabel.lab
 data, parent = (numpy.eye(20), ["a", "b"] * 10), os.getpid()
 def fatal(view):
     if os.getppid() == parent:
+        os.getppid = lambda: parent  # as on Windows
         os.kill(parent, 9)
     return view.beliefs.entropy
 dreamlabel.lab.simulate(data, data, fatal, budget=7, repeats=1, jobs=2)

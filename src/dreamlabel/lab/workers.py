@@ -3,12 +3,13 @@
 import os
 import signal
 import sys
-import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import Executor, Future
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field
 from functools import partial
+from multiprocessing import Pipe
+from multiprocessing.connection import Connection
 from threading import Thread, current_thread, main_thread
 
 from joblib.externals.loky import ProcessPoolExecutor, cpu_count, process_executor
@@ -100,7 +101,8 @@ def _run_here(experiment: Experiment, job: Job) -> Future[Run]:
 @contextmanager
 def _local_workers(experiment: Experiment, count: int) -> Iterator[Executor]:
     """Unlike the standard library's, these neither fork nor rerun the main script, and take lambdas."""
-    local = ProcessPoolExecutor(count, initializer=_hold, initargs=(experiment, os.getpid()), env=_ONE_THREAD)
+    lifeline, own_end = Pipe(duplex=False)
+    local = ProcessPoolExecutor(count, initializer=_hold, initargs=(experiment, lifeline), env=_ONE_THREAD)
     try:
         # The first task starts the workers. They inherit the deafness, so Ctrl-C is the parent's alone.
         with _deaf_to_interrupts():
@@ -111,7 +113,8 @@ def _local_workers(experiment: Experiment, count: int) -> Iterator[Executor]:
             "a worker process was killed, perhaps for lack of memory. Run it again with fewer --jobs."
         ) from error
     finally:
-        local.shutdown(kill_workers=True)
+        with lifeline, own_end:
+            local.shutdown(kill_workers=True)
 
 
 @contextmanager
@@ -126,19 +129,19 @@ def _deaf_to_interrupts() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _hold(experiment: Experiment, parent: int) -> None:
+def _hold(experiment: Experiment, lifeline: Connection) -> None:
     global _held
     _held = experiment
     # Where psutil is installed, as it is with Dask, loky takes a first run's memory for a leak and restarts.
     # It has no setting for that. A test notices if this stops working.
     process_executor._USE_PSUTIL = False
-    Thread(target=_end_after, args=[parent], daemon=True).start()
+    Thread(target=_end_with, args=[lifeline], daemon=True).start()
 
 
-def _end_after(parent: int) -> None:
-    """A killed simulation cannot end its workers, which would keep their copies of the pool for ever."""
-    while os.getppid() == parent:
-        time.sleep(0.5)
+def _end_with(lifeline: Connection) -> None:
+    """A killed simulation cannot end its workers, but on every system its end of a pipe closes."""
+    with suppress(EOFError, OSError):
+        lifeline.recv_bytes()
     os._exit(1)
 
 

@@ -28,7 +28,8 @@ class TrainerClient:
             [sys.executable, "-P", "-m", "dreamlabel.serving.trainer", str(folder)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            start_new_session=True,
+            process_group=0,  # out of Ctrl-C's reach. Windows ignores this, and takes the flag
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
             env={"MALLOC_ARENA_MAX": "1", **os.environ},  # else glibc keeps freed memory for each thread
         )
         self._calls: dict[int, Future[Any]] = {}
