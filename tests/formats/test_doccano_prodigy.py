@@ -4,9 +4,10 @@ import io
 import json
 from zipfile import ZipFile
 
+import pandas as pd
 import pytest
 
-from dreamlabel.core.items import Answer, Item, Span
+from dreamlabel.core.items import Answer, Item, Prediction, Span
 from dreamlabel.formats import Row, write
 
 OSLO = [(2, 6, "LOC")]
@@ -41,6 +42,21 @@ def test_doccano_gets_utf16_offsets(folder):
 )
 def test_doccanos_exports_are_recognised(load, fields):
     assert load("a.jsonl", lines(fields), None).values == [OSLO]
+
+
+def test_doccanos_table_of_our_rows_has_no_gap_and_they_come_back(folder, load):
+    rows = [
+        Row(Item("seen", "1", None, {"stars": 4}), Answer([]), annotator="ana"),
+        Row(Item("answered", "2", None, {"stars": None}), Answer(["a"])),
+        Row(Item("guessed", "3"), prediction=Prediction(["b"], 0.5, sure=True)),
+        Row(Item("open")),
+    ]
+    write(folder / "d.jsonl", rows, "multilabel", "doccano")
+    table = pd.DataFrame(map(json.loads, (folder / "d.jsonl").read_text("utf-8").splitlines()))
+    assert json.dumps(table.to_dict(orient="records"), allow_nan=False)  # as its import stores each row
+    found = load("d.jsonl", task="multilabel")
+    assert (found.values, found.records[2].guess) == ([[], ["a"], None, None], ["b"])
+    assert [set(item.columns) for item in found.items] == [{"stars", "annotator"}, *[{"stars"}] * 3]
 
 
 def test_doccanos_zip_and_csv_are_read(load, refusal):
@@ -102,6 +118,31 @@ def test_only_what_a_person_accepted_in_prodigy_is_an_answer(load, task, tasks, 
     found = load("a.jsonl", lines(*tasks), task, ["a", "b"])
     assert found.values == [value]
     assert told in found.notes
+
+
+TOKENS = [{"text": "😀", "start": 0, "end": 1, "id": 0}, {"text": "Oslo!", "start": 2, "end": 7, "id": 1}]
+
+
+@pytest.mark.parametrize(
+    ("fields", "label", "spans"),
+    [
+        ({"_view_id": "choice", "accept": ["a"], "tokens": TOKENS}, "a", None),
+        ({"_view_id": "classification", "label": "a"}, "a", None),
+        ({"_view_id": "review", "view_id": "classification", "label": "a"}, "a", None),
+        ({"label": "a"}, "a", None),
+        ({"accept": ["a"]}, "a", None),
+        ({"_view_id": "text"}, None, None),
+        ({"_view_id": "blocks", "accept": ["a"]}, "a", None),
+        ({"_view_id": "blocks", "accept": ["a"], "tokens": TOKENS}, "a", OSLO),
+        ({"_view_id": "ner_manual", "label": "a"}, None, OSLO),
+        ({"_view_id": "review", "view_id": "spans_manual", "accept": ["a"]}, None, OSLO),
+    ],
+    ids=range(10),
+)
+def test_a_prodigy_task_answers_only_what_its_view_asked(load, fields, label, spans):
+    content = lines(fields, spans=[SPAN], answer="accept")
+    assert load("a.jsonl", content, "spans").values == [spans]
+    assert load("a.jsonl", task="classify").values == [label]
 
 
 def test_a_yes_to_one_span_says_nothing_of_the_rest(load):

@@ -25,10 +25,26 @@ from dreamlabel.formats.tokens import Spelling
 from dreamlabel.formats.whole_rows import whole_rows
 
 LIST_NAME = "items.jsonl"
-_SPELLING = Spelling("brat")
 _PIECE = re.compile(r"\S(?:[^\t\n-\r\x1c-\x1e\x85\u2028\u2029]*\S)?")  # a span is written line by line
 _SPAN = re.compile(r"T\S*\t(\S+) ((?:[0-9]{1,12} [0-9]{1,12};)*[0-9]{1,12} [0-9]{1,12})(?:\t(.*))?")
 _PREDICTED = re.compile(r"^A\S*\tPredicted ", re.MULTILINE)
+_TRIGGER = re.compile(r"^E\S*\t\S+:(T\S*)", re.MULTILINE)
+
+
+class _Spelling(Spelling):
+    """brat would turn any other character than these into "_", so such a one is written as its code."""
+
+    _OTHER = re.compile(r"[^a-zA-Z0-9_-]|^-(?=-*$)")  # in a config, a line of hyphens is a rule
+    _CODE = re.compile(r"_u((?:10|[1-9A-F])[0-9A-F]{4}|(?!0000|D[89A-F])[0-9A-F]{4})_")
+
+    def of(self, label: str) -> str:
+        return self._OTHER.sub(lambda found: f"_u{ord(found[0]):04X}_", super().of(label))
+
+    def decoded(self, spelling: str) -> str:
+        return self._CODE.sub(lambda found: chr(int(found[1], 16)), spelling)
+
+
+_SPELLING = _Spelling("brat")
 
 
 def read(path: Path, request: Request) -> Found:
@@ -76,6 +92,9 @@ def write(folder: Path, rows: Iterable[Row], output: Output) -> int:
         "Predicted Arg:<ENTITY>\n",
     ]
     (folder / "annotation.conf").write_bytes("\n".join(sections).encode())
+    # The names that its page shows. There "|" parts names, and "!" switches a label off.
+    shown = [f"{ours} | {label}" for ours, label in spellings.items() if not re.search(r"^!|\|", label)]
+    (folder / "visual.conf").write_bytes("\n".join(["[labels]", *shown, "[drawing]\n"]).encode())
     return count
 
 
@@ -102,9 +121,12 @@ def _records(folder: Path, texts: Sequence[Path], task: str, request: Request) -
         lines = load_text(standoff, options.encoding or "utf-8", notes) if standoff.exists() else ""
         value, is_predicted = None, about.get("predicted") is True or bool(_PREDICTED.search(lines))
         if get_task(task).by_word and not options.skips_labels:
-            spans = _spans(Excerpt.of(str(standoff), lines), text, request)
-            value = [span._replace(label=labels.get(span.label, span.label)) for span in spans]
-            if not value and not is_predicted and about.get("answered") is not True:
+            triggers = set(_TRIGGER.findall(lines))
+            spans = _spans(Excerpt.of(str(standoff), lines), text, triggers, request)
+            value = [
+                span._replace(label=labels.get(span.label) or _SPELLING.decoded(span.label)) for span in spans
+            ]
+            if not (value or triggers or is_predicted or about.get("answered") is True):
                 value = None
                 notes.count("Texts with no span, left unlabelled, since they may not have been seen", place)
         with located(place):
@@ -126,12 +148,16 @@ def _listed(path: Path, request: Request) -> dict[str, Fields]:
     return {str(fields.get("file")): fields for _, fields in json_rows.entries(source)}
 
 
-def _spans(standoff: Source, text: str, request: Request) -> Iterator[Span]:
+def _spans(standoff: Source, text: str, triggers: set[str], request: Request) -> Iterator[Span]:
+    """The entities. The words that state an event, its trigger, have a line of the same form."""
     for number, line in enumerate(standoff.lines(), 1):
         place, line = standoff.place(number), line.rstrip("\r\n")
         if not line.startswith("T"):
             if line.strip():
                 request.notes.count("Relations, events, attributes and notes, passed over", place)
+            continue
+        if line.partition("\t")[0] in triggers:
+            request.notes.count("Triggers of events, which are no entities, passed over", place)
             continue
         if not (found := _SPAN.fullmatch(line)):
             raise DreamlabelError(f"{place}: {shorten(line)} is not like T1, a tab, LOC 0 4, a tab, Oslo.")

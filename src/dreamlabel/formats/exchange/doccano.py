@@ -1,6 +1,9 @@
 """doccano's JSONL. Its offsets count UTF-16 units."""
 
+import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import starmap
+from tempfile import TemporaryFile
 from typing import Any, TextIO
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten, unknown
@@ -14,7 +17,7 @@ from dreamlabel.formats.streams.source import Source
 from dreamlabel.formats.tables import json_rows
 from dreamlabel.formats.tables.columns import OF_PREDICTION
 from dreamlabel.formats.tables.fields import Fields, PlacedFields
-from dreamlabel.formats.tables.native import marks, other_fields
+from dreamlabel.formats.tables.native import MARKS, free_names, marks
 from dreamlabel.formats.whole_rows import whole_rows
 
 _LABEL_KEYS = ("label", "labels", "entities", "cats", "annotations")
@@ -48,23 +51,38 @@ def read(source: Source, request: Request) -> Found:
 
 
 def write(stream: TextIO, rows: Iterable[Row], output: Output) -> int:
-    kind = get_task(output.task)
+    """Its import makes a table, and fails at the NaN of a missing key or a null. So every row has it all."""
+    own_names: dict[str, None] = {}
+    other_names: dict[str, None] = {}
+    with TemporaryFile("w+", encoding="ascii") as waiting:
+        for row in whole_rows(rows, output, has_gaps_in_tags=True):
+            own_names |= dict.fromkeys(own := _example(row, output.task))
+            other_names |= dict.fromkeys(row.item.columns)
+            waiting.write(json.dumps([own, dict(row.item.columns)]) + "\n")
+        names = free_names(other_names, (*own_names, *_LABEL_KEYS, *_OWN_KEYS, "id", "predicted"), output)
+        blank = {
+            name: False if name in (_ANSWERED, "predicted") else "" for name in (*own_names, *names.values())
+        }
 
-    def example(row: Row) -> Fields:
-        labels: list[Any] = [row.value] if isinstance(row.value, str) else row.value or []
-        if kind.by_word:
-            units = Utf16(row.item.text)
-            labels = [[units.to_unit(start), units.to_unit(end), label] for start, end, label in labels]
-        own = {"text": row.item.text, "label": labels, records.OUR_ID: row.item.id, "Comments": []} | marks(
-            row
-        )
-        if row.answer is not None and not labels:
-            own[_ANSWERED] = True
-        if row.asked is not None and row.prediction is not None and not kind.by_word:
-            own["suggestion"] = row.prediction.value
-        return own | other_fields(row, (*own, *_LABEL_KEYS, *_OWN_KEYS, "id", "predicted"), output)
+        def filled(own: Fields, columns: Fields) -> Fields:
+            fields = own | {names[name]: value for name, value in columns.items()}
+            return blank | {name: value for name, value in fields.items() if value is not None}
 
-    return json_text.write_lines(stream, map(example, whole_rows(rows, output, has_gaps_in_tags=True)))
+        waiting.seek(0)
+        return json_text.write_lines(stream, starmap(filled, map(json.loads, waiting)))
+
+
+def _example(row: Row, task: str) -> Fields:
+    labels: list[Any] = [row.value] if isinstance(row.value, str) else row.value or []
+    if by_word := get_task(task).by_word:
+        units = Utf16(row.item.text)
+        labels = [[units.to_unit(start), units.to_unit(end), label] for start, end, label in labels]
+    own = {"text": row.item.text, "label": labels, records.OUR_ID: row.item.id, "Comments": []} | marks(row)
+    if row.answer is not None and not labels:
+        own[_ANSWERED] = True
+    if row.asked is not None and row.prediction is not None and not by_word:
+        own["suggestion"] = row.prediction.value
+    return own
 
 
 def _listed(labels: Any) -> list[Any]:
@@ -74,6 +92,8 @@ def _listed(labels: Any) -> list[Any]:
 def _rest(fields: Fields, key: str | None) -> Fields:
     """Comments and relations are kept as columns, if there are any."""
     own = {key, _ANSWERED, *(OF_PREDICTION if fields.get("predicted") is True else ())}
+    own |= {name for name in MARKS if fields.get(name) == ""}  # these only fill the table
+    own |= {"predicted"} if fields.get("predicted") is False and fields.get("confidence") == "" else set()
     return {
         name: value
         for name, value in fields.items()

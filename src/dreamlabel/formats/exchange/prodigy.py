@@ -23,6 +23,8 @@ from dreamlabel.formats.tokens import align, by_word, split_at_edges, with_space
 from dreamlabel.formats.whole_rows import whole_rows
 
 _OWN_KEYS = {"answer", "label", "accept", "options", "spans", "tokens", "config", "predicted", "confidence"}
+_LABEL_KEYS, _SPAN_KEYS = {"label", "accept", "options"}, {"spans", "tokens"}
+_MANUAL_VIEWS, _YES_NO_VIEWS = ("ner_manual", "spans_manual", "pos_manual"), ("ner", "spans", "pos")
 _NOT_TAKEN = {
     "reject": "Rejected tasks, whose labels were not imported",
     "ignore": "Ignored tasks, whose labels were not imported",
@@ -38,9 +40,10 @@ def read(source: Source, request: Request) -> Found:
         raise DreamlabelError(
             f"{source.name}: Prodigy has its own keys for labels, so --label does not apply."
         )
+    entries = [(place, _as_asked(fields, place, request)) for place, fields in entries]
     tasks = [fields for _, fields in entries]
-    has_spans = any("spans" in fields or fields.get("_view_id") == "ner_manual" for fields in tasks)
-    has_labels = any(fields.keys() & {"label", "accept", "options"} for fields in tasks)
+    has_spans = any("spans" in fields or _view_of(fields) in _MANUAL_VIEWS for fields in tasks)
+    has_labels = any(fields.keys() & _LABEL_KEYS for fields in tasks)
     task = records.task_for(
         request,
         has_spans=has_spans and not any("accept" in fields for fields in tasks),
@@ -91,6 +94,25 @@ def write(stream: TextIO, rows: Iterable[Row], output: Output) -> int:
 
 def _view(task: str) -> str:
     return {"spans": "ner_manual", "tags": "pos_manual"}.get(task, "choice")
+
+
+def _view_of(fields: Fields) -> Any:
+    """A review keeps the view of the tasks that it compares."""
+    return fields.get("view_id" if fields.get("_view_id") == "review" else "_view_id")
+
+
+def _as_asked(fields: Fields, place: str, request: Request) -> Fields:
+    """Without what its view only showed or carried along, since accepting the task says nothing of that."""
+    view = _view_of(fields)
+    if view in (*_MANUAL_VIEWS, *_YES_NO_VIEWS):
+        unasked = _LABEL_KEYS
+    elif view in ("blocks", "relations"):  # spans can be edited only where there are tokens
+        unasked = set() if "tokens" in fields else _SPAN_KEYS
+    else:
+        unasked = _SPAN_KEYS if view is not None or fields.keys() & _LABEL_KEYS else set()
+    if any(map(fields.get, unasked - {"tokens", "options"})):
+        request.notes.count("Highlights and labels that their task did not ask about, passed over", place)
+    return {key: value for key, value in fields.items() if key not in unasked}
 
 
 def _tokens_and_spans(item: Item, spans: Sequence[Span], output: Output) -> Fields:
@@ -193,8 +215,8 @@ def _marked(entries: Sequence[PlacedFields], text: str, request: Request) -> tup
     rejected: set[Span] = set()
     for _, fields in entries:
         raw = records.objects_in(fields.get("spans"), "spans")
-        view = fields.get("_view_id")
-        is_yes_no = view in ("ner", "pos") or (
+        view = _view_of(fields)
+        is_yes_no = view in _YES_NO_VIEWS or (
             view is None and len(raw) == 1 and bool(raw[0].keys() & {"score", "rank"})
         )
         if fields.get("answer") != "accept" and not (is_yes_no and fields.get("answer") == "reject"):
@@ -206,7 +228,7 @@ def _marked(entries: Sequence[PlacedFields], text: str, request: Request) -> tup
             return None, None
         if is_yes_no:
             (single if fields["answer"] == "accept" else rejected).update(spans)
-        elif fields.keys() & {"spans", "tokens"} or view == "ner_manual":
+        elif fields.keys() & _SPAN_KEYS or view in _MANUAL_VIEWS:
             whole.append(spans)
     if single & rejected:
         request.notes.count(records.DISPUTED, place)
