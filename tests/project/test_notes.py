@@ -95,9 +95,13 @@ def test_an_export_brings_its_notes_to_a_new_project_and_changes_none_in_its_own
     assert not {NOTE, FLAG} & other._store.items.named("a").item.columns.keys()
 
 
-def test_a_note_does_not_run_in_a_spreadsheet(project, tmp_path):
+def test_a_note_does_not_run_in_a_spreadsheet_and_its_escape_is_no_edit(project, tmp_path):
     project.export(file := tmp_path / "out.csv")
     assert [(row[NOTE], row[FLAG]) for row in rows_of(file)] == [(f"'{AWKWARD}", "yes"), ("", "")]
+    project.add_answers(
+        save(file, [{name: row[name] for name in row if name != "text"} for row in rows_of(file)])
+    )
+    assert noted(project) == {"a": (AWKWARD, True)}
 
 
 def test_edited_cells_come_back_once_and_go_with_their_import(project, tmp_path):

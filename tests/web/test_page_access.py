@@ -99,6 +99,26 @@ def test_axe_finds_nothing_serious_in_the_other_editors(check, open_tab, task):
     check(tab, "#question")
 
 
+def test_axe_finds_nothing_serious_in_notes_and_guidelines(check, open_tab):
+    def prepare(project):
+        project.answer("a", "spam"), project.set_guidelines("Prizes are spam.\n" * 50)
+        project.note("a", "A prize?", flag=True), project.note("b", "Long\n" * 9, flag=True)
+
+    tab = open_tab("classify", ["spam", "ham"], ["Win a prize", "Lunch?"], prepare)
+    check(tab, "#card-note")
+    tab.page.locator("#edit-note").click()
+    check(tab, "#note")
+    tab.press("Escape")
+    tab.button("Guidelines").click()
+    check(tab, "#guidelines .outlined")
+    tab.button("Edit").click()
+    check(tab, "#guidelines form")
+    tab.press("Escape")
+    tab.button("Answers").click()
+    tab.page.locator("#answer-filters [type=search]").fill("prize")
+    check(tab, ".noted .match")
+
+
 def test_a_finger_marks_unspaced_text_and_every_view_fits_a_phone(open_tab):
     tab = open_tab(
         "spans",

@@ -105,10 +105,11 @@ class FileNotes:
         known = self._store.notes.versions(stored.original if stored else 0, seen)[0]
         text = tidied(to_cell(cells.get(NOTE, known.text)))
         flag = _flag(cells.get(FLAG, known.is_flagged))
+        is_same = text in (known.text, f"'{known.text}")  # as it is escaped for a spreadsheet
         said = _Said(
             stored.row if stored else 0,
             seen,
-            None if text == known.text else check_note(text),
+            None if is_same else check_note(text),
             None if flag == known.is_flagged else flag,
         )
         return None if said.text is said.flag is None else said

@@ -49,13 +49,13 @@ export class EntryList {
     });
   }
 
-  /** Empty the list and load its first rows. They take the focus, if nothing in the view has it. */
-  async reopen() {
+  /** Empty the list and load its first rows. */
+  reopen() {
     this.page = null;
     this.#show([]);
     this.#more.hidden = true;
     say(this.state, "Looking…");
-    if ((await this.restart()) && document.activeElement === this.#section) this.focus();
+    return this.restart();
   }
 
   /** Resolves when the first rows are on show, which may be before their total is. */
@@ -81,6 +81,7 @@ export class EntryList {
     if (!page || !isOpen(this.view)) return false;
     this.#query = filters.text;
     this.#take(page, this.#withEdited(page.entries));
+    if (document.activeElement === this.#section) this.focus();
     return true;
   }
 
