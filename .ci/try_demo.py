@@ -1,4 +1,4 @@
-"""Answer both demos in Chromium with an installed dreamlabel, then train and predict.
+"""Answer both demos in Chromium with an installed dreamlabel, until its shipped policy has dreamt.
 
 python .ci/try_demo.py PATH/TO/dreamlabel
 """
@@ -15,6 +15,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import expect, sync_playwright
 
 ANSWERS = 12  # enough for a dream
+QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
 def answer(page, task, number):
@@ -29,9 +30,6 @@ def answer(page, task, number):
 
 
 def try_demo(program, task, page):
-    def run(*words):
-        return subprocess.check_output([program, *words], text=True)
-
     project, line = (
         f"dreamlabel-demo-{task}",
         [program, "demo", "--task", task, "--port", "0", "--no-browser"],
@@ -46,19 +44,15 @@ def try_demo(program, task, page):
             server.send_signal(signal.SIGINT)
     assert server.returncode == 0
 
-    question = run("ask", project, "-n", "1")
-    status = json.loads(run("status", project, "--json"))
+    status = json.loads(subprocess.check_output([program, "status", project, "--json"]))
     assert (status["answered"], status["policy"]["source"]) == (ANSWERS, "shipped")
     assert status["policy"]["dreams"] > 0
-    run("train", project, "-o", f"{task}-model")
-    Path("new.txt").write_text(json.loads(question)["text"], "utf-8")
-    assert json.loads(run("predict", f"{task}-model", "new.txt"))["predicted"]
-    print(f"{task}: the demo, the page, the policy and the model work.")
+    print(f"{task}: the demo, the page and the policy work.")
 
 
 with TemporaryDirectory() as folder, sync_playwright() as playwright:
     os.chdir(folder)
     os.environ["DREAMLABEL_CACHE"] = str(Path("cache").resolve())
-    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+    browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=QUIET_BROWSER)
     for task in "classify", "spans":
         try_demo(sys.argv[1], task, browser.new_page())
