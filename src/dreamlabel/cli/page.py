@@ -1,22 +1,17 @@
 """The commands that serve the page: label and demo."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from dreamlabel.cli import options
 from dreamlabel.cli.console import counted, note, say, say_table
 from dreamlabel.cli.items import start
 from dreamlabel.cli.models import suggest_training
 from dreamlabel.cli.opening import with_encoder
-from dreamlabel.core.errors import unknown
-
-SAMPLES = Path(__file__).parents[1] / "samples"
-DEMOS = {
-    "classify": ("tickets.csv", ["billing", "delivery", "returns", "account", "technical"]),
-    "spans": ("news.txt", ["person", "organisation", "place"]),
-}
+from dreamlabel.store.folder import is_project
 
 Port = Annotated[
     int | None,
@@ -26,7 +21,9 @@ NoBrowser = Annotated[bool, Option("--no-browser", help="Only print the link.")]
 
 
 def label(
-    folder: options.Folder,
+    folder: Annotated[
+        Path, Argument(metavar="DIR", help="A project, or a folder of projects. By default, the current one.")
+    ] = Path(),
     port: Port = None,
     no_browser: NoBrowser = False,
     encoder: options.NewEncoder = None,
@@ -44,22 +41,36 @@ def label(
     """Label in the browser.
 
     It prints your secret link and serves the page until Ctrl-C, by default to this machine alone.
-    Every answer is saved as it is given.
+    Every answer is saved as it is given. In a folder that is no project, the page lists the projects
+    there and makes new ones from your files; --encoder is then theirs.
 
     \b
     Example:
+      dreamlabel label
       dreamlabel label tickets
     """
+    from dreamlabel.encoders import check_encoder_name
+    from dreamlabel.serving.shelf import Shelf
     from dreamlabel.web.server import serve
+
+    is_shelf = folder.is_dir() and not is_project(folder)
 
     def announce(links: dict[str, str]) -> None:
         (_, own), *others = links.items()
         say(own)
         say_table(others, left=2)
-        note(f"Labelling {folder} at your own link. Every answer is saved at once; Ctrl-C stops.")
+        doing = f"The projects in {folder.resolve()} are" if is_shelf else f"Labelling {folder}"
+        note(f"{doing} at your own link. Every answer is saved at once; Ctrl-C stops.")
 
+    show = partial(
+        serve, port=port, open_browser=not no_browser, announce=announce, host=host, address=address
+    )
+    if is_shelf:
+        with Shelf(folder, encoder and check_encoder_name(encoder)) as shelf:
+            show(shelf)
+        return
     with with_encoder(folder, encoder) as project:
-        serve(project, port=port, open_browser=not no_browser, announce=announce, host=host, address=address)
+        show(project)
         summary = project.summary()
     note("", f"{summary.answered:,} of {counted(summary.items, 'item')} answered.")
     suggest_training(folder, summary)
@@ -79,11 +90,9 @@ def demo(
     Example:
       dreamlabel demo --task spans
     """
-    if task not in DEMOS:
-        raise unknown("demo task", task, DEMOS)
-    from dreamlabel.store.folder import is_project
+    from dreamlabel.project.samples import sample_for
 
-    folder, (sample, labels) = Path(f"dreamlabel-demo-{task}"), DEMOS[task]
-    if not is_project(folder):
-        note(*start(folder, [SAMPLES / sample], {}, task=task, labels=labels, encoder=encoder))
+    sample = sample_for(task)
+    if not is_project(folder := Path(sample.project)):
+        note(*start(folder, [sample.file], {}, task=task, labels=sample.labels, encoder=encoder))
     label(folder, port, no_browser, encoder)

@@ -22,6 +22,15 @@ def _parser() -> Callable[[bytes], dict[str, str]]:
     return TypeAdapter(dict[str, str]).validate_json
 
 
+def new_secret() -> str:
+    return secrets.token_urlsafe(18)
+
+
+def holder_among(links: dict[str, str], secret: str) -> str | None:
+    given = secret.encode(errors="replace")
+    return next((name for name, own in links.items() if secrets.compare_digest(own.encode(), given)), None)
+
+
 class Links:
     """Read afresh each time, so that a running server sees a link come and go."""
 
@@ -29,9 +38,7 @@ class Links:
         self._file = folder / LINKS_FILE
 
     def holder(self, secret: str) -> str | None:
-        given = secret.encode(errors="replace")
-        matches = (name for name, own in self.read().items() if secrets.compare_digest(own.encode(), given))
-        return next(matches, None)
+        return holder_among(self.read(), secret)
 
     def read(self) -> dict[str, str]:
         try:
@@ -93,11 +100,17 @@ class Team:
         with self._store.transaction():
             return self._update_links()
 
+    def colleagues(self) -> dict[str, str]:
+        """The secrets of all but the owner. Unless a link is missing, it waits for no writer."""
+        known = self._links.read()
+        links = known if known.keys() >= set(self.names) else self.secrets()
+        return {name: links[name] for name in self.names[1:] if name in links}
+
     def _update_links(self, renewed: str | None = None) -> dict[str, str]:
         """Call it in a transaction, which is the lock on the file."""
         known = self._links.read()
         kept = {name: own for name, own in known.items() if name != renewed}
-        links = {name: kept.get(name) or secrets.token_urlsafe(18) for name in self.names}
+        links = {name: kept.get(name) or new_secret() for name in self.names}
         if links != known:
             self._links.write(links)
         return links

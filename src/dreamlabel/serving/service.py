@@ -1,19 +1,26 @@
-"""A project that is being served: one store and one trainer, and a session for each annotator."""
+"""A project that is being served: one store, one trainer, its jobs, and a session for each annotator."""
 
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from itertools import islice
 from typing import Self
 
+from filelock import FileLock, Timeout
+
 from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.items import Prediction
 from dreamlabel.project import search
 from dreamlabel.project.listings import ListedPassage
 from dreamlabel.project.project import Project
-from dreamlabel.serving.messages import Search
+from dreamlabel.serving.jobs import Jobs
+from dreamlabel.serving.messages import Predict, Search
 from dreamlabel.serving.session import Session
 from dreamlabel.serving.showing import Showing
 from dreamlabel.serving.trainer_client import TrainerClient
+from dreamlabel.store.folder import LOCK_FILE, is_read_only
+from dreamlabel.store.items import Place
 from dreamlabel.store.origins import OWNER
 from dreamlabel.store.store import Store
 
@@ -27,6 +34,7 @@ class Service:
     def __init__(self, project: Project) -> None:
         self.folder = project.folder.resolve()
         self.store, self.trainer = Store.open(self.folder, PATIENCE), TrainerClient(self.folder)
+        self.jobs = Jobs(self.folder)
         self._sessions: dict[str, Session] = {}
         self._showing = Showing(self.folder, self.store.settings.nonce)
         self._lock, self._is_closing = threading.Lock(), threading.Event()
@@ -35,6 +43,7 @@ class Service:
 
     def close(self) -> None:
         self._is_closing.set()
+        self.jobs.close()
         self.trainer.close()
         self._backups.join()
         with self._lock:
@@ -50,6 +59,7 @@ class Service:
     def session(self, annotator: str = OWNER) -> Iterator[Session]:
         """One person at a time, so that no two are handed the same question."""
         with self._lock:
+            self._showing.keep_only(Team(self.store).names)
             self._showing.hear_from(annotator)
             if (session := self._sessions.get(annotator)) is None:
                 session = self._sessions[annotator] = Session(
@@ -61,11 +71,13 @@ class Service:
         """A connection of its own, for long work that must not hold up the sessions."""
         return Store.open(self.folder)
 
-    def search(self, annotator: str, query: str, by_meaning: bool, count: int) -> list[ListedPassage]:
-        query = search.check_query(query)
+    def held(self, annotator: str) -> set[Place]:
+        """What this person's colleagues have on screen, or set aside."""
         with self._lock:
-            held = set(self._showing.places(but=annotator))
-            held.update(self.store.history.handouts.reserved())
+            return {*self._showing.places(but=annotator), *self.store.history.handouts.reserved()}
+
+    def search(self, annotator: str, query: str, by_meaning: bool, count: int) -> list[ListedPassage]:
+        query, held = search.check_query(query), self.held(annotator)
         with self.connection() as store:
             places: Iterator[tuple[int, int]]
             if by_meaning:
@@ -75,7 +87,38 @@ class Service:
             free = (place for place in places if place not in held)
             return list(islice(search.open_entries(store, free, query), count))
 
+    def predict(self, text: str) -> Prediction:
+        """What the model of the answers so far says, in today's labels."""
+        if not text.strip():
+            raise DreamlabelError("there is no text to try.")
+        with self.connection() as store:
+            if reason := store.no_model():
+                raise DreamlabelError(f"there is no model yet: {reason}.")
+            if reply := self.trainer.call(Predict([text])):
+                [said], version = reply
+                if (value := store.label_changes.since(said.value, version)) is not None:
+                    return replace(said, value=value)
+        raise DreamlabelError("the model is still learning from the answers. Try again in a moment.")
+
     def _keep_backups(self) -> None:
         while not self._is_closing.wait(BACKUP_SECONDS):
             with suppress(DreamlabelError), self.connection() as store:
                 store.back_up_if_due()
+
+
+@contextmanager
+def served(project: Project) -> Iterator[Service]:
+    """Two servers would hand two people the same question, so it takes a lock that ends with the process."""
+    if is_read_only(folder := project.folder):
+        raise DreamlabelError(
+            f"{folder} is read-only, so it cannot be labelled. `dreamlabel backup` makes a copy."
+        )
+    try:
+        held = FileLock(folder / LOCK_FILE, thread_local=False).acquire(blocking=False)
+    except Timeout:
+        raise DreamlabelError(
+            f"{folder} is being served already. Use the address that its server printed, or stop that one "
+            "first. For several people, see `dreamlabel team`."
+        ) from None
+    with held, Service(project) as service:
+        yield service

@@ -1,4 +1,4 @@
-"""Serving a project's page until the person stops it."""
+"""Serving a project's page, or a folder's start page, until the person stops it."""
 
 import errno
 import os
@@ -10,18 +10,17 @@ import webbrowser
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from ipaddress import ip_address
-from pathlib import Path
 
 import uvicorn
-from filelock import FileLock, Timeout
+from starlette.types import ASGIApp
 
 from dreamlabel import Project
 from dreamlabel.core.errors import DreamlabelError, shorten
-from dreamlabel.project.team import Team
-from dreamlabel.serving.service import Service
-from dreamlabel.store.folder import LOCK_FILE, is_read_only
+from dreamlabel.project.team import Team, new_secret
+from dreamlabel.serving.service import served
+from dreamlabel.serving.shelf import Shelf
 from dreamlabel.store.origins import OWNER
-from dreamlabel.web.app import create_app
+from dreamlabel.web.app import ShelfApp, create_app
 from dreamlabel.web.guard import link
 
 HOST = "127.0.0.1"
@@ -29,7 +28,7 @@ DEFAULT_PORT = 8765
 
 
 def serve(
-    project: Project,
+    what: Project | Shelf,
     *,
     port: int | None,
     open_browser: bool,
@@ -41,29 +40,17 @@ def serve(
 
     Port None is the default port or, if that is taken, any free one; 0 is any free one. `address` is where
     others reach the server, such as a proxy's. `announce` is told each annotator's link, the owner's first.
+    A shelf has one link, that of its start page, which lasts as long as the server.
     """
     if address is not None and not re.fullmatch(r"https?://[^\s/?#]+[^\s?#]*", address):
         raise DreamlabelError(f"an address is like https://labels.example.org, not {shorten(address)}.")
-    if is_read_only(project.folder):
-        raise DreamlabelError(
-            f"{project.folder} is read-only, so it cannot be labelled. `dreamlabel backup` makes a copy."
-        )
-    with (
-        until_stopped(),
-        _alone(project.folder),
-        listen(port, host) as listener,
-        Service(project) as service,
-    ):
+    with until_stopped(), _site(what) as (app, secrets), listen(port, host) as listener:
         bound, port = ip_address(listener.getsockname()[0]), listener.getsockname()[1]
         name = socket.gethostname() if bound.is_unspecified else str(bound) if bound.is_loopback else host
         own = f"http://{f'[{name}]' if ':' in name else name}:{port}/"
-        links = {who: link(address or own, secret) for who, secret in Team(service.store).secrets().items()}
+        links = {who: link(address or own, secret) for who, secret in secrets.items()}
         config = uvicorn.Config(
-            create_app(service),
-            log_level="warning",
-            lifespan="off",
-            ws="none",
-            timeout_graceful_shutdown=3,
+            app, log_level="warning", lifespan="off", ws="none", timeout_graceful_shutdown=3
         )
         # The socket is listening already, so an early visitor waits in its queue and is not refused.
         announce(links)
@@ -71,6 +58,16 @@ def serve(
             # A terminal browser does not return until it is closed.
             threading.Thread(target=webbrowser.open, args=(links[OWNER],), daemon=True).start()
         uvicorn.Server(config).run([listener])
+
+
+@contextmanager
+def _site(what: Project | Shelf) -> Iterator[tuple[ASGIApp, dict[str, str]]]:
+    """The app, and the secret of each link to it."""
+    if isinstance(what, Shelf):
+        yield ShelfApp(what, secret := new_secret()), {OWNER: secret}
+    else:
+        with served(what) as service:
+            yield create_app(service), Team(service.store).secrets()
 
 
 def listen(port: int | None, host: str = HOST) -> socket.socket:
@@ -99,20 +96,6 @@ def listen(port: int | None, host: str = HOST) -> socket.socket:
     # Connections inherit this. Without it a reply's body waits 40 ms for its headers to be acknowledged.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
-
-
-@contextmanager
-def _alone(folder: Path) -> Iterator[None]:
-    """Two servers would hand two people the same question. The lock ends with the process."""
-    try:
-        held = FileLock(folder / LOCK_FILE).acquire(blocking=False)
-    except Timeout:
-        raise DreamlabelError(
-            f"{folder} is being served already. Use the address that its server printed, or stop that one "
-            "first. For several people, see `dreamlabel team`."
-        ) from None
-    with held:
-        yield
 
 
 @contextmanager

@@ -3,7 +3,7 @@
 const PATIENCE_MS = 10_000;
 const LONG_PATIENCE_MS = 120_000;
 /** These may wait for the model, or for a project to be opened. */
-const SLOW = ["search", "count", "predict", "open"];
+const SLOW = ["search", "total", "count", "predict", "open"];
 
 const patienceFor = (route) => (SLOW.includes(route) ? LONG_PATIENCE_MS : PATIENCE_MS);
 
@@ -38,6 +38,9 @@ export const post = (route, body = {}) =>
     { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) },
     patienceFor(route),
   );
+
+/** Why a call came to nothing. */
+export const faultOf = (reply) => reply?.error ?? "the server did not answer. Is it still running?";
 
 /** Names an action, so that the server takes it once however often it is sent. Works over plain http. */
 export const token = () => ({ request: crypto.getRandomValues(new Uint32Array(4)).join("-") });

@@ -92,3 +92,20 @@ export function onSubmit(form, action) {
     action();
   });
 }
+
+/** An element with these properties. */
+export const make = (tag, properties, ...children) =>
+  Object.assign(element(tag, "", ...children), properties);
+
+/** Resolves to whether the person agrees to something that cannot be taken back. */
+export function confirmed(title, effect, verb) {
+  const dialog = byId("confirm");
+  byId("confirm-title").replaceChildren(...title);
+  say(byId("confirm-effect"), effect);
+  say(byId("confirm-yes"), verb);
+  dialog.returnValue = "";
+  dialog.showModal();
+  return new Promise((resolve) => {
+    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true });
+  });
+}

@@ -2,7 +2,10 @@
 
 import * as answers from "./answers.js";
 import { byId, onPress } from "./dom.js";
+import * as exporting from "./exporting.js";
+import { showGuidelines } from "./guidelines.js";
 import { showHelp } from "./help.js";
+import * as importing from "./importing.js";
 import { listenToKeys } from "./keys.js";
 import * as labels from "./labels.js";
 import * as progress from "./progress.js";
@@ -21,21 +24,34 @@ function commandFor(key) {
   if (key === "d") return switchTheme;
   if (!screen || isShutOut) return undefined;
   if (key === "?") return help;
+  if (key === "g") return showGuidelines;
   const view = key === "escape" && !isOpen(HOME) ? HOME : viewOf(key);
   if (view) return () => go(view);
-  return isOpen(HOME) ? question.commandFor(key) : undefined;
+  return (isOpen(HOME) ? question : shownView())?.commandFor?.(key);
 }
 
 onScreen((before, isPolled) => {
   showStatus(screen);
   question.absorb(before, isPolled);
   if (before) followProject(isPolled);
-  else startViews({ question, find, answers, review, labels, progress, team });
+  else
+    startViews({
+      question,
+      find,
+      answers,
+      review,
+      labels,
+      progress,
+      team,
+      import: importing,
+      export: exporting,
+    });
 });
 listenToKeys({ edit: (event) => (isOpen(HOME) ? question : shownView())?.press?.(event), commandFor });
 onPress(byId("show-help"), help);
 onPress(byId("switch-theme"), switchTheme);
 for (const id of ["quality", "see-progress"]) onPress(byId(id), () => go("progress"));
+onPress(byId("next-steps"), () => go("export"));
 for (const closer of document.querySelectorAll("dialog .close"))
   onPress(closer, () => closer.closest("dialog").close());
 poll();

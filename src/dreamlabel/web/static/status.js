@@ -3,6 +3,7 @@
 import { byId, onPress, say, sayInLine } from "./dom.js";
 import { foundInWords, leftInWords } from "./finding.js";
 import { isGuest } from "./session.js";
+import { wayBack } from "./way-back.js";
 import { counted, interval, METRICS, number, percent, sentence } from "./wording.js";
 
 const TRAINER = {
@@ -15,8 +16,6 @@ const TRAINER = {
   waiting: "The trainer is waiting to save its work",
   failed: "The trainer has stopped",
 };
-
-const shellWord = (text) => (/^[\p{L}\p{N}_.-]+$/u.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 function policyLine({ favours, dreams, kept, error }) {
   if (error) return "The policy cannot be used.";
@@ -42,12 +41,15 @@ onPress(byId("keep-going"), () => {
   isAdviceDismissed = byId("stop").hidden = true;
 });
 
+const startPage = wayBack();
+if (startPage) Object.assign(byId("all-projects"), { href: startPage, hidden: false });
+
 export function showStatus(screen) {
   document.title = `${screen.project} · dreamlabel`;
   say(byId("project"), screen.project);
   byId("annotator").hidden = !screen.is_team;
   sayInLine(byId("annotator").lastChild, screen.annotator);
-  byId("team-tab").hidden = !screen.is_team;
+  for (const part of document.querySelectorAll(".owners")) part.hidden = isGuest();
   document.querySelector("footer").hidden = false;
   showQuality(screen);
   const skipped = screen.skipped ? ` ${number(screen.skipped)} skipped ·` : "";
@@ -63,10 +65,6 @@ export function showStatus(screen) {
   const failure = `The trainer failed.${cause} You can go on labelling, and your answers are still saved.`;
   say(byId("trainer-failed"), screen.trainer === "failed" && failure);
 
-  const rest = screen.precision === null ? "" : ` --predict --precision ${screen.precision}`;
   say(byId("why-none"), screen.why_none);
-  say(byId("export-command"), `dreamlabel export ${shellWord(screen.project)}${rest} -o answers.jsonl`);
-  say(byId("train-command"), `dreamlabel train ${shellWord(screen.project)} -o model`);
-  byId("next-steps").hidden = isGuest();
   byId("ask-skipped").hidden = screen.skipped === 0;
 }

@@ -1,34 +1,14 @@
-// The view of the team: who has done what, how well they agree, and the disputes to settle.
+// The view of the team: who has done what, how well they agree, their links, and the disputes to settle.
 
-import { byId, isolated, onPress, say, table, whenChanged } from "./dom.js";
-import { EntryList } from "./entries.js";
-import { latestOnly, screen, tell } from "./session.js";
-import { isOpen } from "./views.js";
-import { counted, number, percent } from "./wording.js";
+import { showLinks } from "./colleagues.js";
+import * as disputes from "./disputes.js";
+import { byId, isolated, say, table, whenChanged } from "./dom.js";
+import { isGuest, latestOnly, screen } from "./session.js";
+import { number, percent } from "./wording.js";
 
 const loadStatus = latestOnly();
-const loadDisputes = latestOnly();
-let answersSeen = null;
-/** The server lists only so many disputes at a time. */
-let unlisted = 0;
 
-function changed() {
-  const count = list.entries.length + unlisted;
-  say(
-    byId("dispute-state"),
-    count ? `${counted(count, "text")} with different answers.` : "There are none to settle.",
-  );
-  byId("start-settling").hidden = list.entries.length === 0;
-}
-
-async function end() {
-  await fill();
-  if (list.entries.length === 0) tell("That was the last dispute.");
-}
-
-const list = new EntryList(byId("dispute-list"), { view: "team", purpose: "settle", end, changed });
-
-const draw = whenChanged(({ annotators, agreement }, overlap) => {
+const draw = whenChanged(({ annotators, agreement }, overlap, isTeam) => {
   const people = annotators.map(({ name, answers, seconds }) => [
     [isolated(name), name === screen.annotator ? " (you)" : ""],
     number(answers),
@@ -44,27 +24,27 @@ const draw = whenChanged(({ annotators, agreement }, overlap) => {
   ]);
   const measures = [agreement[0]?.metric === "f1" ? "Agree (F1)" : "Agree", ...(hasKappa ? ["Kappa"] : [])];
   byId("agreement").replaceChildren(...(pairs.length ? [table(["Pair", "Shared", ...measures], pairs)] : []));
-  const none = overlap
-    ? "No two people have answered the same text yet."
-    : "Nobody is asked for second opinions. Set their share under Progress.";
+  const unasked = isTeam
+    ? "Nobody is asked for second opinions. Set their share under Progress."
+    : "With a colleague, this shows how often you two agree.";
+  const none = overlap ? "No two people have answered the same text yet." : unasked;
   const kappa = hasKappa && "Kappa is agreement beyond chance: 0 is none, and 1 is full.";
   say(byId("agreement-note"), pairs.length ? kappa : none);
 });
 
-async function fill() {
-  answersSeen = screen.answers;
-  const [status, disputes] = await Promise.all([loadStatus("status"), loadDisputes("disputes")]);
-  if (!status || !disputes || !isOpen("team")) return;
-  draw(status.team, status.settings.overlap);
-  unlisted = Math.max(0, status.team.disputes - disputes.entries.length);
-  list.show(disputes.entries);
-  if (document.activeElement === byId("view-team") && list.entries.length) list.focus();
+async function showPeople() {
+  const status = await loadStatus("status");
+  if (status) draw(status.team, status.settings.overlap, screen.is_team);
 }
 
-export const open = fill;
+/** Resolves to what `listing` does. */
+async function show(listing) {
+  const [listed] = await Promise.all([listing, showPeople(), isGuest() || showLinks()]);
+  return listed;
+}
 
-export const update = () => answersSeen === screen.answers || fill();
+export const open = () => show(disputes.open());
 
-export const press = (event) => list.press(event);
+export const refresh = () => show(disputes.refresh());
 
-onPress(byId("start-settling"), () => list.open(0));
+export const { press, commandFor } = disputes;

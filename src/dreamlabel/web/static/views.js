@@ -30,6 +30,7 @@ export function reveal(name) {
 function enter(name, options) {
   current = name;
   for (const tab of tabs) tab.ariaCurrent = tab.dataset.view === name ? "page" : null;
+  tabs.find((tab) => tab.ariaCurrent).scrollIntoView({ block: "nearest", inline: "nearest" });
   reveal(name);
   byId(`view-${name}`).focus({ preventScroll: true });
   loaded = standing();
@@ -59,7 +60,7 @@ export async function followProject(isPolled) {
   if (wasAway && isPolled) tell(null);
   [loaded, isRefreshing] = [now, true];
   try {
-    await view.refresh();
+    if ((await view.refresh()) === false) now.project = null;
   } finally {
     isRefreshing = false;
   }
@@ -67,7 +68,7 @@ export async function followProject(isPolled) {
 
 /**
  * Each view can `open(options)`. It may `press(event)` a key, `update()` with every screen, and `refresh()`
- * its contents when the project has changed or the server is back.
+ * its contents when the project has changed or the server is back. If that gives false, it is tried again.
  */
 export function startViews(all) {
   views = all;
