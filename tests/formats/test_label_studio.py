@@ -1,16 +1,16 @@
 """Label Studio, checked with its own SDK."""
 
-import csv
-import io
 import json
+from dataclasses import replace
 
 import pytest
+from label_studio_sdk.converter import Converter
 from label_studio_sdk.label_interface import LabelInterface
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer, Item, Prediction, Span
 from dreamlabel.formats import Row, write
-from dreamlabel.formats.exchange.label_studio import from_result, read_config, to_result
+from dreamlabel.formats.exchange.label_studio import from_result, read_config, to_result, write_config
 
 ODD = 'a <&> "b"'
 VALUES = {"classify": ODD, "multilabel": [ODD, "c"], "spans": [Span(2, 6, ODD)], "tags": [Span(2, 6, ODD)]}
@@ -76,6 +76,8 @@ def test_a_config_gives_its_names_and_labels():
         ("<View>" * 50000 + "</View>" * 50000, "needs <Choices>"),
         (CONFIG.replace("<Text", "<Image"), "needs <Choices>"),
         (CONFIG.replace("Labels", "Choices"), "several <Choices>"),
+        (CONFIG.replace('"$review"', '"$review" valuetype="URL"'), "only the address"),
+        (CONFIG.replace("$review", "$title: $review"), "must be one key"),
         (" " * 1_000_001, "longer than 1,000,000"),
     ],
     ids=lambda value: value[:20],
@@ -121,17 +123,98 @@ def test_one_of_several_controls_must_be_named(load, refusal):
     assert load("a.json", label="mood").values == ["calm"]
 
 
-def test_the_flat_exports_are_read_as_tables(load):
-    row = {"text": "to Oslo", "id": 1, "annotation_id": 4, "topic": {"choices": ["a", "b"]}}
-    row["label"] = [region(3, 7, text="Oslo")["value"]]
-    with io.StringIO() as table:
-        csv.writer(table).writerows(
-            [row, [cell if cell == "to Oslo" else json.dumps(cell) for cell in row.values()]]
-        )
-        contents = {"a.json": json.dumps([row]), "a.csv": table.getvalue()}
-    for name, content in contents.items():
-        assert load(name, content, "spans").values == [[(3, 7, "LOC")]]
-        assert load(name, task="multilabel", label="topic").values == [["a", "b"]]
+def test_our_uploaded_answer_yields_to_the_people_who_corrected_it(tmp_path, load):
+    row = Row(Item("😀 Oslo!", "007"), Answer("work"))
+    write(tmp_path / "tasks.json", [row], "classify", "label-studio")
+    [ours] = json.loads((tmp_path / "tasks.json").read_text("utf-8"))[0]["annotations"]
+    ours.setdefault("ground_truth", True)  # as its import does
+    theirs = [choice("travel", name="label")]
+    assert load("a.json", export(ours)).values == ["work"]
+    assert load("a.json", export(ours, theirs)).values == ["travel"]
+    assert load("a.json", export(ours | {"updated_by": 2}, theirs)).values == [None]
+
+
+def test_a_prediction_made_an_annotation_in_bulk_is_a_guess(load):
+    bulk = {"result": [choice("travel")], "parent_prediction": 5, "lead_time": None, "updated_by": None}
+    [record] = load("a.json", export(bulk, predictions=[5])).records
+    assert (record.value, record.guess) == (None, "travel")
+    assert load("a.json", export(bulk, [choice("work")])).values == ["work"]
+    assert load("a.json", export(bulk | {"lead_time": 2.5})).values == ["travel"]
+
+
+@pytest.mark.parametrize(
+    "address", ["https://example.org/a.txt", "s3://texts/a.txt", "/data/upload/1/a b.txt"]
+)
+def test_an_address_is_labelled_only_if_its_key_is_named(load, refusal, address):
+    assert "--text" in refusal("a.json", export([choice("travel")], text=address))
+    assert load("a.json", text="text").values == ["travel"]
+
+
+def test_a_dialogue_is_one_text_of_its_turns(load):
+    turns = [{"author": "Ana", "text": "Is it sent?"}, {"author": "Bo", "text": "Not yet."}]
+    task = {"id": 1, "data": {"dialogue": turns, "site": "a"}, "annotations": [{"result": [choice("late")]}]}
+    found = load("a.json", json.dumps([task]))
+    assert (found.texts, found.values) == (["Ana: Is it sent?\nBo: Not yet."], ["late"])
+    config = CONFIG.replace("<Text", "<Paragraphs").replace("$review", "$dialogue")
+    assert read_config(config, "classify").text_in(task["data"]) == found.texts[0]
+    with pytest.raises(DreamlabelError, match="needs <Labels> on a <Text"):
+        read_config(config, "spans")
+
+
+def test_the_text_may_be_in_an_inner_object(load):
+    task = {"id": 1, "data": {"doc": {"body": "so very good", "site": "a"}}, "annotations": []}
+    assert load("a.json", json.dumps([task])).items == [Item("so very good", "1", None, {"doc.site": "a"})]
+
+
+@pytest.fixture(params=["JSON_MIN", "CSV"])
+def flat(request, tmp_path):
+    """Has the SDK's converter write tasks, each given as its annotations, oldest first."""
+
+    def flat(task, *tasks):
+        made = [
+            {
+                "id": number,
+                "data": {"text": f"😀 Oslo {number}", "item_id": f"r{number}"},
+                "annotations": [
+                    {"id": 10 * number + at, "created_at": f"2030-01-0{at + 1}", "lead_time": 2.5} | one
+                    for at, one in enumerate(annotations)
+                ],
+            }
+            for number, annotations in enumerate(tasks, 1)
+        ]
+        (tmp_path / "tasks.json").write_text(json.dumps(made))
+        converter = Converter(write_config(task, ["a", "b"]), None)
+        converter.convert(str(tmp_path / "tasks.json"), str(tmp_path / "out"), request.param, is_dir=False)
+        return next((tmp_path / "out").glob("result.*"))
+
+    return flat
+
+
+@pytest.mark.parametrize(
+    ("task", "one", "other", "nothing"),
+    [
+        ("classify", "a", "b", None),
+        ("multilabel", ["a", "b"], ["b"], []),
+        ("spans", [Span(2, 6, "a")], [Span(0, 1, "b"), Span(2, 6, "a")], []),
+    ],
+)
+def test_the_rows_of_a_flat_export_are_joined_by_task(flat, load, task, one, other, nothing):
+    def said(value, **more):
+        return {"result": to_result(value, task, "😀 Oslo", "label", "text"), **more}
+
+    twice, disputed = [said(one), said(one)], [said(one), said(other)]
+    corrected = [said(one, lead_time=0), said(other)]
+    found = load(flat(task, twice, disputed, corrected, [{"result": []}], []), task=task)
+    assert found.ids == ["r1", "r2", "r3", "r4", "r5"]
+    assert found.values == [one, None, other, nothing, None]
+    assert "disagree, left unlabelled: 1" in found.notes
+
+
+def test_our_own_file_with_a_flat_exports_columns_stays_ours(tmp_path, load):
+    item = Item("to Oslo", "1", None, {"annotation_id": 4, "lead_time": 2.5})
+    rows = [Row(item, Answer(["a"]), mark="a1"), Row(replace(item, id="2"), mark="a1")]
+    write(tmp_path / "a.jsonl", rows, "multilabel")
+    assert load(tmp_path / "a.jsonl", task="multilabel").values == [["a"], None]
 
 
 def test_the_text_may_be_under_any_key(load):

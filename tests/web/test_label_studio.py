@@ -1,10 +1,14 @@
 import json
 import time
+from pathlib import Path
+from unittest.mock import patch
 
 import pytest
 from label_studio_sdk.label_interface import LabelInterface
 from visiting import as_owner
 
+from dreamlabel.cli.main import main
+from dreamlabel.core.errors import StorageError
 from dreamlabel.serving.service import Service
 
 CONFIG = """<View><Text name="body" value="$message"/>
@@ -36,7 +40,8 @@ def annotate(post, action, number, text, *regions, **more):
 
 
 def test_too_many_tasks_are_refused(post):
-    reply = post("predict", tasks=[{"data": {"message": "Hi"}}] * 10_001, label_config=CONFIG)
+    with pytest.warns(UserWarning, match="call to predict was refused"):
+        reply = post("predict", tasks=[{"data": {"message": "Hi"}}] * 10_001, label_config=CONFIG)
     assert reply.is_client_error and "10000" in reply.json()["error"]
 
 
@@ -71,8 +76,7 @@ def test_annotations_are_created_updated_cancelled_and_deleted(project, post):
     annotate(post, "ANNOTATION_UPDATED", 1, "In Rome now", region(3, 11))
     annotate(post, "ANNOTATION_CREATED", 2, "Ana left", was_cancelled=True)
     assert (stored(), project.status().items) == ([[(3, 11, "LOC")]], 3)
-    tasks, annotations = [{"id": 9, "data": {"message": "Ana left"}}], [{"id": 10, "task": 9, "result": []}]
-    post("webhook", action="ANNOTATIONS_CREATED", project=PROJECT, task=tasks, annotation=annotations)
+    annotate(post, "ANNOTATION_CREATED", 10, "Ana left")
     post("webhook", action="ANNOTATIONS_DELETED", project=PROJECT, annotations=[{"id": 1}])
     assert stored() == [[]]
     for action in "START_TRAINING", "TASKS_CREATED":
@@ -108,11 +112,91 @@ def test_an_exported_answer_can_be_corrected_there(project, post, tmp_path):
     assert (project.answers()["b"].value, project.disputes()) == ([(0, 3, "LOC")], [])
 
 
-def test_what_does_not_fit_is_refused_and_changes_nothing(project, post):
-    refused = annotate(post, "ANNOTATION_CREATED", 1, "In Rome", region(3, 7, "city"))
-    assert "annotation 1: unknown label 'city'" in refused.json()["error"]
-    assert [annotate(post, "ANNOTATION_CREATED", 1, text).status_code for text in (" ", "a\0")] == [400, 400]
-    assert "<Labels>" in post("setup", schema="<View/>").json()["error"]
-    assert "'message'" in post("predict", tasks=[{"data": {}}], label_config=CONFIG).json()["error"]
-    assert post("webhook", action="ANNOTATION_CREATED").status_code == 400
-    assert (project.status().items, project.answers()) == (2, {})
+def test_predictions_made_annotations_in_bulk_are_no_answers_until_updated(project, post):
+    project.answer("b", [(0, 3, "PER")])
+    tasks = [{"id": 9, "data": {"message": "Ana left"}}, {"id": 8, "data": {"message": "In Rome"}}]
+    made = [{"id": task["id"], "task": task["id"], "result": [region(3, 7)]} for task in tasks]
+    with pytest.warns(UserWarning, match="annotations of predictions"):
+        post("webhook", action="ANNOTATIONS_CREATED", project=PROJECT, task=tasks, annotation=made)
+    assert (list(project.answers()), project.disputes()) == (["b"], [])
+    annotate(post, "ANNOTATION_UPDATED", 8, "In Rome", region(3, 7))
+    assert [answer.value for answer in project.answers().values()] == [[(0, 3, "PER")], [(3, 7, "LOC")]]
+
+
+@pytest.mark.parametrize(
+    ("key", "data"),
+    [
+        ("doc.body", {"doc": {"body": "Ana left"}}),
+        ("doc.body", {"doc.body": "Ana left"}),
+        ("posts[1].text", {"posts": [{"text": "Hi"}, {"text": "Ana left"}]}),
+    ],
+)
+def test_the_text_may_lie_deep_in_the_data(project, post, key, data):
+    theirs = PROJECT | {"label_config": CONFIG.replace("message", key)}
+    annotation = {"id": 1, "result": [region(0, 3)]}
+    post("webhook", action="ANNOTATION_CREATED", project=theirs, task={"data": data}, annotation=annotation)
+    assert project.answers()["b"].value == [(0, 3, "LOC")]
+
+
+def test_of_overlapping_spans_the_longest_is_taken_and_all_are_kept(project, post):
+    with pytest.warns(UserWarning, match="annotation 1 is kept in .*overlap"):
+        annotate(post, "ANNOTATION_CREATED", 1, "Ana left", region(0, 3), region(0, 8)).raise_for_status()
+    assert project.answers()["b"].value == [(0, 8, "LOC")]
+    [file] = map(Path, project.status(assess=False).untaken)
+    assert json.loads(file.read_text())["annotations"][0]["result"] == [region(0, 3), region(0, 8)]
+    assert file.stat().st_mode & 0o077 == 0
+    annotate(post, "ANNOTATION_UPDATED", 1, "Ana left", region(0, 3))
+    assert (project.answers()["b"].value, project.status(assess=False).untaken) == ([(0, 3, "LOC")], {})
+
+
+@pytest.mark.parametrize(
+    ("text", "part", "reason"),
+    [
+        ("In Rome", region(3, 7, "city"), "unknown label 'city'"),
+        ("In Rome", region(3, 70), "does not fit"),
+        (" ", region(0, 1), "no text"),
+        (None, region(0, 1), "no text under 'message'"),
+        ("a\0", region(0, 1), "NUL"),
+    ],
+)
+def test_what_does_not_fit_changes_nothing_and_is_kept_until_it_is_deleted(project, post, text, part, reason):
+    with pytest.warns(UserWarning, match=reason):
+        annotate(post, "ANNOTATION_CREATED", 1, text, part).raise_for_status()
+    status = project.status(assess=False)
+    assert (status.items, project.answers()) == (2, {})
+    assert [reason in each for each in status.untaken.values()] == [True]
+    post("webhook", action="ANNOTATIONS_DELETED", project=PROJECT, annotations=[{"id": 1}])
+    assert project.status(assess=False).untaken == {}
+
+
+def test_an_annotation_that_meets_a_failing_store_is_reported_and_can_be_added(project, post, capsys):
+    failing = patch.object(Service, "connection", side_effect=StorageError("the project is busy."))
+    with failing, pytest.warns(UserWarning, match="is busy"):
+        annotate(post, "ANNOTATION_CREATED", 1, "In Rome now", region(3, 7))
+    [file] = project.status(assess=False).untaken
+    with pytest.raises(SystemExit):
+        main(["status", str(project.folder)])
+    assert f"{file}: the project is busy." in capsys.readouterr().err
+    project.add(Path(file))
+    assert [answer.value for answer in project.answers().values()] == [[(3, 7, "LOC")]]
+
+
+def test_a_config_that_shows_another_text_than_its_data_is_refused(project, post):
+    by_address = CONFIG.replace("/>", ' valueType="url"/>', 1)
+    with pytest.warns(UserWarning, match="only the address"):
+        assert post("setup", schema=by_address).status_code == 400
+    task, annotation = {"data": {"message": "/data/upload/1/a.txt"}}, {"id": 1, "result": [region(0, 3)]}
+    theirs = PROJECT | {"label_config": by_address}
+    with pytest.warns(UserWarning, match="only the address"):
+        post("webhook", action="ANNOTATION_CREATED", project=theirs, task=task, annotation=annotation)
+    assert (project.status(assess=False).items, project.answers()) == (2, {})
+
+
+def test_a_refusal_is_also_told_to_the_owner(post):
+    for route, body, cause in [
+        ("setup", {"schema": "<View/>"}, "<Labels>"),
+        ("predict", {"tasks": [{"data": {}}], "label_config": CONFIG}, "'message'"),
+        ("webhook", {"action": "ANNOTATION_CREATED"}, "project"),
+    ]:
+        with pytest.warns(UserWarning, match=f"call to {route} was refused: .*{cause}"):
+            assert cause in post(route, **body).json()["error"]

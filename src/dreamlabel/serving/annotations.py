@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from uuid import uuid4
 
-from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.core.items import Item, Prediction
 from dreamlabel.formats import Record
 from dreamlabel.project import actions
@@ -41,9 +40,7 @@ class Annotations:
     def take(self, record: Record, key: str) -> Outcome:
         """An annotation becomes an answer, in place of its earlier version. A new text becomes an item."""
         store, item = self._store, record.item
-        with store.transaction(), located(record.place):
-            if not item.text.strip():
-                raise DreamlabelError("its task has no text.")
+        with store.transaction():
             stored = None if item.id is None else store.items.find(item.id)
             if stored is None or stored.item.text != item.text:
                 stored = store.items.with_text(item) or store.recorder.add_item(replace(item, id=None))

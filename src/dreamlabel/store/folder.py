@@ -14,8 +14,9 @@ BACKUPS = "backups"
 LINKS_FILE = "links.json"  # apart from the answers, so that a shared copy of those lets nobody in
 SCREENS_FILE = "screens.json"
 LOCK_FILE = "server.lock"
+UNTAKEN = "untaken"  # annotations that another tool sent, and that did not fit
 _DATABASE = (FILE_NAME, f"{FILE_NAME}-wal", f"{FILE_NAME}-shm")
-_OWN = (*_DATABASE, BACKUPS, LINKS_FILE, SCREENS_FILE, LOCK_FILE)
+_OWN = (*_DATABASE, BACKUPS, LINKS_FILE, SCREENS_FILE, LOCK_FILE, UNTAKEN)
 
 
 def is_project(folder: Path) -> bool:

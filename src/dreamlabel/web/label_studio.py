@@ -2,19 +2,20 @@
 
 import warnings
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
 
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
 
-from dreamlabel.core.errors import DreamlabelError, located, shorten
+from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Answer, Item, Prediction
 from dreamlabel.core.labels import LabelSet
-from dreamlabel.formats import Record
-from dreamlabel.formats.base import MARK
+from dreamlabel.formats import base
 from dreamlabel.formats.exchange.label_studio import Config, from_result, read_config, to_result
-from dreamlabel.formats.tables.values import plain
+from dreamlabel.formats.exchange.records import OUR_ID, records
+from dreamlabel.project.untaken import WAY_OUT, Untaken
 from dreamlabel.serving.annotations import Annotations
 from dreamlabel.serving.service import Service
 from dreamlabel.store.action import Outcome
@@ -79,15 +80,16 @@ S = TypeVar("S", bound=Sent)
 def routes(service: Service) -> APIRouter:
     router = APIRouter()
 
-    def post(name: str, shape: type[S], act: Callable[[Annotations, S], dict[str, Any]]) -> None:
-        def with_store(annotator: str, body: S) -> dict[str, Any]:
-            with service.connection() as store:
-                return act(Annotations(store, annotator), body)
-
+    def post(name: str, shape: type[S], act: Callable[[str, S], dict[str, Any]]) -> None:
         @router.post(f"/{name}")
         async def route(request: Request) -> Response:
-            body = await shape.read(request)
-            return as_json(await run_in_threadpool(with_store, request.state.annotator, body))
+            try:
+                return as_json(
+                    await run_in_threadpool(act, request.state.annotator, await shape.read(request))
+                )
+            except (DreamlabelError, HTTPException) as error:
+                _tell(f"Label Studio's call to {name} was refused: {error}")
+                raise
 
     @router.get("")
     @router.get("/")
@@ -95,61 +97,86 @@ def routes(service: Service) -> APIRouter:
     def health() -> Response:
         return as_json({"status": "UP"})
 
-    def setup(annotations: Annotations, body: Setup) -> dict[str, Any]:
-        read_config(body.config, annotations.task.name)
-        return {"model_version": annotations.model_version}
+    def setup(annotator: str, body: Setup) -> dict[str, Any]:
+        with service.connection() as store:
+            read_config(body.config, store.task.name)
+            return {"model_version": Annotations(store, annotator).model_version}
 
-    def predict(annotations: Annotations, body: Predict) -> dict[str, Any]:
-        config, version = read_config(body.label_config, annotations.task.name), annotations.model_version
-        items = [_item(task, config) for task in body.tasks]
-        guesses = annotations.predict(items, service.trainer)
+    def predict(annotator: str, body: Predict) -> dict[str, Any]:
+        with service.connection() as store:
+            annotations = Annotations(store, annotator)
+            config, version = read_config(body.label_config, store.task.name), annotations.model_version
+            items = [_item(task, config) for task in body.tasks]
+            guesses = annotations.predict(items, service.trainer)
         results = (_result(*pair, config, annotations) for pair in zip(items, guesses, strict=True))
         return {"results": [result | {"model_version": version} for result in results]}
 
+    def webhook(annotator: str, event: Event) -> dict[str, Any]:
+        _learn(service, annotator, event)
+        return {"status": "ok"}
+
     post("setup", Setup, setup)
     post("predict", Predict, predict)
-    post("webhook", Event, _learn)
+    post("webhook", Event, webhook)
     return router
 
 
-def _learn(annotations: Annotations, event: Event) -> dict[str, Any]:
+def _learn(service: Service, annotator: str, event: Event) -> None:
     """The model follows every answer, so a request to train needs no action."""
+    untaken = Untaken(service.folder)
     if event.action == "ANNOTATIONS_DELETED":
         deleted = Deleted.of(event.model_dump())
-        for annotation in deleted.annotations:
-            annotations.withdraw(_key(deleted.project, annotation))
+        with service.connection() as store:
+            for key in (_key(deleted.project, annotation) for annotation in deleted.annotations):
+                Annotations(store, annotator).withdraw(key)
+                untaken.forget(key)
     elif event.action in ("ANNOTATION_CREATED", "ANNOTATION_UPDATED"):
-        _take(annotations, Annotated.of(event.model_dump()))
-    elif event.action == "ANNOTATIONS_CREATED" and isinstance(event.task, list):
-        tasks = {str(task.get("id")): task for task in event.task if isinstance(task, dict)}
-        for annotation in event.annotation if isinstance(event.annotation, list) else ():
-            task = tasks.get(str(annotation.get("task"))) if isinstance(annotation, dict) else None
-            _take(
-                annotations,
-                Annotated.of(
-                    event.model_dump(include={"project"}) | {"task": task, "annotation": annotation}
-                ),
-            )
-    return {"status": "ok"}
+        body = Annotated.of(event.model_dump())
+        try:
+            with service.connection() as store:
+                left_out = _take(Annotations(store, annotator), body)
+        except DreamlabelError as error:
+            left_out = str(error)
+        key, task = _key(body.project, body.annotation), body.task.model_dump()
+        if left_out:
+            file = untaken.keep(key, task | {"annotations": [body.annotation.model_dump()]}, left_out)
+            _tell(f"Label Studio's annotation {body.annotation.id} is kept in {file}: {left_out} {WAY_OUT}")
+        else:
+            untaken.forget(key)
+    elif event.action == "ANNOTATIONS_CREATED":  # sent for nothing else
+        _tell(
+            "Label Studio made annotations of predictions. Each is an answer only once a person updates it."
+        )
 
 
-def _take(annotations: Annotations, body: Annotated) -> None:
-    config, annotation = read_config(body.project.label_config, annotations.task.name), body.annotation
-    with located(place := f"annotation {annotation.id}"):
-        item, value = _item(body.task, config), None
-        if not annotation.was_cancelled:
-            value = from_result(annotation.result or [], annotations.task.name, item.text, config.from_name)
-    if value is None:
-        annotations.withdraw(_key(body.project, annotation))
-    else:
-        record = Record(item, value, None, place, mark=str(body.task.data.get(MARK, "")))
-        if annotations.take(record, _key(body.project, annotation)) is Outcome.LATE:
-            # Label Studio shows no reply to its annotator, so the owner is told.
-            warnings.warn(
-                f"Label Studio's {place}, on {shorten(item.id or item.text)}, came after a newer decision. "
-                "That stands, and the annotation is kept as a differing opinion, to settle under Team.",
-                stacklevel=1,
-            )
+def _take(annotations: Annotations, body: Annotated) -> str:
+    """As from an export. Returns what had to be left out, if anything."""
+    annotation, task, key = body.annotation, annotations.task.name, _key(body.project, body.annotation)
+    if annotation.was_cancelled:
+        annotations.withdraw(key)
+        return ""
+    config = read_config(body.project.label_config, task)
+    item, reading = _item(body.task, config), base.Request(task, base.DEFAULT_OPTIONS)
+    if not item.text.strip():
+        raise DreamlabelError("its task has no text.")
+    value = from_result(annotation.result or [], task, item.text, config.from_name)
+    [record] = records(item, value, "", task, reading)
+    record = replace(record, mark=str(body.task.data.get(base.MARK, "")))
+    if record.value is None:
+        annotations.withdraw(key)
+    elif annotations.take(record, key) is Outcome.LATE:
+        _tell(
+            f"Label Studio's annotation {annotation.id}, on {shorten(item.id or item.text)}, came after a "
+            "newer decision. That stands, and the annotation is kept as a differing opinion, to settle under "
+            "Team."
+        )
+    left_out = reading.notes.close()
+    return " ".join(["the rest of it was taken.", *left_out]) if left_out else ""
+
+
+def _tell(message: str) -> None:
+    """Label Studio shows nobody our replies, and never sends an annotation again. So the owner is told."""
+    warnings.warn(message, stacklevel=1)
 
 
 def _key(project: Project, annotation: Annotation) -> str:
@@ -157,9 +184,7 @@ def _key(project: Project, annotation: Annotation) -> str:
 
 
 def _item(task: Task, config: Config) -> Item:
-    if not isinstance(text := task.data.get(config.data_key), str):
-        raise DreamlabelError(f"a task's data has no text under {shorten(config.data_key)}.")
-    return Item(plain(text), None if (own := task.data.get("item_id")) is None else str(own))
+    return Item(config.text_in(task.data), None if (own := task.data.get(OUR_ID)) is None else str(own))
 
 
 def _result(item: Item, guess: Prediction | None, config: Config, annotations: Annotations) -> dict[str, Any]:

@@ -13,7 +13,7 @@ from dreamlabel.formats.base import HEAD_ROWS, NO_TEXT, Record, Request
 from dreamlabel.formats.exchange.offsets import without_overlaps
 from dreamlabel.formats.tables.columns import check_width, given_column, sample_of, text_column
 from dreamlabel.formats.tables.fields import Fields
-from dreamlabel.formats.tables.values import as_text, is_empty
+from dreamlabel.formats.tables.values import as_text, is_empty, read_text
 
 OUR_ID = "item_id"  # since tools number their rows under "id"
 DISPUTED = "Texts whose annotations disagree, left unlabelled"
@@ -40,7 +40,7 @@ class Items:
 
     def item(self, fields: Fields) -> Item:
         rest = dict(fields)
-        text = as_text(rest.pop(self.text_key, None), "a text")
+        text = read_text(rest.pop(self.text_key, None))
         ids = [found for key in self._id_keys if not is_empty(found := rest.pop(key, None))]
         return Item(text, as_text(ids[0], "an id") if ids else None, None, rest)
 

@@ -1,13 +1,15 @@
 """The XML that tells Label Studio what to show and what to ask."""
 
+import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
 
 from defusedxml.ElementTree import fromstring
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.tasks import get_task
+from dreamlabel.formats.tables.values import plain, read_text
 
 LONGEST_CONFIG = 1_000_000  # characters
 CONTROL, TEXT = "label", "text"  # the names in a config of ours
@@ -19,6 +21,15 @@ class Config(NamedTuple):
     data_key: str  # where a task's `data` holds the text
     labels: list[str]  # as results spell them
 
+    def text_in(self, data: dict[str, Any]) -> str:
+        """The key may be a path, such as doc.body or posts[0].text."""
+        found: Any = data
+        for step in [self.data_key] if self.data_key in data else re.findall(r"[^.\[\]]+", self.data_key):
+            steps = {str(at): inner for at, inner in enumerate(found)} if isinstance(found, list) else found
+            if not isinstance(steps, dict) or (found := steps.get(step)) is None:
+                raise DreamlabelError(f"a task's data has no text under {shorten(self.data_key)}.")
+        return read_text(plain(found))
+
 
 def read_config(xml: str, task: str) -> Config:
     """The one control that suits the task."""
@@ -29,11 +40,15 @@ def read_config(xml: str, task: str) -> Config:
     except (ParseError, ValueError) as error:
         raise DreamlabelError(f"the labelling config is not plain XML: {shorten(str(error))}.") from None
     tag, option = _tags(task)
-    texts = {text.get("name"): text.get("value", "") for text in root.iter("Text")}
+    # An entity's offsets in a dialogue count from its turn, so only a choice can be about one.
+    kinds = ("Text", "Paragraphs") if tag == "Choices" else ("Text",)
+    texts = {
+        text.get("name"): text for text in root.iter() if text.tag in kinds and "$" in text.get("value", "")
+    }
     controls = {
         name: control
         for control in root.iter(tag)
-        if (name := control.get("name")) and texts.get(control.get("toName", ""), "").startswith("$")
+        if (name := control.get("name")) and control.get("toName", "") in texts
         if control.get("perRegion", "").lower() != "true"
     }
     if not controls:
@@ -43,7 +58,22 @@ def read_config(xml: str, task: str) -> Config:
     [name] = controls
     to_name = controls[name].attrib["toName"]
     labels = [label.get("alias") or label.get("value", "") for label in controls[name].iter(option)]
-    return Config(name, to_name, texts[to_name][1:], list(filter(None, labels)))
+    return Config(name, to_name, _data_key(texts[to_name]), list(filter(None, labels)))
+
+
+def _data_key(text: Element) -> str:
+    """Refuses a config whose page shows something other than what a task's data holds."""
+    settings = {name.lower(): value for name, value in text.items()}
+    if settings.get("valuetype", "").lower() == "url" or "resolver" in settings:
+        raise DreamlabelError(
+            f"in the labelling config, <{text.tag}> loads its text from an address, and dreamlabel gets only "
+            "the address. Import the texts themselves, and take out valueType and resolver."
+        )
+    if not re.fullmatch(r"\$[^$]+", value := text.attrib["value"]):
+        raise DreamlabelError(
+            f"in the labelling config, <{text.tag}> shows {shorten(value)}. It must be one key, like $text."
+        )
+    return value[1:]
 
 
 def write_config(task: str, labels: Sequence[str]) -> str:

@@ -37,10 +37,14 @@ def from_result(result: Any, task: str, text: str, from_name: str) -> Any:
         part for part in parts_of(result) if (part.get("from_name"), part.get("type")) == (from_name, kind)
     ]
     if kind == "labels":
-        units = Utf16(text)
-        spans = sorted({span for part in parts for span in _spans(part["value"], text, units)})
+        spans = spans_of([part["value"] for part in parts], text)
         return spans if spans or task == "spans" else None
     return chosen(list(dict.fromkeys(label for part in parts for label in _names(part["value"], kind))), task)
+
+
+def spans_of(regions: Sequence[dict[str, Any]], text: str) -> list[Span]:
+    units = Utf16(text)
+    return sorted({span for region in regions for span in _spans(region, text, units)})
 
 
 def result_type(task: str) -> str:

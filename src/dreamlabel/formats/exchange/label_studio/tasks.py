@@ -10,13 +10,20 @@ from dreamlabel.core.tasks import get_task
 from dreamlabel.formats.base import PREDICTED, Found, Output, Record, Request, Row
 from dreamlabel.formats.exchange import records
 from dreamlabel.formats.exchange.label_studio.config import CONTROL, TEXT, write_config
+from dreamlabel.formats.exchange.label_studio.flat import is_flat
+from dreamlabel.formats.exchange.label_studio.origins import (
+    UPLOADED,
+    is_converted,
+    is_uploaded,
+    refuse_addresses,
+)
 from dreamlabel.formats.exchange.label_studio.results import from_result, parts_of, result_type, to_result
 from dreamlabel.formats.exchange.offsets import MisplacedSpan
 from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.streams.source import Source
 from dreamlabel.formats.tables import json_rows
 from dreamlabel.formats.tables.columns import SURE
-from dreamlabel.formats.tables.fields import Fields, PlacedFields
+from dreamlabel.formats.tables.fields import Fields, PlacedFields, read_entries
 from dreamlabel.formats.tables.native import other_fields
 from dreamlabel.formats.tables.values import as_text
 from dreamlabel.formats.whole_rows import whole_rows
@@ -28,10 +35,12 @@ def read(source: Source, request: Request) -> Found:
     entries = list(json_rows.entries(source))
     if not entries:
         return request.task or "classify", iter(())
+    if is_flat(entries[0][1]):
+        return read_entries(source.name, iter(entries), request)
     parts: list[Fields] = []
     for place, fields in entries:
         with located(place):
-            parts += [part for made in _annotations(fields) for part in parts_of(made.get("result") or [])]
+            parts += [part for made in _standing(fields) for part in parts_of(made.get("result") or [])]
     given = None if request.options.skips_labels else request.options.label
     among = [part for part in parts if given in (None, part.get("from_name"))]
     task = records.task_for(
@@ -43,7 +52,10 @@ def read(source: Source, request: Request) -> Found:
     )
     with located(source.name):
         control, to_name = _control(parts, task, request)
-    items = records.Items(source.name, [_data(fields) for _, fields in entries], request, to_name)
+    objects = [_data(fields) for _, fields in entries]
+    items = records.Items(source.name, objects, request, to_name)
+    with located(source.name):
+        refuse_addresses([fields.get(items.text_key) for fields in objects], request)
     return task, _records(entries, items, task, control, request)
 
 
@@ -65,7 +77,7 @@ def write(stream: TextIO, rows: Iterable[Row], output: Output) -> int:
         data = {key: value for key, value in own.items() if value is not None}
         fields: Fields = {"data": data | other_fields(row, (*data, "id", records.OUR_ID), output)}
         if row.answer is not None:
-            fields["annotations"] = [{"result": result(row, row.answer.value)}]
+            fields["annotations"] = [{"result": result(row, row.answer.value), **UPLOADED}]
         elif (guess := row.prediction) is not None:
             score = {"score": float(guess.confidence)} if 0 <= guess.confidence <= 1 else {}
             fields["predictions"] = [
@@ -88,18 +100,30 @@ def _data(fields: Fields) -> Fields:
         return fields
     if fields.get("predictions") and isinstance(data.get(SURE), bool):  # our own mark on a prediction
         data = {key: value for key, value in data.items() if key != SURE}
-    return ({"id": fields["id"]} if "id" in fields else {}) | data
+    own = {"id": fields["id"]} if "id" in fields else {}
+    return own | (data if isinstance(data.get(TEXT), str) else dict(_by_path(data)))
+
+
+def _by_path(data: Fields, path: str = "") -> Iterator[tuple[str, Any]]:
+    """The text may lie in an inner object, which a config names as $doc.body."""
+    for key, value in data.items():
+        if isinstance(value, dict) and value:
+            yield from _by_path(value, f"{path}{key}.")
+        else:
+            yield path + key, value
+
+
+def _standing(fields: Fields) -> list[Fields]:
+    made = records.objects_in(fields.get("annotations", fields.get("completions")), "annotations")
+    return [one for one in made if not one.get("was_cancelled") and not one.get("skipped")]
 
 
 def _annotations(fields: Fields) -> list[Fields]:
-    """Those that count: none that was cancelled, and only the ground truth if there is one."""
-    if not isinstance(fields.get("data"), dict) and "annotation_id" in fields:
-        raise DreamlabelError(
-            "this is the JSON-MIN export. Export as JSON, or use --format jsonl and --label."
-        )
-    made = records.objects_in(fields.get("annotations", fields.get("completions")), "annotations")
-    made = [one for one in made if not one.get("was_cancelled") and not one.get("skipped")]
-    return [one for one in made if one.get("ground_truth")] or made
+    """Those that count: the ground truth; or else people's there; or else the answer that we sent."""
+    made = _standing(fields)
+    truths = [one for one in made if one.get("ground_truth")]
+    made = [one for one in made if not is_converted(one)]
+    return truths or [one for one in made if not is_uploaded(one)] or made
 
 
 def _control(parts: Sequence[Fields], task: str, request: Request) -> tuple[str | None, str]:
@@ -145,7 +169,9 @@ def _records(
                     values = [from_result(one.get("result") or [], task, item.text, control) for one in made]
             except MisplacedSpan:
                 request.notes.count(records.MISPLACED, place)
-        if not made and (fields.get("annotations") or fields.get("completions")):
+        if not made and _standing(fields):
+            request.notes.count("Predictions that were made annotations in bulk, taken as guesses", place)
+        elif not made and (fields.get("annotations") or fields.get("completions")):
             request.notes.count("Skipped tasks, whose annotations are cancelled, left unlabelled", place)
         elif not made and fields.get("predictions"):
             request.notes.count(PREDICTED, place)
@@ -156,9 +182,10 @@ def _records(
 
 
 def _predictions(fields: Fields) -> list[Fields]:
-    """An export may hold only their numbers."""
+    """An export may hold only their numbers, beside the annotations that were made of them."""
     made = fields.get("predictions")
-    return [one for one in made if isinstance(one, dict)] if isinstance(made, list) else []
+    whole = [one for one in made if isinstance(one, dict)] if isinstance(made, list) else []
+    return whole or [one for one in _standing(fields) if is_converted(one)]
 
 
 def _predicted(fields: Fields, version: str, task: str, text: str, control: str | None) -> Any:

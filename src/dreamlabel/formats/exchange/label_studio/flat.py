@@ -1,0 +1,78 @@
+"""Label Studio's JSON-MIN and CSV exports: tables with a row for each annotation of a task."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+from dreamlabel.core.errors import located
+from dreamlabel.core.tasks import get_task
+from dreamlabel.formats.base import MARK, Record, Request
+from dreamlabel.formats.exchange import records
+from dreamlabel.formats.exchange.label_studio.origins import is_uploaded, refuse_addresses
+from dreamlabel.formats.exchange.label_studio.results import spans_of
+from dreamlabel.formats.exchange.offsets import MisplacedSpan
+from dreamlabel.formats.tables.values import as_text, is_empty
+
+_OF_ANNOTATION = ("annotation_id", "lead_time", "created_at", "updated_at")
+_UNTIMED = "Annotations with no lead_time, taken though they may be a model's (the export as JSON tells)"
+
+
+def is_flat(columns: Mapping[str, Any]) -> bool:
+    """A project may have such columns too. Its exports have a mark, and its ids are not under `item_id`."""
+    is_ours = MARK in columns and records.OUR_ID not in columns
+    return "annotation_id" in columns and "lead_time" in columns and not is_ours
+
+
+def one_for_each_task(found: Iterator[Record], task: str, request: Request) -> Iterator[Record]:
+    """A table's records. Those of any other table pass as they are."""
+    head = list(islice(found, 1))
+    if not head or not is_flat(head[0].item.columns):
+        yield from chain(head, found)
+        return
+    rows = [*head, *found]
+    if request.options.skips_labels or not all(_is_annotation(row, task) for row in rows):
+        yield from rows
+        return
+    with located(rows[0].place):
+        refuse_addresses([row.item.text for row in rows], request)
+    # A submitted annotation with no result has nothing under its control's name.
+    is_none_an_answer = get_task(task).has_background and any(row.value is not None for row in rows)
+    tasks: dict[tuple[str | None, str], list[Record]] = {}
+    for row in rows:
+        if not is_empty(row.item.columns.get("annotation_id")):
+            row = replace(row, value=[]) if row.value is None and is_none_an_answer else row
+            if is_empty(row.item.columns.get("lead_time")):
+                request.notes.count(_UNTIMED, row.place)
+        tasks.setdefault((row.item.id, row.item.text), []).append(row)
+    for annotations in tasks.values():
+        with located(annotations[0].place):
+            joined = _joined(annotations, task, request)
+        yield from joined
+
+
+def _is_annotation(row: Record, task: str) -> bool:
+    regions = row.value if get_task(task).by_word and row.value is not None else []
+    is_labels = isinstance(regions, list) and all(
+        isinstance(one, dict) and "labels" in one for one in regions
+    )
+    return is_labels and not row.is_predicted and row.ranges is None
+
+
+def _joined(rows: list[Record], task: str, request: Request) -> list[Record]:
+    item, place, options = rows[0].item, rows[0].place, request.options
+    columns = {name: cell for name, cell in item.columns.items() if name not in _OF_ANNOTATION}
+    if options.id in (None, "id") and not is_empty(own := columns.pop(records.OUR_ID, None)):
+        request.notes.add(
+            f"Ids: {records.OUR_ID!r} where a row has one, since 'id' is Label Studio's number."
+        )
+        item = replace(item, id=as_text(own, "an id"))
+    values = [row.value for row in [row for row in rows if not is_uploaded(row.item.columns)] or rows]
+    try:
+        if get_task(task).by_word:
+            values = [spans_of(regions, item.text) for regions in values if regions is not None]
+    except MisplacedSpan:
+        request.notes.count(records.MISPLACED, place)
+        values = []
+    value = records.agreed(values, place, request)
+    return records.records(replace(item, columns=columns), value, place, task, request)
