@@ -8,7 +8,7 @@ from typing import NamedTuple
 from dreamlabel.core.bio import tags_from_spans
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Item, Range, Span
-from dreamlabel.core.ranges import touched
+from dreamlabel.core.ranges import is_blank, touched
 from dreamlabel.core.words import words_of
 from dreamlabel.formats.base import Output
 
@@ -42,7 +42,8 @@ def by_word(words: Sequence[Range], spans: Sequence[Span], output: Output) -> li
     """The spans, counted in words."""
     found = []
     for start, end, label in spans:
-        at = touched(words, start, end)
+        if not (at := touched(words, start, end)):
+            continue  # it holds nothing that is drawn
         if (words[at.start][0], words[at.stop - 1][1]) != (start, end):
             output.notes.count("Spans that lost the white space at their edge")
         found.append(Span(at.start, at.stop, label))
@@ -76,11 +77,11 @@ def align(tokens: Sequence[str], text: str) -> tuple[Range, ...] | None:
     ranges, position = [], 0
     for token in tokens:
         start = text.find(token, position)
-        if start < 0 or text[position:start].strip():
+        if start < 0 or not is_blank(text[position:start]):
             return None
         position = start + len(token)
         ranges.append((start, position))
-    return None if text[position:].strip() else tuple(ranges)
+    return tuple(ranges) if is_blank(text[position:]) else None
 
 
 class Spelling:
