@@ -91,7 +91,7 @@ class Jobs:
 
     def said(self, seed):
         """The annotator's answer for each item of the pool."""
-        labels, (_, truth), _ = self._sets
+        labels, (_, truth), _ = self.sets
         rng = np.random.default_rng([seed, 1])
         return [
             str(rng.choice([label for label in labels if label != value]))
@@ -103,23 +103,23 @@ class Jobs:
     def as_annotated(self, score):
         """The accuracy to expect on a test set whose answers are flipped as often as the job's."""
         flipped = self.case.flipped
-        return score * (1 - flipped) + (1 - score) * flipped / (len(self._sets[0]) - 1) if flipped else score
+        return score * (1 - flipped) + (1 - score) * flipped / (len(self.sets[0]) - 1) if flipped else score
 
     @property
     def passages(self):
-        return self._sets[1][0].passages
+        return self.sets[1][0].passages
 
     @property
     def truth(self):
-        return self._sets[1][1]
+        return self.sets[1][1]
 
     @property
     def test(self):
         """Its passages, and their true values."""
-        return self._sets[2]
+        return self.sets[2]
 
     def score(self, learner):
-        labels, _, (test, truth) = self._sets
+        labels, _, (test, truth) = self.sets
         task, tally = engine_of(learner).pool.task, Tally(engine_of(learner).pool.task)
         best = engine_of(learner).best(engine_of(learner).pool.transformed(test))
         for at, (passage, value) in enumerate(zip(test.passages, truth, strict=True)):
@@ -138,12 +138,12 @@ class Jobs:
         return {"order": order, "audited": audited, "scores": scores}
 
     def learner(self, seed):
-        labels, (pool, _), _ = self._sets
+        labels, (pool, _), _ = self.sets
         settings = {name: getattr(self.case, name) for name in ("task", "strategy", "student", "audit")}
         return Learner(pool, labels, seed=seed, **settings)
 
     @cached_property
-    def _sets(self):
+    def sets(self):
         """The labels, then the pool and the test, each as passages and their true values."""
         case, labels, parts, encoder = self.case, LabelSet(is_open=True), [], None
         for part, size in ("train", case.pool), ("test", case.test):

@@ -18,7 +18,7 @@ from dreamlabel.loop.costs import Cost, Prices
 from dreamlabel.loop.decider import Decider
 from dreamlabel.loop.fitter import Fitter
 from dreamlabel.loop.inputs import Encoded, encode, recognise
-from dreamlabel.loop.picker import DREAM_STREAM, Picker
+from dreamlabel.loop.picker import Picker
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.quality.cuts import promise_of
 from dreamlabel.loop.quality.sampling import Sampling
@@ -185,7 +185,7 @@ class Engine:
         """The steps of a dream, if one is due."""
         if self.dreamer is None or not self.is_dream_due():
             return iter(())
-        return self.dreamer.dream(self.picker.view(DREAM_STREAM))
+        return self.dreamer.dream(self.picker.dream_view())
 
     def snapshot(self, sampling: Sampling) -> Snapshot:
         return Snapshot.of(self.pool, self.fitter, sampling, self.seed)

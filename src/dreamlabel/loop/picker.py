@@ -1,6 +1,7 @@
 """One round of choosing: which items can be asked, which of their words, and at what cost."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -79,6 +80,7 @@ class Picker:
         view.open = choices
         if sources := self._pool.guesses.sources:
             view.beliefs = self._fitter.advised(sources, may_lag=True)[0].believe(view.vectors)
+            view.is_advised = True
         if threshold != EVERYTHING:
             asked = self._words_to_ask(view, threshold, count)
             view.asked = asked.like(asked.values.astype(int)).sum()
@@ -112,6 +114,14 @@ class Picker:
             np.array(pending, int),
             self.memory,
             costs=self._price(None) if stream == DREAM_STREAM and self._prices else None,
+        )
+
+    def dream_view(self) -> View:
+        """With the student as the model would use it: hearing every guess, and lifting rare labels."""
+        view, sources = self.view(DREAM_STREAM), self._pool.guesses.sources
+        student, decider = self._fitter.advised(sources, may_lag=True)
+        return replace(
+            view, student=student, untrained=decider.untrained, is_advised=bool(sources), lifts=decider.lifts
         )
 
     def _first(

@@ -71,7 +71,7 @@ class Dreamer(Learned):
         rng, policy, imagine = view.rng, self.policy.normalised(), self._imagination.episode
 
         # A short episode cannot tell how the weights should shift later, so only the midway ones move.
-        slope, axes = np.zeros(len(SIGNALS)), np.eye(len(SIGNALS))[telling(costs_vary(view))]
+        slope, axes = np.zeros(len(SIGNALS)), np.eye(len(SIGNALS))[telling(costs_vary(view), view.is_advised)]
         for direction in nudges(len(axes), rng) @ axes:
             nudge = Policy.of(SPREAD * direction).weights
             slope += direction * imagine(view, rng).advantage(policy.moved(nudge), policy.moved(-nudge))

@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from dreamlabel.core.metrics import state_score
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.numerics.optimise import one_thread
+from dreamlabel.policies.goals import Goal, score
 from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.world import World
 from dreamlabel.strategies.coverage import passage_costs
@@ -29,30 +29,28 @@ class Episode:
     batch: int
     seed: int
     scores_end: bool = False  # the last student alone is scored, not the whole curve
+    goal: Goal = "accuracy"
 
     def reward(self, policy: Policy) -> float:
-        """The mean height of the learning curve against cost, from 0 to 1."""
+        """The mean height of the learning curve against cost. At best it is 1."""
         view, costs = replace(self.start, reasons={}), passage_costs(self.start)
         exam = np.setdiff1d(np.arange(len(costs)), np.append(view.open, view.labelled))
-        rows = self.truth.rows(exam)
-        rows = rows[self.truth.values[rows].sum(axis=1) == 1]
         budget = min(self.length, len(view.open) // 2) * costs.mean()
-        spent, scores = [0.0], [self._score(view, rows)]
+        spent, scores = [0.0], [score(self.goal, view, self.truth, exam)]
         with one_thread():
             while spent[-1] < budget and len(view.open) >= self.batch:
                 view = replace(view, rng=np.random.default_rng([self.seed, len(spent)]))
                 picks = policy.select(view, self.batch, EFFORT)
                 view = self.world.learn(view, picks, FIT_STEPS)
                 spent.append(spent[-1] + costs[picks].sum())
-                scores.append(self._score(view, rows))
+                scores.append(score(self.goal, view, self.truth, exam))
         grid = [budget] if self.scores_end else np.linspace(0, budget, _CURVE_POINTS)
-        return float(np.interp(grid, spent, scores).mean())
+        height = float(np.interp(grid, spent, scores).mean())
+        # Good guesses leave a pool few mistakes, so there it is the share of those that is put right.
+        return (height - scores[0]) / max(1 - scores[0], 0.01) if self.goal == "pool" else height
 
     def advantage(self, policy: Policy, rival: Policy) -> float:
         return self.reward(policy) - self.reward(rival)
-
-    def _score(self, view: View, rows: np.ndarray) -> float:
-        return state_score(view.task, self.truth.values[rows], view.beliefs.best.values[rows])
 
 
 def from_scratch(world: World, pool: np.ndarray, rng: np.random.Generator) -> View:

@@ -8,9 +8,11 @@ from pydantic import Field
 
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.policies.episode import FIT_STEPS, Episode, from_scratch, sample_items
+from dreamlabel.policies.goals import Goal
 from dreamlabel.policies.world import World, as_targets
 from dreamlabel.strategies.view import View
 from dreamlabel.students.beliefs import Beliefs, ChainBeliefs
+from dreamlabel.students.claims import Labellings
 
 MOST_ITEMS, MOST_ROWS = 900, 4000  # of a dream's pool and exam together
 MOST_REAL = 150  # real answers that an episode starts from
@@ -28,6 +30,7 @@ class Imagination:
     origin: Origin = "scratch"
     reward: Reward = "area"
     length: int = 30
+    goal: Goal = "accuracy"
 
     def episode(self, view: View, rng: np.random.Generator) -> Episode:
         real = np.arange(len(view.labelled) if self.origin == "now" else 0)
@@ -42,7 +45,10 @@ class Imagination:
             # Learning its own random draws moves the student as far as unseen answers plausibly could.
             drawn = as_targets(_draw(beliefs, rng), view)
             beliefs = view.student.fit(vectors, drawn, steps=FIT_STEPS).believe(vectors)
-        answers = as_targets(beliefs.best if self.annotator == "likeliest" else _draw(beliefs, rng), view)
+        best = (
+            beliefs.best if view.lifts is None else Labellings.of(beliefs).lifted(view.task, view.lifts).best
+        )
+        answers = as_targets(best if self.annotator == "likeliest" else _draw(beliefs, rng), view)
         answers.values[answers.offsets[imagined] :] = view.targets.take(real).values
 
         world, pool = World.of(view, items, answers), np.arange(imagined * 3 // 5)
@@ -52,8 +58,8 @@ class Imagination:
         else:
             start = from_scratch(world, pool, rng)
         batch, seed = max(1, self.length // BATCHES), int(rng.integers(2**32))
-        truth = as_targets(beliefs.best, view)
-        return Episode(world, start, truth, self.length, batch, seed, self.reward == "end")
+        truth = as_targets(best, view)
+        return Episode(world, start, truth, self.length, batch, seed, self.reward == "end", self.goal)
 
 
 def _draw(beliefs: Beliefs, rng: np.random.Generator) -> Ragged:

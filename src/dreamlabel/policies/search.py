@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.policies.episode import FIRST_ANSWERS, Episode, from_scratch, sample_items
+from dreamlabel.policies.goals import Goal
 from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.policy_file import StoredPolicy
 from dreamlabel.policies.signals import costs_vary, telling
@@ -36,6 +37,7 @@ def pretrain(
     episodes: int | None = None,
     budget: int | None = None,
     start: StoredPolicy | None = None,
+    goal: Goal = "accuracy",
     executor: Executor | None = None,
     progress: Progress = silent,
 ) -> StoredPolicy:
@@ -50,7 +52,7 @@ def pretrain(
     for pair, direction in enumerate(islice(directions, pairs)):
         nudge = direction.reshape(shape)
         rivals = policy.moved(SPREAD * nudge), policy.moved(-SPREAD * nudge)
-        draw = _Draw(pair % len(sources), budget or BUDGET, rng)
+        draw = _Draw(pair % len(sources), budget or BUDGET, goal, rng)
         if executor is None:
             lead = draw.episode(sources).advantage(*rivals)
         else:
@@ -61,7 +63,7 @@ def pretrain(
         policy = policy.moved(RATE * np.clip(lead, -MOST_ADVANTAGE, MOST_ADVANTAGE) * nudge)
         path.append(policy.weights)
         progress("Playing episodes", 2 * (pair + 1), 2 * pairs)
-    tried = telling(any(costs_vary(source.start) for source in sources))
+    tried = np.any([telling(costs_vary(each.start), each.start.is_advised) for each in sources], axis=0)
     return (
         Policy(np.mean(path[pairs // 2 :], axis=0) * tried).normalised().stored(sources[0].start.task.by_word)
     )
@@ -70,10 +72,11 @@ def pretrain(
 class _Draw(NamedTuple):
     source: int
     budget: int
+    goal: Goal
     rng: np.random.Generator
 
     def episode(self, sources: Sequence[World]) -> Episode:
-        return _episode(sources[self.source], self.budget, self.rng)
+        return _episode(sources[self.source], self.budget, self.goal, self.rng)
 
 
 def _reward(sources: Sequence[World], play: tuple[_Draw, Policy]) -> float:
@@ -82,9 +85,10 @@ def _reward(sources: Sequence[World], play: tuple[_Draw, Policy]) -> float:
         return draw.episode(sources).reward(policy)
 
 
-def _episode(source: World, budget: int, rng: np.random.Generator) -> Episode:
+def _episode(source: World, budget: int, goal: Goal, rng: np.random.Generator) -> Episode:
     world = source.part(
         sample_items(source.start.vectors, np.arange(len(source)), MOST_ITEMS, MOST_ROWS, rng)
     )
     start = from_scratch(world, np.arange(max(FIRST_ANSWERS, len(world) * 3 // 5)), rng)
-    return Episode(world, start, world.answers, budget, max(1, budget // BATCHES), int(rng.integers(2**32)))
+    batch, seed = max(1, budget // BATCHES), int(rng.integers(2**32))
+    return Episode(world, start, world.answers, budget, batch, seed, goal=goal)

@@ -7,6 +7,7 @@ import numpy as np
 from dreamlabel.strategies.coverage import Coverage, passage_costs
 from dreamlabel.strategies.scoring import slices
 from dreamlabel.strategies.view import View
+from dreamlabel.students.advice import alone
 from dreamlabel.students.base import label_table
 from dreamlabel.students.beliefs import LabelBeliefs
 
@@ -27,6 +28,7 @@ SIGNALS = {
     "novelty": Wording("unlike those answered", "like those answered"),
     "rarity": Wording("likely to have a label with few answers", "likely to have a common label"),
     "length": Wording("long", "quick to answer"),
+    "dispute": Wording("guessed otherwise than the model would", "guessed as the model would"),
 }
 
 
@@ -44,6 +46,7 @@ def steady_signals(view: View, found: Coverage) -> np.ndarray:
         -found.probes.like(nearest_answer).mean(),
         _rarity(view, candidates),
         np.log(found.costs),
+        _dispute(view, candidates) / found.costs,
     ]
     return standardise(np.column_stack(signals))
 
@@ -59,13 +62,21 @@ def _rarity(view: View, candidates: np.ndarray) -> np.ndarray:
     return marginals.like(marginals.values @ -np.log(uses / uses.sum())).mean()
 
 
+def _dispute(view: View, candidates: np.ndarray) -> np.ndarray:
+    """How much probability the guesses move, from what the student would believe alone."""
+    if not view.is_advised:
+        return np.zeros(len(candidates))
+    own = alone(view.student).believe(view.vectors.take(candidates)).marginals
+    return own.like(np.abs(own.values - view.beliefs.marginals.take(candidates).values).sum(axis=1)).sum()
+
+
 def costs_vary(view: View) -> bool:
     return bool(np.ptp(passage_costs(view)) > 0)
 
 
-def telling(costs_vary: bool) -> np.ndarray:
-    """Which signals can tell items apart. Length cannot where all cost the same."""
-    return np.array([name != "length" or costs_vary for name in SIGNALS])
+def telling(costs_vary: bool, is_advised: bool = False) -> np.ndarray:
+    """Which signals can tell items apart. Length needs costs that differ, and dispute needs guesses."""
+    return np.array([{"length": costs_vary, "dispute": is_advised}.get(name, True) for name in SIGNALS])
 
 
 def standardise(values: np.ndarray) -> np.ndarray:

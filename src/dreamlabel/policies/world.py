@@ -31,6 +31,7 @@ class World:
             untrained=view.untrained,
             rng=view.rng,
             costs=None if view.costs is None else view.costs[items],
+            is_advised=view.is_advised,
         )
         return cls(start, answers)
 

@@ -31,6 +31,8 @@ class View:
     memory: dict[Any, Any] = field(default_factory=dict)  # kept between rounds, until the pool changes
     asked: np.ndarray | None = None  # (items,) how many words would be asked, unless that is all of them
     costs: np.ndarray | None = None  # (items,) if the user wants picks ranked per cost
+    is_advised: bool = False  # whether `beliefs` also hear guesses
+    lifts: np.ndarray | None = None  # (labels,) what the model adds to their log probabilities, in a dream
     reasons: dict[int, str] = field(default_factory=dict)  # a strategy may say here why it picked an item
 
     @cached_property
