@@ -59,17 +59,23 @@ def test_doccanos_table_of_our_rows_has_no_gap_and_they_come_back(folder, load):
     assert [set(item.columns) for item in found.items] == [{"stars", "annotator"}, *[{"stars"}] * 3]
 
 
-def test_doccanos_zip_and_csv_are_read(load, refusal):
+def test_doccanos_zip_is_read(load, refusal):
     with ZipFile(packed := io.BytesIO(), "w") as archive:
         archive.writestr("all.jsonl", lines({"label": ["travel"], "Comments": []}))
     assert load("a.zip", packed.getvalue()).values == ["travel"]
     with ZipFile(packed, "a") as archive:
         archive.writestr("second.jsonl", "")
     assert "Unpack it" in refusal("a.zip", packed.getvalue())
-    assert load("a.csv", "id,text,label,Comments\n1,so good,a#b,\n", "multilabel").values == [["a", "b"]]
-    assert load("a.csv", 'id,text,label,Comments\n1,so good,"C#, F#",\n', "multilabel").values == [
-        ["C#", "F#"]
-    ]
+
+
+@pytest.mark.parametrize(
+    "labels", [["billing (EU)", "delivery"], ["C#", "F#"], ["late, lost", "💸"]], ids=str
+)
+def test_doccanos_csv_joins_any_labels_with_a_hash(load, refusal, labels):
+    content = f'id,text,label,Comments\n1,so good,"{"#".join(labels)}",\n2,so bad,"{labels[0]}",\n'
+    for task in "multilabel", None:
+        assert load("a.csv", content, task).values == [sorted(labels), labels[:1]]
+    assert "several labels" in refusal("a.csv", content, "classify")
 
 
 def test_an_empty_doccano_label_is_an_answer_only_when_that_is_said(load):
