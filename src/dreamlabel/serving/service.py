@@ -14,6 +14,7 @@ from dreamlabel.core.items import Prediction
 from dreamlabel.project import search
 from dreamlabel.project.listings import ListedPassage
 from dreamlabel.project.project import Project
+from dreamlabel.project.team import Team
 from dreamlabel.serving.jobs import Jobs
 from dreamlabel.serving.messages import Predict, Search
 from dreamlabel.serving.session import Session
