@@ -88,7 +88,7 @@ def answer(
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
         done = project.add_answers(file, annotator=annotator, overrule=overrule, **reading)
         summary = project.summary()
-    if not (done.answers or done.unchanged or done.late or done.ambiguous):
+    if done.is_fruitless:
         raise DreamlabelError(
             f"{file}: no row has an answer. {_HOW_TO_ANSWER[summary.task]} A suggestion counts only when "
             "it is copied there, and a predicted row only when it is changed. If another column holds the "

@@ -10,9 +10,9 @@ from dreamlabel.store.store import Store
 
 def set_shown(store: Store, names: object) -> None:
     """A project with no items yet cannot check the names."""
-    given = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
-    given = [name for name in given if name is not None]
-    if not all(isinstance(name, str) for name in given):
+    listed = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    given = [name for name in listed if isinstance(name, str)]
+    if len(given) + listed.count(None) < len(listed):
         raise DreamlabelError(f"show takes a list of column names, not {shorten(names)}.")
     with located("--show"):
         found = map(store.subsets.column_named, given) if len(store.items) else given

@@ -14,6 +14,7 @@ from dreamlabel.core.ranges import meet
 from dreamlabel.formats import Record
 from dreamlabel.project.dating import Dating
 from dreamlabel.project.file_marks import QUESTION, Mark, given_value
+from dreamlabel.project.file_notes import FileNotes
 from dreamlabel.project.label_names import labels_as_of, spelling
 from dreamlabel.project.parts import Part, whole_id
 from dreamlabel.project.sheet_authors import Filled, SheetAuthors, addressee
@@ -40,6 +41,11 @@ class Imported:
     notes: list[str] = field(default_factory=list)
     late: list[str] = field(default_factory=list)  # ids on which a newer decision stands
     ambiguous: list[str] = field(default_factory=list)  # ids whose row may be old or may be changed back
+    has_new_notes: bool = False  # a text's note or flag has changed
+
+    @property
+    def is_fruitless(self) -> bool:
+        return not (self.answers or self.unchanged or self.late or self.ambiguous or self.has_new_notes)
 
 
 class _Change(NamedTuple):
@@ -88,6 +94,7 @@ class FileAnswers:
         self._earlier, self._source = store.imports.of_file(file), store.imports.next_number
         self._from_here = frozenset([self._source, *(each.number for each in self._earlier)])
         self._dating, self._digest_at = Dating(store, self._from_here), cache(store.history.digest)
+        self.notes = FileNotes(store, self._digest_at)
         self._labels_at = cache(partial(labels_as_of, store, labels))
         self._made_from = cache(store.history.imports_made_from)
         self._changes: list[_Change] = []

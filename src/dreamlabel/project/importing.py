@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
@@ -13,9 +14,10 @@ from dreamlabel.formats import Reading, Record
 from dreamlabel.guessing.rows import source_of
 from dreamlabel.project.file_answers import FileAnswers, Imported, is_among
 from dreamlabel.project.file_marks import QUESTION, Mark, given_value
+from dreamlabel.project.file_notes import without_notes
 from dreamlabel.project.guesses import FileGuesses
-from dreamlabel.project.listings import folded
 from dreamlabel.project.parts import Part
+from dreamlabel.project.query import folded
 from dreamlabel.store.action import Action, Outcome
 from dreamlabel.store.items import Stored
 from dreamlabel.store.lateness import agrees
@@ -48,12 +50,14 @@ def import_items(
                         if may_be_gone and store.items.was_singled_out(record.item):
                             gone.append(record.item.id or record.item.text)
                         elif stored is None:
-                            stored = _add(store, record, labels, source, done)
+                            stored = _add(store, without_notes(record), labels, source, done)
                         elif stored.item.text == record.item.text:
                             done.known += 1
                             answers.read(record, Part(stored, stored.item))
                         else:
                             raise _taken_id(stored)
+                        if stored:
+                            answers.notes.read(record, stored)
                         if stored and _is_guess(record, stored, store):
                             guesses.take(record, stored)
             if (
@@ -81,7 +85,7 @@ def import_answers(
         answers = FileAnswers(store, file, labels, done, annotator, overrule=overrule)
         with _as_import(store, file, labels, done, answers):
             read_answers(store, _records(reading, done, progress), answers, done)
-    if answers.with_removed_label and not (done.answers or done.unchanged or done.late or done.ambiguous):
+    if answers.with_removed_label and done.is_fruitless:
         raise DreamlabelError(answers.with_removed_label[0])
     return done
 
@@ -90,6 +94,8 @@ def read_answers(store: Store, records: Iterable[Record], answers: FileAnswers, 
     gone = []
     for record in records:
         with located(record.place):
+            if not (answers.notes.is_in(record) and answers.removed_item(record)):
+                answers.notes.match(record, partial(_check_same_text, store))
             if record.value is None and (
                 record.guess is None or not record.is_predicted or record.mark is None
             ):
@@ -153,7 +159,8 @@ def _as_import(
     if removed := answers.with_removed_label:
         done.notes.append(f"Rows passed over for a removed label: {len(removed):,}, first {removed[0]}")
     rows, count = range(row + 1, store.items.last_row + 1), store.history.last_seq - seq
-    if rows or count:
+    done.has_new_notes |= (is_noted := answers.notes.keep(answers.annotator, done.notes))
+    if rows or count or is_noted:
         store.imports.add(file, answers.digest, answers.annotator, rows, count, labels.names[known:])
 
 

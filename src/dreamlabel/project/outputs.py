@@ -126,6 +126,8 @@ def _check_answers(store: Store, file: Path, rows: _Rows) -> None:
     """A trial of `answer`, which must find nothing to take, and nothing to pass over."""
     answers = FileAnswers(store, file, store.label_set(), done := Imported())
     read_answers(store, rows, answers, done)
+    if lacking := answers.notes.first_untaken():
+        raise DreamlabelError(f"the project lacks its note about {shorten(lacking)}.")
     for action in answers.actions():
         answer, since = Answer(action.value, action.ranges), action.seen or 0
         said = store.history.peoples_answers(action.stored.original, since)

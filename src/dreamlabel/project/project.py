@@ -18,15 +18,27 @@ from dreamlabel.formats import ReadOptions, Row, Written, write
 from dreamlabel.guessing import DEFAULT_LIMIT
 from dreamlabel.loop.audit import AUDIT, DEFAULT_AUDIT, FEWEST_AUDITED
 from dreamlabel.loop.tuning.limits import DEFAULT_MINUTES, Limits
-from dreamlabel.project import actions, exporting, listings, questions, relabelling, search, undoing
+from dreamlabel.project import (
+    actions,
+    exporting,
+    guidelines,
+    listings,
+    notes,
+    questions,
+    relabelling,
+    search,
+    undoing,
+)
 from dreamlabel.project.desk import Desk
 from dreamlabel.project.events import Event, read_events
 from dreamlabel.project.exporting import answer_rows, as_question, question_rows, with_predictions
 from dreamlabel.project.file_answers import Imported
+from dreamlabel.project.file_notes import left_out_notes, with_notes
 from dreamlabel.project.focus import read_focus
 from dreamlabel.project.guesses import Guessed, add_from, add_patterns, remove_source
 from dreamlabel.project.importing import import_answers, import_items
 from dreamlabel.project.listings import ListedPassage
+from dreamlabel.project.notes import NotedText
 from dreamlabel.project.outputs import refuse_to_overwrite
 from dreamlabel.project.preferences import Preferences, configure, read_preferences, stop_rules
 from dreamlabel.project.sources import read_guesses, read_source
@@ -136,6 +148,14 @@ class Project:
     def labels(self) -> list[str]:
         return self._store.settings.labels
 
+    @property
+    def guidelines(self) -> str:
+        """How to label. The page shows them, and a language model is given them."""
+        return guidelines.read(self._store)
+
+    def set_guidelines(self, text: str | None) -> None:
+        guidelines.write(self._store, OWNER, text)
+
     def columns(self) -> list[str]:
         """The names of the files' other columns, which can be shown, counted by and exported."""
         return self._store.items.column_names()
@@ -146,7 +166,7 @@ class Project:
         Labels among them become answers. `options` are text, label, id, format, encoding, separator, header
         and sheet.
         """
-        readings = (read_source(self._store, source, options) for source in sources)
+        readings = [read_source(self._store, source, options) for source in sources]  # before the write lock
         done = import_items(self._store, readings, self.progress)
         self._store.back_up_if_due()
         return done
@@ -181,7 +201,6 @@ class Project:
         *,
         base_url: str | None = None,
         limit: int = DEFAULT_LIMIT,
-        guidelines: str = "",
         source: str | None = None,
         announce: Callable[[str], None] | None = None,
     ) -> Guessed:
@@ -190,8 +209,10 @@ class Project:
         First `announce` is told how many go where. It may raise an exception to send none.
         """
         limit = whole_number("limit", limit, 1)
-        options: dict[str, Any] = {"source": source or llm, "guidelines": guidelines, "announce": announce}
-        return self._desk.consult(llm=llm, base_url=base_url, limit=limit, **options)
+        options: dict[str, Any] = {"source": source or llm, "announce": announce}
+        return self._desk.consult(
+            llm=llm, base_url=base_url, limit=limit, guidelines=self.guidelines, **options
+        )
 
     def remove_source(self, name: str) -> None:
         """Its guesses no longer count. A language model's are kept, for if it is consulted again."""
@@ -335,6 +356,16 @@ class Project:
         """Give the last word on an answer, changed or not. It leaves `likely_mistakes` and `disputes`."""
         actions.answer(self._store, OWNER, id, value, ranges, chosen_by=REVIEWED)
 
+    def note(
+        self, id: str, text: str | None = None, *, flag: bool | None = None, annotator: str | None = None
+    ) -> None:
+        """Set a text's note, its flag or both. "" clears the note, and None leaves either as it is."""
+        notes.write(self._store, self._team.member(annotator), id, text, flag)
+
+    def notes(self, *, flagged: bool = False, query: str = "") -> list[NotedText]:
+        """The texts with a note or a flag, the latest first. `query` is an id, or words of either."""
+        return notes.noted_texts(self._store, flagged, query)
+
     def likely_mistakes(self, count: int = 20) -> list[ListedPassage]:
         """The answers that a model which has not seen them disbelieves most."""
         count = whole_number("count", count)
@@ -350,7 +381,7 @@ class Project:
         return read_events(self._store, id)
 
     def search(self, query: str, count: int = 20, *, by_meaning: bool = False) -> list[ListedPassage]:
-        """Open passages that hold every word of the query, or that are closest to its meaning."""
+        """Unanswered passages that have the query as their id, hold its words, or are closest in meaning."""
         query, count = search.check_query(query), whole_number("count", count)
         places = self._desk.by_meaning(query, count) if by_meaning else search.by_word(self._store, query)
         return list(islice(search.open_entries(self._store, places, query), count))
@@ -419,7 +450,7 @@ class Project:
         with a `precision` also as sure or not. While a label is to be found, the items can be those `found`,
         or the `unread` ones, the likeliest hit first.
         """
-        store, focus, notes = self._store, read_focus(self._store), list[str]()
+        store, focus, told = self._store, read_focus(self._store), list[str]()
         if precision is not None and aim("precision", precision) and not predict:
             raise DreamlabelError("a precision is that of predictions, so it needs --predict.")
         if found + unread + all > 1 or (found and predict):
@@ -439,14 +470,15 @@ class Project:
             if precision is None:
                 return self._desk.model_hearing()
             model = self.model()  # a promise is of the model alone
-            notes.extend([model.promise(precision), *left_out(store)])
+            told.extend([model.promise(precision), *left_out(store)])
             return model, lambda _: None
 
-        rows = answer_rows(store, items(), self.progress)
+        rows = with_notes(store, answer_rows(store, items(), self.progress))
         rows = with_predictions(store, rows, train, precision) if predict else rows
         keeps = "none" if found or unread else "all" if all or predict else "answered"
         written = self._write(file, rows, format, escape_formulas, keeps=keeps)
-        return replace(written, notes=written.notes + notes + exporting.unknown_labels_note(store))
+        told += left_out_notes(store) if keeps == "answered" else []
+        return replace(written, notes=written.notes + told + exporting.unknown_labels_note(store))
 
     def check_output(self, file: FilePath) -> None:
         """Refuse a file that holds unread answers, or that this project's texts came from."""
