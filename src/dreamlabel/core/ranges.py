@@ -3,7 +3,16 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 
+import regex
+
 from dreamlabel.core.items import Range
+
+_VISIBLE = regex.compile(r"[^\s\x1c-\x1f\p{Default_Ignorable_Code_Point}]")
+
+
+def is_blank(text: str) -> bool:
+    """Whether it is all white space, or characters that are never drawn, such as a zero-width space."""
+    return not _VISIBLE.search(text)
 
 
 def union(ranges: Iterable[Range]) -> tuple[Range, ...]:
@@ -35,9 +44,9 @@ def contains(ranges: Sequence[Range], start: int, end: int) -> bool:
 
 
 def covers_text(ranges: Sequence[Range], text: str) -> bool:
-    """Whether the sorted, disjoint `ranges` leave out nothing but white space."""
+    """Whether the sorted, disjoint `ranges` leave out only what is blank."""
     edges = [0, *(edge for part in ranges for edge in part), len(text)]
-    return not any(text[start:end].strip() for start, end in zip(edges[::2], edges[1::2], strict=True))
+    return all(is_blank(text[start:end]) for start, end in zip(edges[::2], edges[1::2], strict=True))
 
 
 def outside(ranges: Sequence[Range], start: int, end: int, text: str) -> list[Range]:
@@ -46,6 +55,6 @@ def outside(ranges: Sequence[Range], start: int, end: int, text: str) -> list[Ra
         return [(start, end)]
     edges, rest = [start, *(edge for index in found for edge in ranges[index]), end], []
     for left, right in zip(edges[::2], edges[1::2], strict=True):
-        if visible := text[left:right].strip():
+        if left < right and not is_blank(visible := text[left:right].strip()):
             rest.append((first := text.index(visible, left), first + len(visible)))
     return rest

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from dreamlabel.core.edges import Edges
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Answer, Item, Value
 from dreamlabel.core.metrics import TOKEN_F1, Tally, token_f1
@@ -34,10 +35,12 @@ class Exam:
     def token_f1(self, best: Ragged) -> float:
         return token_f1(self._allowed, best.values)
 
-    def measure(self, metric: Metric, best: Ragged) -> float:
+    def measure(self, metric: Metric, best: Ragged, edges: Edges) -> float:
         public, items = self.task.public, self.items
         truths = [public(answer.value, item) for answer, item in zip(self.answers, items, strict=True)]
-        score = metric(truths, [public(self.prediction(at, best), item) for at, item in enumerate(items)])
+        score = metric(
+            truths, [public(self.prediction(at, best, edges), item) for at, item in enumerate(items)]
+        )
         if not isinstance(score, Real) or not np.isfinite(float(score)):
             raise DreamlabelError(f"the metric must return a number, not {shorten(score)}.")
         return float(score)
@@ -51,11 +54,14 @@ class Exam:
             targets.append(self.task.target(said, passage, self.labels))
         return np.concatenate(targets)
 
-    def prediction(self, item: int, best: Ragged) -> Value:
+    def prediction(self, item: int, best: Ragged, edges: Edges) -> Value:
         """What a student's states say of the judged part of an item."""
         indices = self.passages_of[item].tolist()
         passages = [self.encoded.passages[index] for index in indices]
-        values = [self.task.value(best[at], self.encoded.passages[at], self.labels) for at in indices]
+        values = [
+            self.task.refined(self.task.value(best[at], passage, self.labels), passage, self.labels, edges)
+            for at, passage in zip(indices, passages, strict=True)
+        ]
         value, ranges = self.task.gather(values, passages), self.answers[item].ranges
         return value if ranges is None else self.task.clip(value, ranges)
 
@@ -69,23 +75,24 @@ class Marker(Tally):
         self._truths = [exam.task.facts(answer.value) for answer in exam.answers]
         self._claims: list[set[Fact]] = []
         self._states: np.ndarray | None = None
+        self._edges = Edges()
 
-    def score(self, best: Ragged) -> float:
+    def score(self, best: Ragged, edges: Edges | None = None) -> float:
         """The metric for these states of the exam's passages."""
-        exam = self._exam
+        exam, edges = self._exam, edges or Edges()
         if callable(exam.metric):
-            return exam.measure(exam.metric, best)
+            return exam.measure(exam.metric, best, edges)
         if exam.metric == TOKEN_F1:
             return exam.token_f1(best)
         if self._states is None:
             for item, answer in enumerate(exam.answers):
-                self.add(answer.value, prediction := exam.prediction(item, best))
+                self.add(answer.value, prediction := exam.prediction(item, best, edges))
                 self._claims.append(self.task.facts(prediction))
         else:
             changed = exam.passages_of.like(best.like(best.values != self._states).max()).max()
-            for item in np.flatnonzero(changed).tolist():
-                self._revise(item, self.task.facts(exam.prediction(item, best)))
-        self._states = best.values
+            for item in np.flatnonzero(changed | (edges.weights != self._edges.weights)).tolist():
+                self._revise(item, self.task.facts(exam.prediction(item, best, edges)))
+        self._states, self._edges = best.values, edges
         return self.scores()[exam.metric]
 
     def _revise(self, item: int, new: set[Fact]) -> None:

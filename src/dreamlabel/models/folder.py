@@ -129,6 +129,7 @@ def _packed(parts: ModelParts) -> tuple[dict[str, Any], bytes]:
         "card": parts.card and asdict(parts.card),
         "cuts": parts.promise and asdict(parts.promise.cuts),
         **({"sources": list(rules.patterns)} if rules.patterns else {}),
+        "old_splitting": parts.old_splitting,
         "weights_sha256": sha256(weights).hexdigest(),
     }
     return settings | {"settings_sha256": _digest(settings)}, weights
@@ -203,6 +204,7 @@ def _unpacked(settings_json: bytes, weights: bytes) -> ModelParts:
         tuning,
         _promise(settings.get("cuts"), _group(tensors, "familiarity"), settings["dimension"]),
         _rules(settings.get("sources", []), tensors, task, labels),
+        old_splitting=bool(settings.get("old_splitting", True)),
     )
 
 

@@ -90,7 +90,7 @@ class Model:
     def predict(self, texts: Iterable[Any], *, cluster: str | None = None) -> list[Any]:
         """For each text: a label, a list of labels, a list of spans, or a tag for each word."""
         verdicts = self._judge(as_items(texts), cluster)
-        return [self._task.public(verdict.prediction.value, item) for item, verdict in verdicts]
+        return [self._predictor.public(verdict.prediction.value, item) for item, verdict in verdicts]
 
     def predict_with_confidence(
         self, texts: Iterable[Any], *, cluster: str | None = None, precision: float | None = None
@@ -100,7 +100,7 @@ class Model:
         With a `precision`, those marked `sure` are right at least that often.
         """
         return [
-            replace(said, value=self._task.public(said.value, item))
+            replace(said, value=self._predictor.public(said.value, item))
             for item, said in stream(self, as_items(texts), cluster=cluster, precision=precision)
         ]
 
@@ -137,7 +137,7 @@ class Model:
 
     def _judge_shard(self, items: list[Item]) -> list[_Verdict]:
         task, labels, verdicts = self._task, self.labels, []
-        split = [task.passages(item) for item in items]
+        split = [self._predictor.passages(item) for item in items]
         batches = chunks(chain.from_iterable(split), _CHUNK_CHARACTERS, lambda passage: len(passage.text))
         judged = chain.from_iterable(map(self._predictor.judge, batches))
         for passages in split:

@@ -44,6 +44,7 @@ class ModelParts:
     tuning: Tuning | None = None
     promise: Promise | None = None
     rules: Rules | None = None
+    old_splitting: bool = False  # it reads words and passages by the rules of format 1
 
     @property
     def predicting_student(self) -> Student:

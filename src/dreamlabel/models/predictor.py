@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
 from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.core.items import Passage, Prediction
+from dreamlabel.core.items import Item, Passage, Prediction
 from dreamlabel.core.tasks import Task, get_task_with_scheme
+from dreamlabel.core.words import split_passages, words_of
 from dreamlabel.encoders import Encoder
 from dreamlabel.encoders.folders import UnusableEncoder
 from dreamlabel.encoders.joined import each_part, joined, parts_of
@@ -67,6 +68,17 @@ class Predictor:
         if self.sent or self.parts.tuning is None or any(map(is_float32_only, parts_of(self.encoder))):
             return self.sent or (self.encoder,)
         return self.encoder, each_part(self.encoder, _in_float32)
+
+    def passages(self, item: Item) -> list[Passage]:
+        """As texts were split when it was trained."""
+        if self.task.by_word and self.parts.old_splitting:
+            return split_passages(item, old=True)
+        return self.task.passages(item)
+
+    def public(self, value: Any, item: Item) -> Any:
+        if self.task.name == "tags" and self.parts.old_splitting:
+            item = replace(item, tokens=words_of(item, old=True))
+        return self.task.public(value, item)
 
     def read(self, passages: list[Passage]) -> tuple[Labellings, np.ndarray]:
         """What the student makes of them, and their points."""

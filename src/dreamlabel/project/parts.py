@@ -38,7 +38,11 @@ class Part:
         )
         tokens = words if stored.item.tokens is not None or store.task.name == "tags" else None
         item = replace(
-            stored.item, text=stored.item.text[start:end], id=f"{stored.id}:{start}-{end}", tokens=tokens
+            stored.item,
+            text=stored.item.text[start:end],
+            id=f"{stored.id}:{start}-{end}",
+            tokens=tokens,
+            fields=(),
         )
         return cls(stored, item, start)
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from dreamlabel.core.items import Passage, Range, Span
 from dreamlabel.core.progress import Progress, silent
-from dreamlabel.core.ranges import meet
+from dreamlabel.core.ranges import meet, touched
 from dreamlabel.core.wording import as_set
 from dreamlabel.loop.audit import AUDIT, FIND, is_audit
 from dreamlabel.project import overlap
@@ -84,6 +84,9 @@ def rank(
     else:
         among = focuser.among(focus, wanted)
         ranked = _candidates(working, picker.rank(count, pending, among=among), picker.ranked_by)
+        if among is None:  # the engine takes these as answered
+            rests = [index for index in working.unfinished if index not in pending]
+            ranked += _candidates(working, rests[: count - len(ranked)], picker.ranked_by)
         again = [_asked_again(working, index) for index in focuser.worth_asking_again(focus, count)]
     is_complete = focus.precision is not None and among is not None and len(among) < wanted
     return Ranking(
@@ -155,11 +158,17 @@ def hand_out(
 
 def as_shown(store: Store, found: Candidate) -> tuple[Candidate, list[Range]]:
     """With its suggestion in today's labels and the known names added; and where those names are."""
+    rest = None
+    if store.task.by_word and found.chosen_by not in (OVERLAP, NEW_LABEL):
+        rest = store.history.state(found.place[0]).rest_of(passage_at(store, found.place))
+        found = replace(found, ranges=[rest]) if rest else found
     if found.chosen_by in (OVERLAP, AUDIT):  # a suggestion would sway a check
         return replace(found, suggestion=None, confidence=None, guesses={}), []
     value, names = store.label_changes.since(found.suggestion, found.label_changes), list[Span]()
     if store.history.names:
         value, names = store.history.names.added_to(value, passage_at(store, found.place))
+    if rest and value:
+        value = [span for span in value if rest[0] <= span[0] and span[1] <= rest[1]]
     today = {
         source: store.label_changes.since(own, found.label_changes) for source, own in found.guesses.items()
     }
@@ -169,10 +178,27 @@ def as_shown(store: Store, found: Candidate) -> tuple[Candidate, list[Range]]:
 
 def question_of(store: Store, row: HistoryRow, chosen_by: str, why: str, checks: int | None) -> Candidate:
     """The question that an answer or a skip was about."""
-    passage = passage_at(store, (row.original, row.ranges[0][0] if row.ranges else 0))
-    is_inside = row.ranges and row.ranges[-1][1] <= passage.end
-    ranges = list(row.ranges or ()) if is_inside else [(passage.start, passage.end)]
+    passage = passage_of(store, row.original, row.ranges)
+    ranges = _inside(passage, row.ranges or ()) or [(passage.start, passage.end)]
     return Candidate((row.original, passage.start), ranges, chosen_by, why, checks=checks)
+
+
+def passage_of(store: Store, original: int, ranges: Sequence[Range] | None) -> Passage:
+    """The one that an answer is most about. A mark may have reached into its neighbours."""
+    passages = store.history.passages(store.items.at(original).item)
+    near = [part for part in passages if ranges and part.start < ranges[-1][1] and ranges[0][0] < part.end]
+
+    def share(part: Passage) -> float:
+        return sum(end - start for start, end in _inside(part, ranges or ())) / len(part.text)
+
+    return max(near, key=share, default=passages[0])
+
+
+def said_of(store: Store, value: Any, ranges: Sequence[Range]) -> Any:
+    """What a value says of these ranges. A mark that reaches out of them stays whole."""
+    if not store.task.by_word:
+        return value
+    return [value[at] for at in sorted({at for part in ranges for at in touched(value, *part)})]
 
 
 def passage_at(store: Store, place: Place) -> Passage:
@@ -200,6 +226,11 @@ def why_none(store: Store) -> str:
     elif focus.precision is not None:
         why = f"the rest is sure at a precision of {as_set(focus.precision)}"
     return f"There is nothing left to ask: {why}."
+
+
+def _inside(passage: Passage, ranges: Sequence[Range]) -> list[Range]:
+    near = (ranges[at] for at in touched(ranges, passage.start, passage.end))
+    return [(max(start, passage.start), min(end, passage.end)) for start, end in near]
 
 
 def _fair_draws(

@@ -12,16 +12,28 @@ from dreamlabel.loop.choice import strategy_name
 from dreamlabel.project import actions, overlap, undoing
 from dreamlabel.project.focus import read_focus
 from dreamlabel.project.preferences import configure
-from dreamlabel.project.questions import Candidate, as_shown, is_due, next_question, question_of, why_none
+from dreamlabel.project.questions import (
+    Candidate,
+    as_shown,
+    is_due,
+    next_question,
+    passage_of,
+    question_of,
+    said_of,
+    why_none,
+)
 from dreamlabel.project.status import read_advice
-from dreamlabel.serving.screen import Card, Screen, make_card
+from dreamlabel.serving import reading
+from dreamlabel.serving.cards import Card, make_card
+from dreamlabel.serving.screen import Screen
 from dreamlabel.serving.showing import Showing
 from dreamlabel.serving.trainer_client import TrainerClient
 from dreamlabel.store.action import Outcome
 from dreamlabel.store.items import Place
 from dreamlabel.store.kept_assessment import KeptAssessment
 from dreamlabel.store.kept_policy import KeptPolicy
-from dreamlabel.store.origins import NEW_LABEL, OVERLAP, REVISITS, SEARCHED, UNASKED
+from dreamlabel.store.origins import NEW_LABEL, OVERLAP, READ, REVISITS, SEARCHED, UNASKED
+from dreamlabel.store.state import REMOVED
 from dreamlabel.store.store import Store
 
 TAKEN_BACK = "You took back what you had said."
@@ -29,7 +41,7 @@ _LATE = (
     "ID {} was decided after you opened it, and that decision stands. "
     "Your answer is kept as a differing opinion, to settle under Team."
 )
-_ORIGINS = {*STRATEGIES, *REVISITS, AUDIT, FIND, OVERLAP, SEARCHED, UNASKED}
+_ORIGINS = {*STRATEGIES, *REVISITS, AUDIT, FIND, OVERLAP, READ, SEARCHED, UNASKED}
 
 
 class Session:
@@ -38,6 +50,7 @@ class Session:
     def __init__(self, store: Store, trainer: TrainerClient, annotator: str, showing: Showing) -> None:
         self.store, self._trainer, self.annotator, self._showing = store, trainer, annotator, showing
         self._audit_run = 0
+        self._waiting: Candidate | None = None  # their question, while they go through a long text
         self._inbox = overlap.Inbox(self.store, annotator)
 
     def answer(
@@ -63,6 +76,7 @@ class Session:
         )
         if outcome is Outcome.TAKEN and chosen_by == AUDIT:
             self._audit_run = max(0, self._audit_run - 1)
+        self._read_on(id, ranges)
         return self.screen(_LATE.format(id) if outcome is Outcome.LATE else None)
 
     def skip(
@@ -71,6 +85,20 @@ class Session:
         _check_origin(self.store, chosen_by)
         if (chosen_by not in REVISITS or chosen_by == NEW_LABEL) and not self.store.items.was_removed(id):
             actions.skip(self.store, self.annotator, id, ranges, chosen_by=chosen_by, request=request)
+        self._read_on(id, ranges)
+        return self.screen()
+
+    def read(self, id: str, part: int) -> Screen:
+        """Go to a part of a long text, counted from 1. Each answer then leads to the next part."""
+        found = reading.numbered_part(self.store, id, part)
+        if self._reading is None:
+            self._waiting = self._showing.of(self.annotator)
+        self._show(found)
+        return self.screen()
+
+    def stop_reading(self) -> Screen:
+        if self._reading:
+            self._show(self._take_waiting())
         return self.screen()
 
     def undo(self, *, request: str, seq: int | None = None) -> Screen:
@@ -81,11 +109,14 @@ class Session:
             found = question_of(
                 self.store, row, row.chosen_by, TAKEN_BACK, None if row.is_late else row.checks
             )
-            value = row.value and self.store.task.clip(row.value, found.ranges)
+            value = row.value and said_of(self.store, row.value, found.ranges)
             showing = replace(found, suggestion=value, label_changes=row.seq)
-            if self._is_due(showing) and showing.place not in self._held():
-                self._show(showing)
+            is_read = self._reading is not None and self._reading.place[0] == row.original
+            if self._is_due(showing, may_be_answered=False) and showing.place not in self._held():
+                self._show(replace(showing, chosen_by=READ, checks=None) if is_read else showing)
                 return self.screen()
+            if is_read:
+                self._show(reading.part_at(self.store, found.place))
         return self.screen(f"Took back {undone.what}.")
 
     def ask_skipped(self) -> Screen:
@@ -128,11 +159,13 @@ class Session:
         return Screen(
             project=store.folder.name,
             project_key=store.settings.project_key(),
+            stamp=store.stamp(),
             task=store.task.name,
             annotator=self.annotator,
             is_team=bool(store.settings.annotators) or store.reports.has_second_opinions(),
             labels=list(uses),
             labels_seen=seen,
+            label_steps=store.label_changes.steps(),
             descriptions=store.settings.descriptions,
             question=self._card(showing, seen, has_model=no_model is None) if showing else None,
             is_waiting=is_waiting,
@@ -157,23 +190,60 @@ class Session:
 
     def _show(self, showing: Candidate | None) -> None:
         self._showing.show(self.annotator, showing)
-        self._trainer.nudge(self._showing.places())
+        # A part that is about to be read gets its suggestion in time.
+        ahead = (reading.part_after(self.store, place) for place in self._showing.being_read())
+        self._trainer.nudge([*self._showing.places(), *(part.place for part in ahead if part)])
+
+    @property
+    def _reading(self) -> Candidate | None:
+        showing = self._showing.of(self.annotator)
+        return showing if showing and showing.chosen_by == READ else None
+
+    def _read_on(self, id: str, ranges: Sequence[Range] | None) -> None:
+        """If that was about the part that is being read."""
+        if (part := self._reading) and (stored := self.store.items.find(id)):
+            if (stored.original, passage_of(self.store, stored.original, ranges).start) == part.place:
+                self._show(reading.part_after(self.store, part.place) or self._take_waiting())
+
+    def _take_waiting(self) -> Candidate | None:
+        waiting, self._waiting = self._waiting, None
+        return None if waiting is None or waiting.place in self._held() else waiting
 
     def _held(self) -> list[Place]:
         return self._showing.places(but=self.annotator)
 
-    def _is_due(self, showing: Candidate) -> bool:
+    def _is_due(self, showing: Candidate, *, may_be_answered: bool = True) -> bool:
         if showing.checks is not None:
             return any(overlap.due(self.store, self.annotator, only=showing.checks))
-        return showing.place[0] <= self.store.items.last_row and is_due(self.store, showing)
+        if showing.place[0] > self.store.items.last_row:
+            return False
+        if showing.chosen_by == READ and may_be_answered:
+            return self.store.history.state(showing.place[0]) is not REMOVED
+        return is_due(self.store, showing)
 
     def _card(self, showing: Candidate, seen: int, has_model: bool) -> Card:
+        if showing.chosen_by != READ:
+            return self._asking(showing, seen, has_model)
+        waiting = self._waiting
+        if waiting and waiting.place == showing.place and showing.why != TAKEN_BACK and self._is_due(waiting):
+            # So a random question stays one, with no suggestion.
+            ranges = waiting.ranges if waiting.chosen_by in (OVERLAP, NEW_LABEL) else showing.ranges
+            card = self._asking(replace(waiting, ranges=ranges), seen, has_model)
+        elif answered := reading.as_answered(self.store, showing):
+            card = make_card(self.store, self.store.items.first(showing.place[0]), seen, answered)
+        else:
+            card = self._asking(showing, seen, has_model)
+        return replace(card, is_reading=True)
+
+    def _asking(self, showing: Candidate, seen: int, has_model: bool) -> Card:
         """The question, with the trainer's suggestion if that came late."""
         stored = self.store.items.first(showing.place[0])
         if showing.why == TAKEN_BACK:
             said = self.store.label_changes.since(showing.suggestion, showing.label_changes)
             return make_card(self.store, stored, seen, replace(showing, suggestion=said), is_taken_back=True)
-        for late in self._trainer.ranking.showing if has_model and showing.suggestion is None else ():
+        ranking = self._trainer.ranking
+        ready = [*ranking.ranked, *ranking.showing] if showing.chosen_by == READ else ranking.showing
+        for late in ready if has_model and showing.suggestion is None else ():
             if late.place == showing.place:
                 showing = replace(late, ranges=showing.ranges, chosen_by=showing.chosen_by, why=showing.why)
         return make_card(self.store, stored, seen, *as_shown(self.store, showing))

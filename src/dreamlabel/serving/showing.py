@@ -2,12 +2,14 @@
 
 import json
 import time
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
 
 from dreamlabel.project.questions import Candidate
 from dreamlabel.store.folder import SCREENS_FILE
 from dreamlabel.store.items import Place
+from dreamlabel.store.origins import READ
 
 HOLD_SECONDS = 300  # after so long without a sign from someone's page, their question may go to a colleague
 
@@ -29,6 +31,14 @@ class Showing:
 
     def places(self, but: str | None = None) -> list[Place]:
         return [each.place for name, each in self._questions.items() if name != but]
+
+    def being_read(self) -> list[Place]:
+        return [each.place for each in self._questions.values() if each.chosen_by == READ]
+
+    def keep_only(self, annotators: Collection[str]) -> None:
+        """The question of someone who has left the team comes free."""
+        for name in self._questions.keys() - set(annotators):
+            self.show(name, None)
 
     def hear_from(self, annotator: str) -> None:
         self._signs[annotator] = now = time.monotonic()

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 
-from dreamlabel.core.items import Passage, Range
+from dreamlabel.core.items import Range
 from dreamlabel.loop.audit import AUDIT
 from dreamlabel.store.database import Database
 from dreamlabel.store.origins import NEW_LABEL
@@ -27,14 +27,11 @@ class Handouts:
             *(original, start, chosen_by, annotator, time.time()),
         )
 
-    def take_back(self, original: int, passages: Sequence[Passage]) -> str | None:
-        """These have been dealt with. Returns how the first that was handed out had been chosen."""
-        if not passages:
+    def take_back(self, original: int, starts: Sequence[int]) -> str | None:
+        """The questions in this stretch have been dealt with. Returns how the first had been chosen."""
+        if not starts:
             return None
-        these, values = (
-            "original = ? AND start BETWEEN ? AND ?",
-            (original, passages[0].start, passages[-1].start),
-        )
+        these, values = "original = ? AND start BETWEEN ? AND ?", (original, min(starts), max(starts))
         self._database.run(f"UPDATE handouts SET annotator = NULL WHERE {these}", *values)
         chosen_by = self._database.value(f"SELECT chosen_by FROM handouts WHERE {these}", *values)
         if chosen_by == NEW_LABEL:

@@ -3,6 +3,7 @@
 IMPORTED = "import"
 UNASKED = "user"
 SEARCHED = "search"
+READ = "read"  # on the way through a long text
 OUTSIDE = "outside"  # in another tool, which may take it back, so it is stored even if it says nothing new
 OVERLAP = "overlap"  # a second opinion on a colleague's answer
 

@@ -149,7 +149,10 @@ class Recorder:
         # Splitting each text of a large import would double its time.
         passages = [] if action.chosen_by == IMPORTED else history.passages(stored.item)
         read = _passages_in(passages, judged)
-        asked_by = history.handouts.take_back(stored.original, read)
+        alone = TextState(Answer([], action.ranges))
+        starts = [part.start for part in read if not alone.rest_of(part)]
+        # A question of format 1 may begin where no passage does now.
+        asked_by = history.handouts.take_back(stored.original, [*starts, judged[0][0]] if read else [])
         chosen_by = action.chosen_by or asked_by or UNASKED
         is_first = is_answer and not self._has_own_answer(stored)
         seq = self._append(

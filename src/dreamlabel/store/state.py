@@ -41,13 +41,30 @@ class TextState:
         return bool(touched(self.skipped, passage.start, passage.end))
 
     def has_answered(self, passage: Passage) -> bool:
-        """One judged word is enough, since a question about words never asks for the rest."""
+        """Whether any of it is judged."""
         if self.answer is None or self.answer.ranges is None:
             return self.answer is not None
         return bool(touched(self.answer.ranges, passage.start, passage.end))
 
     def leaves_open(self, passage: Passage) -> bool:
-        return not (self.has_answered(passage) or self.has_skipped(passage))
+        """One judged word closes it, since a question about words never asks for the rest."""
+        return not self.has_skipped(passage) and (
+            not self.has_answered(passage) or bool(self.rest_of(passage))
+        )
+
+    def rest_of(self, passage: Passage) -> Range | None:
+        """What is yet to be asked of a passage into which answers only reach from its sides.
+
+        A mark may cross the edge of its own passage, and passages fell otherwise in format 1.
+        """
+        ranges, (first, last) = (self.answer and self.answer.ranges) or (), (passage.start, passage.end)
+        near = [(ranges[at][0] - first, ranges[at][1] - first) for at in touched(ranges, first, last)]
+        if not near or len(unknown := outside(near, 0, last - first, passage.text)) != 1:
+            return None
+        [(start, end)] = unknown
+        if (near[0][0] < start and ranges[0][0] >= first) or (not first and ranges[-1][1] <= last):
+            return None
+        return first + start, first + end
 
 
 REMOVED = TextState(skipped=((0, 2**62),))  # of a text whose items have all been dropped

@@ -1,4 +1,4 @@
-"""The routes that change something. Each returns the screen to show next."""
+"""The card's routes. Each that changes something returns the screen to show next."""
 
 from collections.abc import Callable
 from typing import TypeVar
@@ -7,11 +7,12 @@ from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 
 from dreamlabel.project import relabelling
+from dreamlabel.serving.cards import context_of
 from dreamlabel.serving.screen import Screen
 from dreamlabel.serving.service import Service
 from dreamlabel.serving.session import Session
-from dreamlabel.web import bodies
-from dreamlabel.web.bodies import as_json
+from dreamlabel.web import bodies, notes
+from dreamlabel.web.bodies import Offset, as_json
 
 B = TypeVar("B", bound=bodies.FromPage)
 
@@ -32,9 +33,18 @@ def routes(service: Service) -> APIRouter:
                 raise HTTPException(409, f"the server now shows the project {served!r}. Reload the page.")
             return as_json(await run_in_threadpool(at_session, request.state.annotator, body))
 
+    @router.get("/context")
+    def context(id: str, start: Offset, reach: Offset) -> Response:
+        with service.connection() as store:
+            return as_json(context_of(store, id, start, reach))
+
     post("answer", bodies.Answer, lambda session, body: session.answer(**body.given()))
     post("skip", bodies.Skip, lambda session, body: session.skip(**body.given()))
     post("undo", bodies.Undo, lambda session, body: session.undo(**body.given()))
+    post("read", bodies.Reading, lambda session, body: session.read(**body.given()))
+    post("stop-reading", bodies.FromPage, lambda session, _: session.stop_reading())
+    post("note", notes.NoteChange, notes.write_note)
+    post("guidelines", notes.Guidelines, notes.write_guidelines)
     post("ask-skipped", bodies.FromPage, lambda session, _: session.ask_skipped())
     post("audit", bodies.AuditRun, lambda session, body: session.run_audit(body.count))
     post("settings", bodies.Settings, lambda session, body: session.configure(body.given()))

@@ -64,6 +64,11 @@ class AuditRun(FromPage):
     count: Annotated[int, Field(ge=0, le=1000)]
 
 
+class Reading(FromPage):
+    id: str
+    part: Offset
+
+
 class Settings(FromPage):
     model_config = ConfigDict(extra="allow")
 

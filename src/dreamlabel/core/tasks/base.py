@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from dreamlabel.core.edges import Edges
 from dreamlabel.core.items import Answer, Item, Passage, Range, Value
 from dreamlabel.core.labels import LabelSet
 
@@ -83,6 +84,10 @@ class Task(ABC):
     @abstractmethod
     def value(self, states: np.ndarray, passage: Passage, labels: Sequence[str]) -> Value:
         """What a student's choice of states means."""
+
+    def refined(self, value: Value, passage: Passage, labels: Sequence[str], edges: Edges) -> Value:
+        """A student's value, with its entities' edges inside their words."""
+        return value
 
     def by_label(self, marginals: np.ndarray) -> np.ndarray:
         """One passage's state probabilities as (rows, labels)."""

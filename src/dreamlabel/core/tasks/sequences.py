@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from dreamlabel.core.edges import Edges
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Answer, Item, Passage, Range, Span
 from dreamlabel.core.labels import LabelSet
@@ -26,12 +27,16 @@ class SequenceTask(Task):
         if later.ranges is None:
             return later
         near, spans = touched(earlier.value, later.ranges[0][0], later.ranges[-1][1]), list(earlier.value)
-        kept = [
-            Span(*rest, label)
-            for start, end, label in spans[near.start : near.stop]
-            for rest in outside(later.ranges, start, end, item.text)
-        ]
-        spans[near.start : near.stop] = sorted(kept + later.value)
+        kept, said = [], set(later.value)
+        for span in spans[near.start : near.stop]:
+            rests = outside(later.ranges, span[0], span[1], item.text)
+            # A mark that reaches beyond the later answer stays whole, if that left its part as it was.
+            if rests and (inside := set(self.clip([span], later.ranges))) <= said:
+                kept.append(span)
+                said -= inside
+            else:
+                kept += [Span(*rest, span[2]) for rest in rests]
+        spans[near.start : near.stop] = sorted([*kept, *said])
         ranges = None if earlier.ranges is None else union(earlier.ranges + later.ranges)
         return _answer(spans, ranges, item.text)
 
@@ -113,6 +118,7 @@ class Spans(SequenceTask):
         states = np.zeros(len(passage.words), int)
         for start, end, label in answer.value:
             # A span that cuts a word teaches the whole word, unless an earlier span has it.
+            # `Edges` learns the cut.
             words = [word for word in touched(passage.words, start, end) if not states[word]]
             states[words] = 2 * labels.index(label) + 2
             states[words[:1]] -= 1
@@ -133,6 +139,11 @@ class Spans(SequenceTask):
             else:
                 spans[-1] = spans[-1]._replace(end=end)
         return spans
+
+    def refined(self, value: Any, passage: Passage, labels: Sequence[str], edges: Edges) -> Any:
+        if not edges:
+            return value
+        return [Span(*mark[:3]) for mark in edges.marks(passage.text, passage.words, value, labels)]
 
     def by_label(self, marginals: np.ndarray) -> np.ndarray:
         return marginals[:, 1::2] + marginals[:, 2::2]
@@ -204,8 +215,11 @@ class Tags(SequenceTask):
         return Answer(kept, tuple((start, end) for start, end, _ in kept)) if kept else None
 
     def public(self, value: Any, item: Item) -> list[str | None]:
-        tags = {start: label for start, _, label in value}
-        return [tags.get(start) for start, _ in words_of(item)]
+        """A word has the tag of its last character, in case the tags were given when words fell otherwise."""
+        words, tags = words_of(item), dict[int, str]()
+        for start, end, label in value:
+            tags |= dict.fromkeys(touched(words, start, end), label)
+        return [tags.get(word) for word in range(len(words))]
 
     def target(self, answer: Answer, passage: Passage, labels: Sequence[str]) -> np.ndarray:
         allowed = np.ones((len(passage.words), len(labels)), bool)

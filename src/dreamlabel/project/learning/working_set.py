@@ -151,11 +151,17 @@ class WorkingSet:
 
     def indices_of(self, places: list[Place]) -> list[int]:
         """The engine's indices for passages, which are loaded if need be."""
-        absent = (place for place in places if place not in self._indices)
-        self._load(
-            [(row, part) for row, at in absent for part in self._passages(row) if part.start == at], silent
-        )
-        return [self._indices[place] for place in places]
+        items, history = self._store.items, self._store.history
+        # A question that was handed out in format 1 may begin where no passage does now.
+        absent = {
+            place: (place[0], history.passage_at(items.at(place[0]).item, place[1]))
+            for place in places
+            if place not in self._indices
+        }
+        self._load(list(absent.values()), silent)
+        return [
+            self._indices[row, absent[row, at][1].start if (row, at) in absent else at] for row, at in places
+        ]
 
     def keep_dreams(self) -> None:
         if self.engine and self.engine.dreamer:
@@ -167,6 +173,7 @@ class WorkingSet:
         self.backlog = []
         self.is_exhausted = self._may_have_missed = self._has_guessed = False
         self.places: list[Place] = []  # by the engine's index
+        self.unfinished: dict[int, None] = {}  # the indices of passages that are partly judged, and open
         self._indices: dict[Place, int] = {}
         self._seq, self._policy_version = 0, self._policy.version
         self._premises, self._turn = self._current_premises(), self._current_turn()
@@ -333,6 +340,9 @@ class WorkingSet:
             answer = replace(
                 answer, unknown_labels=unknown_labels(self._store, original, passage, self._added)
             )
+        self.unfinished.pop(index, None)
+        if answer and state.leaves_open(passage):
+            self.unfinished[index] = None
         self.engine.set_state(index, answer, is_skipped=state.has_skipped(passage))
 
 

@@ -1,7 +1,9 @@
 // What the card says around the text: its heading, other people's answers, the draft in a line, and the buttons.
 
 import { button, byId, element, isolated, keyCap, onPress, say, sayInLine } from "./dom.js";
+import { showColumns } from "./fields.js";
 import { showGuesses } from "./guesses.js";
+import { showParts } from "./parts.js";
 import { isBusy, screen } from "./session.js";
 import { departures, opinion } from "./values.js";
 import { number, percent } from "./wording.js";
@@ -46,14 +48,18 @@ function showVerdict(editor, origin) {
     if (card.confidence !== null)
       parts.push(element("span", "aside confidence", `${percent(card.confidence)} confident`));
   }
-  const tools = editor.tools().map(({ text, key }) => {
+  const tools = editor.tools().map(({ text, name, key }) => {
     const use = () =>
       isBusy() ||
       editor
         .tools()
         .find((tool) => tool.key === key)
         ?.act();
-    return button(text, use, key);
+    const made = button(text, use, key);
+    if (!name) return made;
+    // It takes small steps, so it is pressed several times in a row.
+    made.addEventListener("click", (event) => event.detail > 1 && use());
+    return Object.assign(made, { ariaLabel: name, title: name });
   });
   const line = element("div", "", ...parts, element("span", "aside hint", editor.hint()), ...tools);
   // Drawing the same line again would take the focus from its buttons, and have it read aloud twice.
@@ -92,20 +98,24 @@ export function showCard(editor, detour, { choose, adopt }) {
   showOpinions(detour, adopt);
   showLikely(editor, choose);
   showGuesses(editor);
+  showParts(editor?.card);
+  showColumns(editor?.card.shown);
   if (!editor) return;
 
   const { card } = editor;
   const usual = ["", card.is_taken_back ? "You had said" : "Suggested", "Accept"];
-  const [badge, origin, verb] = detour ? DETOURS[detour.purpose] : usual;
+  const [badge, origin, verb] = DETOURS[detour?.purpose ?? (card.is_reading && card.chosen_by)] ?? usual;
   say(byId("prompt"), editor.prompt);
   sayInLine(byId("item"), `ID ${card.id}`);
-  sayInLine(byId("why"), detour ? card.why : `Why this text? ${card.why}`);
+  sayInLine(byId("why"), detour || card.is_reading ? card.why : `Why this text? ${card.why}`);
   const run = screen.audit_run ? ` · ${number(screen.audit_run)} to go` : "";
   say(byId("audit"), card.chosen_by === "audit" && `Quality check${run}`);
   say(byId("detour"), detour && [badge, detour.place].filter(Boolean).join(" · "));
   byId("second-opinion").hidden = card.chosen_by !== "overlap";
   byId("returned").hidden = !card.is_taken_back;
-  say(byId("verb"), detour?.purpose === "review" && editor.isEdited ? "Correct" : verb);
-  byId("accept").disabled = !editor.isComplete;
+  const doing = detour?.purpose === "review" && editor.isEdited ? "Correct" : verb;
+  say(byId("verb"), editor.hasUnseen ? "Read on" : doing);
+  byId("accept").disabled = !editor.isComplete && !editor.hasUnseen;
+  byId("accept").classList.toggle("reads-on", editor.hasUnseen);
   showVerdict(editor, origin);
 }

@@ -1,12 +1,20 @@
 // Editors for the tasks that label a text as a whole.
 
+import { element } from "./dom.js";
 import { Editor } from "./editor.js";
+import { fieldName, fieldsIn } from "./fields.js";
 import { screen } from "./session.js";
 import { chips } from "./values.js";
 
 class DocumentEditor extends Editor {
-  open() {
-    if (!this.text.hasChildNodes()) this.text.append(this.excerpt.slice());
+  constructor(card, changed, draft) {
+    super(card, changed, draft);
+    const { excerpt } = this;
+    const fields = fieldsIn(card, excerpt).flatMap(([start, end, name]) => [
+      fieldName(name),
+      excerpt.adopt(element("div", "field", excerpt.slice(start, end))),
+    ]);
+    this.text.append(...(fields.length ? fields : [excerpt.slice()]));
   }
 }
 

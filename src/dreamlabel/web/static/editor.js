@@ -1,11 +1,14 @@
 // What every task's editor has: the question's element, and a draft of the answer with its history.
 
 import { element, withData } from "./dom.js";
+import { keepDraft } from "./drafts.js";
 import { Excerpt } from "./excerpt.js";
 
 export class Editor {
   /** Whether choosing a label is the whole answer. */
   answersAtOnce = false;
+  /** Whether a second quick press on a label is meant, and no double click. */
+  takesRepeats = false;
   /** The draft after each change. The first is the suggestion. */
   #drafts;
 
@@ -52,19 +55,24 @@ export class Editor {
     return true;
   }
 
-  /** Whether any draft, the present one or one that undo would bring back, has one of these labels. */
-  uses(labels) {
-    return this.#drafts.some((draft) => this.labelsIn(draft).some((label) => labels.includes(label)));
+  /** Whether some of what is asked has not been on screen yet. `showUnseen()` then scrolls to it. */
+  get hasUnseen() {
+    return false;
   }
 
-  labelsIn(draft) {
-    return [draft].flat();
+  /** Go on where another editor of the same question was. `change` gives each draft in today's labels. */
+  takeOver(other, change) {
+    this.#drafts.length = 1;
+    for (const draft of other.#drafts.slice(1)) this.resume(change(draft));
+  }
+
+  resume(draft) {
+    if (JSON.stringify(draft) !== JSON.stringify(this.draft)) this.#drafts.push(draft);
   }
 
   edit(draft) {
-    if (JSON.stringify(draft) !== JSON.stringify(this.draft)) this.#drafts.push(draft);
-    this.draw();
-    this.changed();
+    this.resume(draft);
+    this.#follow();
   }
 
   /** Whether the draft agrees with someone else's answer. */
@@ -79,14 +87,22 @@ export class Editor {
 
   revert() {
     this.#drafts.pop();
+    this.#follow();
+  }
+
+  #follow() {
+    keepDraft(this);
     this.draw();
     this.changed();
   }
 
-  /** Called each time the element is put on the page. */
-  open() {
-    this.draw();
+  /** Called each time the element is put on the page, perhaps in place of one that had been scrolled. */
+  open(scrollTop) {
+    if (scrollTop !== undefined) this.element.scrollTop = scrollTop;
   }
+
+  /** Note what is on screen now. */
+  look() {}
 
   draw() {}
 
@@ -95,7 +111,7 @@ export class Editor {
     return "";
   }
 
-  /** What else can be done to the draft now: `{text, key, act}` for each. */
+  /** What else can be done to the draft now: `{text, key, act}` for each, and a `name` if the text says too little. */
   tools() {
     return [];
   }

@@ -1,6 +1,7 @@
 // The labels beside the question: their keys and counts, finding one by name, and adding one.
 
 import { byId, element, keyCap, onPress, say, tinted, withData } from "./dom.js";
+import { typeIn } from "./keys.js";
 import { matching } from "./matching.js";
 import { descriptionOf, screen, usesOf } from "./session.js";
 import { number } from "./wording.js";
@@ -22,6 +23,7 @@ export class Picker {
   /** Among equal matches the model's likeliest labels lead, and then those chosen last. */
   #recent = [];
   #likely = [];
+  #takesRepeats = false;
   #filter = byId("filter");
   #newName = byId("new-label");
 
@@ -30,7 +32,10 @@ export class Picker {
     this.choose = choose;
     this.leave = leave;
     this.#filter.addEventListener("input", () => this.#narrow());
-    this.#filter.addEventListener("blur", () => this.#narrow(""));
+    this.#filter.addEventListener("blur", () => {
+      this.#narrow("");
+      this.#showFilter();
+    });
     this.#onKeys(this.#filter, {
       Enter: () => this.#aimed?.click(),
       ArrowDown: () => this.#aimAt(this.#aim + 1),
@@ -38,7 +43,16 @@ export class Picker {
     });
     onPress(byId("add-label"), () => this.startAdding());
     this.#newName.addEventListener("blur", () => this.#showNewName(false));
-    this.#onKeys(this.#newName, { Enter: async () => (await add(this.#newName.value)) && leave() });
+    this.#onKeys(this.#newName, {
+      Enter: async () => {
+        // The N that opened the field may have been the first letter of "negative".
+        const whole = `n${this.#newName.value}`.toLowerCase();
+        const isTyping =
+          whole.length > 1 && screen.labels.some((name) => name.toLowerCase().startsWith(whole));
+        if (isTyping) typeIn(whole);
+        else if (await add(this.#newName.value)) leave();
+      },
+    });
   }
 
   get #aimed() {
@@ -52,7 +66,8 @@ export class Picker {
       this.#buttons = new Map(names.map((name, index) => [name, this.#button(name, index)]));
       this.#narrow();
     }
-    this.#filter.hidden = names.length <= NUMBER_KEYS;
+    this.#takesRepeats = editor?.takesRepeats ?? false;
+    this.#showFilter();
     byId("view-question").classList.toggle("many-labels", names.length > MANY);
     // With every button disabled, the keyboard would have no way to scroll the list.
     update(byId("labels"), "tabIndex", editor ? -1 : 0);
@@ -64,14 +79,15 @@ export class Picker {
     }
   }
 
-  startFinding() {
-    this.#filter.focus();
-  }
-
   startAdding() {
     this.#newName.value = "";
     this.#showNewName(true);
     this.#newName.focus();
+  }
+
+  /** With a number for every label, it shows only while it is in use. */
+  #showFilter() {
+    this.#filter.hidden = screen.labels.length <= NUMBER_KEYS && document.activeElement !== this.#filter;
   }
 
   #showNewName(isShown) {
@@ -96,11 +112,13 @@ export class Picker {
     button.ariaKeyShortcuts = key || null;
     // The filter and its arrows reach the rest, so that Tab need not pass a thousand labels.
     if (!key) button.tabIndex = -1;
-    return onPress(tinted(button, index), () => {
+    const press = () => {
       this.#recent = [...new Set([name, ...this.#recent])];
       if (document.activeElement === this.#filter) this.leave();
       this.choose(name);
-    });
+    };
+    button.addEventListener("click", (event) => event.detail > 1 && this.#takesRepeats && press());
+    return onPress(tinted(button, index), press);
   }
 
   #narrow(typed = this.#filter.value) {

@@ -1,6 +1,7 @@
 // The editor for a tag under each word.
 
 import { element, withData } from "./dom.js";
+import { PART_KEYS } from "./parts.js";
 import { overlap } from "./ranges.js";
 import { screen } from "./session.js";
 import { tint } from "./values.js";
@@ -17,12 +18,17 @@ export class Tags extends WordEditor {
     ["Click|Drag", "Select words"],
     ["←|→|↑|↓", "Move through the words; with Shift, select several"],
     ["W", "Answer for the whole passage, not only the highlighted words"],
+    ...PART_KEYS,
   ];
+  takesRepeats = true;
 
   constructor(card, changed) {
-    super(card, changed);
+    // A saved tag may be from when words fell otherwise.
+    const tagOf = (word) => card.suggestion?.findLast((span) => overlap(span, word))?.[2];
+    const tags = card.words.map((word) => [...word, tagOf(word)]).filter(([, , label]) => label);
+    super(card, changed, tags, card.words);
     this.element.classList.add("tags");
-    this.anchor = this.head = card.words.findIndex((word) => this.isAsked(word));
+    this.anchor = this.head = card.words.find((word) => this.isAsked(word)) ?? null;
   }
 
   get isComplete() {
@@ -51,9 +57,8 @@ export class Tags extends WordEditor {
     const others = this.spans.filter((span) => !overlap(span, selection));
     this.judge([...others, ...this.#selected.map((word) => [...word, label])], selection);
     const { words } = this.card;
-    const next = words.findIndex((word) => word[0] >= selection[1] && this.isAsked(word));
-    const untagged = words.findIndex((word) => this.#lacksTag(word));
-    this.select(next >= 0 ? next : untagged >= 0 ? untagged : null);
+    const next = words.find((word) => word[0] >= selection[1] && this.isAsked(word));
+    this.select(next ?? words.find((word) => this.#lacksTag(word)) ?? null);
     this.reveal();
   }
 

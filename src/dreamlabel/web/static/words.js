@@ -1,13 +1,14 @@
-// What the spans and tags editors share: the text drawn word by word, and a selection of words.
+// What the spans and tags editors share: the text drawn word by word, and a selection in it.
 
 import { element, withData } from "./dom.js";
 import { Editor } from "./editor.js";
 import { Excerpt } from "./excerpt.js";
-import { clipped, inOrder, overlap, touches, union } from "./ranges.js";
-
-const DRAG_PIXELS = 6;
-
-const distance = (point, low, high) => Math.max(low - point, point - high, 0);
+import { fieldName, fieldsIn } from "./fields.js";
+import { nearestPiece } from "./geometry.js";
+import { trackSelection } from "./pointer.js";
+import { clipped, cutAt, inOrder, overlap, touches, union } from "./ranges.js";
+import { Sight } from "./sight.js";
+import { wrapsIn } from "./wraps.js";
 
 /** A draft. Its ranges grow over any span that they cut, so that nobody confirms half of a name. */
 function draftOf(spans, ranges, excerpt) {
@@ -17,24 +18,33 @@ function draftOf(spans, ranges, excerpt) {
 
 /** The draft holds spans for the whole passage. Those in its ranges are the answer, and the rest context. */
 export class WordEditor extends Editor {
-  /** Indices into the card's words: where the selection began, and its moving end. Null if there is none. */
+  /** Ranges: where the selection began, and its moving end. Null if there is none. */
   anchor = null;
   head = null;
   /** The drawn words and the gaps between them: `{node, range, word}`, where a gap has no `word`. */
-  #pieces = [];
+  pieces = [];
+  /** Whether a selection may begin or end inside a word. */
+  cutsWords = false;
+  #sight = new Sight(this.element);
+  #wraps = wrapsIn(this.excerpt);
+  /** The words in pieces, as they are drawn. */
+  #cut = [];
 
-  constructor(card, changed) {
-    super(
-      card,
-      changed,
-      draftOf(clipped(card.suggestion ?? [], card.passage), card.ranges, new Excerpt(card)),
-    );
+  /** `words` are those that can be selected. */
+  constructor(card, changed, spans, words) {
+    super(card, changed, draftOf(spans, card.ranges, new Excerpt(card)));
+    this.words = words;
     this.element.classList.add("by-word");
-    this.text.addEventListener("pointerdown", (event) => this.#track(event));
+    this.text.addEventListener("pointerdown", (event) => trackSelection(this, event));
+    this.element.addEventListener("scroll", () => this.look());
+    const observer = new ResizeObserver(() => this.look());
+    for (const box of [this.element, this.text]) observer.observe(box);
   }
 
+  /** With the saved marks around them, until one of those is changed. */
   get spans() {
-    return this.draft.spans;
+    const { spans, ranges } = this.draft;
+    return inOrder([...spans, ...this.card.marks.filter((mark) => !touches(ranges, mark))]);
   }
 
   get ranges() {
@@ -54,17 +64,35 @@ export class WordEditor extends Editor {
     return this.isPartial ? this.constructor.partialPrompt : this.constructor.prompt;
   }
 
+  get hasUnseen() {
+    return this.#unseen !== undefined;
+  }
+
+  get #unseen() {
+    return this.pieces.find((piece) => piece.word && this.isAsked(piece.range) && this.#sight.lacks(piece));
+  }
+
+  /** What the cursor steps over: the words, in pieces where a mark cuts them. */
+  get #units() {
+    return this.cutsWords ? cutAt(this.words, this.spans) : this.words;
+  }
+
+  unitOf(range) {
+    return this.#units.find((unit) => overlap(unit, range));
+  }
+
+  /** The mark that a slip of the pointer must not change. */
+  markAt(_range) {}
+
   isAsked(range) {
     return touches(this.ranges, range);
   }
 
-  labelsIn({ spans }) {
-    return spans.map(([, , label]) => label);
-  }
-
-  /** Change the spans. The ranges that the person thereby `judged` join the answer. */
+  /** Change the spans. The ranges that the person thereby `judged` join the answer, in whole words. */
   judge(spans, ...judged) {
-    this.edit(draftOf(spans, [...this.ranges, ...judged], this.excerpt));
+    const ranges = [...this.ranges, ...judged, ...this.words.filter((word) => touches(judged, word))];
+    const own = spans.filter((span) => !this.card.marks.includes(span) || touches(ranges, span));
+    this.edit(draftOf(own, ranges, this.excerpt));
   }
 
   says(opinion) {
@@ -82,38 +110,58 @@ export class WordEditor extends Editor {
 
   /** The selected range of the text, or null. */
   get selection() {
-    if (this.head === null) return null;
-    const { words } = this.card;
-    return [words[Math.min(this.anchor, this.head)][0], words[Math.max(this.anchor, this.head)][1]];
+    const { anchor, head } = this;
+    return head && [Math.min(anchor[0], head[0]), Math.max(anchor[1], head[1])];
   }
 
-  open() {
+  takeOver(other, change) {
+    super.takeOver(other, change);
+    this.#sight.takeOver(other.#sight);
+    [this.anchor, this.head] = [other.anchor, other.head];
+  }
+
+  open(scrollTop) {
     this.draw();
-    this.#drawn(this.card.words.findIndex((word) => this.isAsked(word)))?.scrollIntoView({
-      block: "nearest",
-    });
+    const asked = this.pieces.filter(({ word, range }) => word && this.isAsked(range));
+    // As many of them as fit, from the first on.
+    for (const piece of [asked.at(-1), asked[0]]) piece?.node.scrollIntoView({ block: "nearest" });
+    super.open(scrollTop);
+    this.look();
+  }
+
+  look() {
+    if (this.#sight.look(this.pieces)) this.changed();
+  }
+
+  showUnseen() {
+    this.#sight.scrollTo(this.#unseen);
+    this.look();
+  }
+
+  /** Scroll so that there is room for what comes before the passage. */
+  showContext() {
+    this.#drawn(this.card.words[0])?.scrollIntoView({ block: "center" });
   }
 
   draw() {
-    const { excerpt, card, isPartial } = this;
-    const [first, last] = card.passage;
-    const beyond = (text) => (text ? [element("span", "context beyond", text)] : []);
-    const part = (start, end, isAsked) =>
-      start < end
-        ? [element("span", isAsked ? "asked" : "context", ...this.drawPart(start, end, isAsked))]
-        : [];
-    this.#pieces = [];
-    const nodes = beyond((excerpt.start > 0 ? "… " : "") + excerpt.slice(excerpt.start, first));
-    let position = first;
-    for (const [start, end] of clipped(this.ranges, card.passage)) {
-      nodes.push(...part(position, start, false), ...part(start, end, true));
-      position = end;
-    }
-    nodes.push(...part(position, last, false));
-    nodes.push(...beyond(excerpt.slice(last) + (excerpt.end < card.length ? " …" : "")));
-    this.text.replaceChildren(...nodes);
-    this.element.classList.toggle("partial", isPartial);
-    this.element.dataset.ranges = JSON.stringify(this.ranges);
+    const { excerpt, card, ranges } = this;
+    const fields = fieldsIn(card, excerpt);
+    const dots = (isCut, text) => (isCut ? [element("span", "context", text)] : []);
+    this.pieces = [];
+    this.#cut = cutAt(this.#units, this.selection ? [this.selection] : []);
+    const stretches = cutAt([[excerpt.start, excerpt.end]], [...ranges, ...fields]);
+    const nodes = stretches.flatMap(([start, end]) => {
+      const isAsked = this.isAsked([start, end]);
+      const opened = fields.filter(([from]) => Math.max(from, excerpt.start) === start);
+      return [
+        ...opened.map(([, , name]) => fieldName(name)),
+        ...dots(start === excerpt.start && start > 0, "… "),
+        element("span", isAsked ? "asked" : "context", ...this.drawPart(start, end, isAsked)),
+      ];
+    });
+    this.text.replaceChildren(...nodes, ...dots(excerpt.end < card.length, " …"));
+    this.element.classList.toggle("partial", this.isPartial);
+    this.element.dataset.ranges = JSON.stringify(ranges);
     this.paint();
   }
 
@@ -122,110 +170,104 @@ export class WordEditor extends Editor {
     const nodes = [];
     let position = start;
     const add = (until, word) => {
-      let node = element("span", word === undefined ? "gap" : "word", this.excerpt.slice(position, until));
-      const range = this.card.words[word];
-      if (range) node = wrap(withData(node, { start: range[0], end: range[1] }), range);
-      this.#pieces.push({ node, range: [position, until], word });
+      const range = [position, until];
+      const node = word ? wrap(this.#wordNode(range), word) : this.#gapNode(range);
+      this.pieces.push({ node, range, word });
       nodes.push(node);
       position = until;
     };
-    this.card.words.forEach((range, word) => {
-      if (!overlap(range, [start, end])) return;
+    for (const range of clipped(this.#cut, [start, end])) {
       if (position < range[0]) add(range[0]);
-      add(Math.min(range[1], end), word);
-    });
+      add(
+        range[1],
+        this.words.find((word) => overlap(word, range)),
+      );
+    }
     if (position < end) add(end);
     return nodes;
   }
 
   paint() {
     const { selection } = this;
-    for (const { node, range } of this.#pieces) {
+    for (const { node, range } of this.pieces) {
       node.classList.toggle("selected", selection !== null && overlap(range, selection));
     }
   }
 
+  /** A selection has some of the passage in it, or else is part of a mark that has. */
   select(anchor, head = anchor) {
-    this.anchor = anchor;
-    this.head = head;
-    this.paint();
-    this.changed();
+    const before = `${this.selection}`;
+    [this.anchor, this.head] = [anchor, head];
+    const reach = this.selection ? [this.selection, this.markAt(this.selection) ?? this.selection] : [];
+    if (!touches(reach, this.card.passage)) this.anchor = this.head = null;
+    const cut = cutAt(this.#units, this.selection ? [this.selection] : []);
+    if (`${cut}` === `${this.#cut}`) this.paint();
+    else this.draw();
+    if (`${this.selection}` !== before) this.changed();
   }
 
   reveal() {
-    this.#drawn(this.head)?.scrollIntoView({ block: "nearest" });
+    if (this.head) this.#drawn(this.head)?.scrollIntoView({ block: "nearest" });
   }
 
   press(event) {
-    const target = this.#destination(event.key);
+    const target = this.#destination(event);
     if (target === undefined) return false;
     this.select(event.shiftKey ? (this.anchor ?? target) : target, target);
     this.reveal();
     return true;
   }
 
-  /** Called when the pointer has selected words. `before` is the selection that a finger's tap replaced. */
-  pointed(_isDrag, _before) {}
+  /** Called when the pointer has made a selection. */
+  pointed(_isDrag) {}
 
-  /** An opinion may be about a part of the passage, so spans that neither it nor its rivals meet stay. */
+  #wordNode([start, end]) {
+    const kind = overlap([start, end], this.card.passage) ? "word" : "near";
+    return withData(element("span", kind, this.excerpt.slice(start, end)), { start, end });
+  }
+
+  #gapNode(range) {
+    const wraps = [...this.#wraps].map((at) => [at, at + 1]).filter((wrap) => overlap(wrap, range));
+    const parts = cutAt([range], wraps).map(([start, end]) => {
+      const text = this.excerpt.slice(start, end);
+      return this.#wraps.has(start) ? element("span", "wrap", text) : text;
+    });
+    return element("span", "gap", ...parts);
+  }
+
+  /**
+   * An opinion may be about a part of the passage, so spans that neither it nor its rivals meet stay.
+   * So does a span that reaches out of the passage, if the opinion has the part of it that lies inside.
+   */
   #spansAfter({ value, rivals }) {
-    const others = this.spans.filter((span) => !touches([value, ...rivals].flat(), span));
-    return inOrder([...others, ...clipped(value, this.card.passage)]);
+    const { passage } = this.card;
+    const given = clipped(value, passage);
+    const isGiven = (span) => given.some((other) => `${other}` === `${clipped([span], passage)[0]}`);
+    const kept = this.spans.filter((span) => isGiven(span) || !touches([value, ...rivals].flat(), span));
+    return inOrder([...kept, ...given.filter((span) => !touches(kept, span))]);
   }
 
-  #drawn(word) {
-    return this.#pieces.find((piece) => piece.word === word)?.node;
+  #drawn(range) {
+    return this.pieces.find((piece) => piece.word && overlap(piece.range, range))?.node;
   }
 
-  #destination(key) {
-    const last = this.card.words.length - 1;
+  /** Only with Shift does the cursor leave the passage. */
+  #destination({ key, shiftKey }) {
+    const { head, card } = this;
+    const own = this.#units.filter((unit) => overlap(unit, card.passage));
     const forward = this.text.matches(":dir(rtl)") ? -1 : 1;
     const step = { ArrowRight: forward, ArrowLeft: -forward, ArrowDown: 1, ArrowUp: -1 }[key];
-    if (!step) return { Home: 0, End: last }[key];
-    if (this.head === null) {
-      return this.card.words[step > 0 ? "findIndex" : "findLastIndex"]((word) => this.isAsked(word));
+    if (!step) return { Home: own[0], End: own.at(-1) }[key];
+    if (head === null) return own[step > 0 ? "find" : "findLast"]((unit) => this.isAsked(unit));
+    const units = shiftKey ? this.#units : own;
+    if (key === "ArrowLeft" || key === "ArrowRight") {
+      const next = step > 0 ? units.find(([at]) => at >= head[1]) : units.findLast(([, at]) => at <= head[0]);
+      return next ?? head;
     }
-    if (key === "ArrowLeft" || key === "ArrowRight") return Math.max(0, Math.min(last, this.head + step));
-    const from = this.#drawn(this.head).getBoundingClientRect();
-    const isBeyond = (box) => (box.top - from.top) * step > from.height / 2;
-    return this.#nearest(from.x + from.width / 2, from.y + from.height / 2, isBeyond) ?? this.head;
-  }
-
-  /** The word closest to a point, on the closest line. */
-  #nearest(x, y, accepts = () => true) {
-    let best = { cost: Number.POSITIVE_INFINITY };
-    for (const { node, word } of this.#pieces) {
-      if (word === undefined) continue;
-      for (const box of node.getClientRects()) {
-        const cost = 1000 * distance(y, box.top, box.bottom) + distance(x, box.left, box.right);
-        if (cost < best.cost && accepts(box)) best = { cost, word };
-      }
-    }
-    return best.word;
-  }
-
-  #track(down) {
-    if (down.button !== 0 || down.target.closest(".beyond")) return;
-    const before = [this.anchor, this.head];
-    const tappedFrom = down.pointerType === "touch" ? this.selection : null;
-    const wordAt = (event) => this.#nearest(event.clientX, event.clientY);
-    const extended = down.shiftKey ? this.anchor : null;
-    const anchor = extended ?? wordAt(down);
-    const isOnWord = down.target.closest("[data-start]") !== null;
-    let isDrag = extended !== null;
-    if (isDrag || isOnWord) this.select(anchor, wordAt(down));
-    else this.select(null);
-
-    const gesture = new AbortController();
-    const on = (type, listener) => this.text.addEventListener(type, listener, { signal: gesture.signal });
-    this.text.setPointerCapture(down.pointerId);
-    on("pointermove", (event) => {
-      isDrag ||= Math.hypot(event.clientX - down.clientX, event.clientY - down.clientY) > DRAG_PIXELS;
-      if (isDrag) this.select(anchor, wordAt(event));
-    });
-    on("pointerup", () => this.selection && this.pointed(isDrag, tappedFrom));
-    // The finger was scrolling.
-    on("pointercancel", () => this.select(...before));
-    on("lostpointercapture", () => gesture.abort());
+    const from = this.#drawn(head).getBoundingClientRect();
+    const pieces = this.pieces.filter(({ range }) => touches(units, range));
+    const middle = { x: from.x + from.width / 2, y: from.y + from.height / 2 };
+    const found = nearestPiece(pieces, middle, (box) => (box.top - from.top) * step > from.height / 2);
+    return found ? this.unitOf(found.range) : head;
   }
 }
