@@ -3,7 +3,7 @@ from pathlib import Path
 
 from dreamlabel import Model
 
-MANUAL = Path(__file__).parents[2] / "docs/shipping.md"
+MANUAL = Path(__file__).parents[2] / "docs/ship.md"
 
 
 def test_the_manuals_component_gives_the_models_predictions(saved, examples):
