@@ -1,3 +1,4 @@
+import inspect
 import re
 import runpy
 import sys
@@ -41,8 +42,10 @@ def test_the_verdict_follows_the_interval(gaps, verdict, capsys):
     assert capsys.readouterr().out.endswith(f": {verdict}\n")
 
 
-def test_the_code_in_the_manual_runs():
-    manual, names = (ROOT / "docs/scenarios.md").read_text("utf-8"), {}
-    for block in re.findall(r"```python\n(.*?)```", manual, re.S):
-        exec(block, names)
-    assert set(dreamlabel.scenarios.__all__) - set(names) == set()
+def test_the_manual_has_every_class_with_its_own_parameters():
+    manual = (ROOT / "docs/python.md").read_text("utf-8").partition("## Scenarios")[2]
+    shown = dict(re.findall(r"`([A-Z]\w+)\((.*?)\)`", manual))
+    assert sorted(shown) == sorted(dreamlabel.scenarios.__all__)
+    for name, parameters in shown.items():
+        real = inspect.signature(getattr(dreamlabel.scenarios, name)).parameters
+        assert set(re.findall(r"\w+", parameters)) <= set(real), name
