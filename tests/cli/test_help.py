@@ -12,7 +12,8 @@ MANUAL = (Path(__file__).parents[2] / "docs" / "commands.md").read_text()
 
 
 def test_the_manual_has_every_command_and_no_other():
-    assert sorted(re.findall(r"^## (.+)", MANUAL, re.MULTILINE)) == sorted(COMMANDS)
+    table = MANUAL.partition("\n## ")[0]
+    assert sorted(re.findall(r"^\| `(\w+)", table, re.MULTILINE)) == sorted(COMMANDS)
 
 
 @pytest.mark.parametrize("name", COMMANDS)
