@@ -36,7 +36,7 @@ PAGES = [page for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))] 
 
 
 def answer_some(project, **_):
-    for _ in range(4):
+    for _ in range(4 if isinstance(project, Project) else 0):  # a start page has no questions
         for question in project.ask(10):
             project.answer(question.id, TRUTH[question.id])
 
@@ -72,6 +72,8 @@ def session(tmp_path, monkeypatch):
     for name, rows in ("train.csv", TICKETS[:80]), ("test.csv", TICKETS[80:120]), ("reviews.csv", TICKETS):
         with Path(name).open("w", newline="", encoding="utf-8") as file:
             csv.writer(file).writerows([("text", "label"), *((row["text"], row["label"]) for row in rows)])
+    Path("keywords.csv").write_text("keyword,label\ninvoice,billing\nparcel,delivery\n", "utf-8")
+    Path("guidelines.txt").write_text("A refund that has not come is billing.", "utf-8")
     with Project.create("news", task="spans") as news:
         news.add(Path("news-test.jsonl"))
         news.export("export.json", format="label-studio")
