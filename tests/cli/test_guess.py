@@ -20,18 +20,8 @@ def test_each_kind_of_source_is_added_listed_and_removed(run):
     )
     assert "3 patterns" in run("guess", "notes", "--patterns", "odd.txt").out
     with ChatServer(lambda asked: {"label": "odd"}) as server:
-        done = run(
-            "guess",
-            "notes",
-            "--llm",
-            "small",
-            "--base-url",
-            server.url,
-            "--limit",
-            4,
-            "--guidelines",
-            "rules.txt",
-        )
+        run("guidelines", "notes", "--from", "rules.txt")
+        done = run("guess", "notes", "--llm", "small", "--base-url", server.url, "--limit", 4)
     assert "Sending 4 texts to http://127.0.0.1" in done.err and "Tokens: " in done.out
     assert all("Zero is even." in asked.instructions for asked in server.asked)
     assert "small   llm" in run("status", "notes").out

@@ -7,7 +7,8 @@ from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer, Item
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import get_task
-from dreamlabel.guessing.patterns import Patterns, read_patterns
+from dreamlabel.guessing.patterns import Patterns
+from dreamlabel.guessing.patterns.reading import read_patterns
 
 
 @pytest.fixture
@@ -70,6 +71,9 @@ def test_workbooks_and_parquet(tmp_path, name):
         ("a.csv", "phrase,label\nOslo,PLACE\n", "line 2: unknown label 'PLACE'"),
         ("a.csv", "name,term,label\nOslo,x,LOC\n", "may be meant"),
         ("a.csv", "pattern,label\n\\bOslo,LOC\n", "line 2: .* regular expression"),
+        ("LOC.txt", "Unsere Orte:\nOslo\n", "line 1: 'Unsere Orte:' looks like a heading"),
+        ("LOC.txt", "Orte\n====\nOslo\n", "line 2: .* looks like a heading"),
+        ("LOC.txt", "Oslo\n\n## Sweden\nLund\n", "line 3: .* looks like a heading"),
         ("LOC.txt", "name\n", "holds no phrases"),
         ("a.jsonl", lines("Oslo", " "), "line 2: expected a phrase"),
         ("a.jsonl", lines("Oslo", "\ud800"), "line 2: .*half of a"),

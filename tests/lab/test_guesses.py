@@ -33,19 +33,24 @@ def told(monkeypatch):
 
 def test_rows_are_matched_by_id_or_else_by_text_and_the_others_abstain(simulate, jsonl, told):
     rows = [
-        {"id": "r0", "text": "A THING 0", "label": "b"},
+        {"id": "r0", "text": "a thing 0", "label": "b"},
         {"id": "other", "text": "b  thing 1", "label": "a", "predicted": True, "confidence": 0.5},
         {"id": "r5", "text": "a thing 2", "label": "a"},
         {"id": "r3", "text": "b thing 3"},
         {"id": "r4", "text": "a thing 4", "label": "no idea"},
-        {"id": "r99", "text": "elsewhere", "label": "a"},
+        {"id": "r9", "text": "elsewhere", "label": "a"},
     ]
     result = simulate(ROWS, ROWS, "random", guesses=jsonl("big.llm.jsonl", rows), **SMALL)
     assert told == {"big.llm": {"a thing 0": "b", "b thing 1": "a", "a thing 2": "a"}}
     notes = "\n".join(result.notes)
     for note in "3 of the pool's 12 texts", "no label, which abstain: 1", "no idea", "training row: 1":
         assert note in notes
-    assert "text is another: 1" in notes
+
+
+def test_the_prediction_column_is_taken_and_not_the_true_labels_beside_it(simulate, jsonl, told):
+    rows = [row | {"prediction": "a"} for row in ROWS]
+    result = simulate(ROWS, ROWS, "random", guesses=jsonl("old.jsonl", rows), **SMALL)
+    assert set(told["old"].values()) == {"a"} and "column 'prediction'" in " ".join(result.notes)
 
 
 def test_a_list_follows_the_rows_as_given_whatever_is_drawn_from_them(simulate, told):

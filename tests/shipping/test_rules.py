@@ -10,7 +10,7 @@ import pytest
 from dreamlabel import DreamlabelError, Model
 from dreamlabel.core.items import Answer
 from dreamlabel.core.labels import LabelSet
-from dreamlabel.guessing.patterns import read_patterns
+from dreamlabel.guessing.patterns.reading import read_patterns
 from dreamlabel.models.model import predictor_of
 from dreamlabel.models.package.predict import ANSWER_KEYS, Predictor
 from dreamlabel.models.parts import Rules, Tuning

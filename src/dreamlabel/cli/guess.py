@@ -34,9 +34,6 @@ def guess(
             metavar="N", help="With --llm: the texts to ask about in all.", show_default=str(DEFAULT_LIMIT)
         ),
     ] = None,
-    guidelines: Annotated[
-        Path | None, Option(metavar="FILE", help="With --llm: a text file on how to label, for the prompt.")
-    ] = None,
     source: Annotated[
         str | None,
         Option(metavar="NAME", help="What to call the guesses. By default, the file's or model's name."),
@@ -52,10 +49,10 @@ def guess(
     """
     if sum(each is not None for each in (file, patterns, llm, remove)) != 1:
         raise DreamlabelError("name one of --from, --patterns, --llm and --remove.")
-    if llm is None and (base_url, limit, guidelines) != (None, None, None):
-        raise DreamlabelError("--base-url, --limit and --guidelines are for --llm.")
+    if llm is None and (base_url, limit) != (None, None):
+        raise DreamlabelError("--base-url and --limit are for --llm.")
     if file is None and (idle := [name for name, value in reading.items() if value or value is False]):
-        raise DreamlabelError(f"--{idle[0]} is for --from.")
+        raise DreamlabelError(f"--{idle[0].replace('_', '-')} is for --from.")
     with dreamlabel.Project.open(folder) as project, progress_bar() as project.progress:
         if remove is not None:
             project.remove_source(remove)
@@ -67,23 +64,9 @@ def guess(
             done = project.add_patterns(patterns, source=source)
         else:
             wanted = DEFAULT_LIMIT if limit is None else limit
-            done = project.consult(
-                str(llm),
-                base_url=base_url,
-                limit=wanted,
-                guidelines=_text_of(guidelines),
-                source=source,
-                announce=note,
-            )
+            done = project.consult(str(llm), base_url=base_url, limit=wanted, source=source, announce=note)
     added = counted(done.patterns, "pattern") if patterns else f"guesses on {counted(done.guesses, 'text')}"
     say(f"Took {added} as the source {done.source}.", *done.notes)
     if done.prompt_tokens or done.reply_tokens:
         say(f"Tokens: {done.prompt_tokens:,} in prompts, and {done.reply_tokens:,} in replies.")
     note(f"Next: {command('label', folder)}")
-
-
-def _text_of(file: Path | None) -> str:
-    from dreamlabel.formats.base import Notes
-    from dreamlabel.formats.streams.source import load_text
-
-    return "" if file is None else load_text(file, None, Notes())

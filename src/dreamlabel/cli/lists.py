@@ -10,21 +10,11 @@ import dreamlabel
 from dreamlabel.cli import options
 from dreamlabel.cli.console import command, note, progress_bar, say, say_json, say_table
 from dreamlabel.core.errors import DreamlabelError
-from dreamlabel.store.origins import EDITED, IMPORTED, LATE, OVERLAP, REVIEWED, SETTLED
 
 if TYPE_CHECKING:
     from dreamlabel.project.listings import ListedPassage
 
 Count = Annotated[int, Option("--count", "-n", min=1, metavar="N", help="How many to show.")]
-
-_ANSWERS: dict[str | None, str] = {
-    IMPORTED: "imported",
-    EDITED: "edit",
-    REVIEWED: "review",
-    SETTLED: "settlement",
-    OVERLAP: "second opinion",
-    LATE: "late answer",
-}
 
 
 def search(
@@ -83,6 +73,8 @@ def history(
     Example:
       dreamlabel history tickets item-12
     """
+    from dreamlabel.project.events import ANSWER_NAMES
+
     with dreamlabel.Project.open(folder) as project:
         events = project.history(item)
     if as_json:
@@ -93,7 +85,7 @@ def history(
         describe = _noted if event.kind == "note" else _said
         what = " to ".join(filter(None, event.value)) if is_relabelling else describe(event.value)
         when = f"{datetime.fromtimestamp(event.time):%Y-%m-%d %H:%M:%S}"
-        kind = _ANSWERS.get(event.chosen_by, "answer") if event.kind == "answer" else event.kind
+        kind = ANSWER_NAMES.get(event.chosen_by, "answer") if event.kind == "answer" else event.kind
         parts = when, event.annotator, kind, event.id, what, "(undone)" if event.is_undone else None
         say("  ".join(filter(None, parts)))
 

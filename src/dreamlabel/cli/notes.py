@@ -30,7 +30,7 @@ def guidelines(
         raise DreamlabelError("name one of --from and --clear.")
     with dreamlabel.Project.open(folder) as project:
         if file or clear:
-            text = file and _text_of(file)
+            text = _text_of(file) if file else None
             with located(str(file)):
                 project.set_guidelines(text)
             say("Saved the guidelines." if project.guidelines else "The project has no guidelines now.")

@@ -33,7 +33,7 @@ def undo(
 
 
 def imports(folder: options.Folder, as_json: options.Json = False) -> None:
-    """List the files that brought items or answers.
+    """List the files that brought items, answers or guesses.
 
     \b
     Example:
@@ -52,10 +52,11 @@ def imports(folder: options.Folder, as_json: options.Json = False) -> None:
             each.annotator,
             f"{each.items:,}",
             f"{each.answers:,}",
+            f"{each.guesses:,}",
         )
         for each in found
     ]
-    say_table([("Import", "When", "From", "By", "Items", "Answers"), *rows], left=4)
+    say_table([("Import", "When", "From", "By", "Items", "Answers", "Guesses"), *rows], left=4)
     note(f"To take one back: {command('remove', folder, '--import', 'N')}")
 
 
@@ -80,6 +81,7 @@ def remove(
         removed = project.remove(*ids) if ids else project.undo_import(source)
         left = project.summary().items
     gone = f"{counted(removed.items, 'item')} and {counted(removed.answers, 'answer')}"
+    gone += f", with guesses on {counted(removed.guesses, 'text')}" if removed.guesses else ""
     say(f"Removed {gone}; {folder} now has {counted(left, 'item')}.")
     note(f"To bring them back: {command('undo', folder)}")
 

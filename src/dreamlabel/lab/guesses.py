@@ -2,8 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from dataclasses import replace
-from functools import cached_property
-from itertools import product
+from functools import cached_property, partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -11,9 +10,10 @@ from typing import Any
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.items import Answer, Item, Value
 from dreamlabel.core.labels import LabelSet
-from dreamlabel.formats import ReadOptions, Record, read, read_objects
+from dreamlabel.formats import Reading, ReadOptions, Record, read, read_objects
 from dreamlabel.formats.base import Notes
-from dreamlabel.guessing.rows import as_guess, differ, letters, source_of
+from dreamlabel.guessing.matching import Finder, GuessReader
+from dreamlabel.guessing.rows import as_guess, source_of
 from dreamlabel.lab.gold import Gold
 
 Guesses = dict[str, dict[int, Value]]  # by source, then by the passage's index in the pool
@@ -50,7 +50,7 @@ class Matcher:
     def guesses(self, name: str, data: Any, notes: list[str]) -> dict[int, Value]:
         """What one source says of each passage. It abstains on those that are left out."""
         with located(title := f"Guesses of {name}"):
-            answers = self._answers(self._matches(data), faults := Notes())
+            answers = self._answers(self._matches(data, faults := Notes()), faults)
             passages = [
                 self._task.within(answer, passage) if (answer := answers.get(self._key(item))) else None
                 for item, own in zip(self._pool.items, self._pool.judged_passages(), strict=True)
@@ -82,16 +82,13 @@ class Matcher:
                 except DreamlabelError as error:
                     why = f"{record.place}: {str(error).rstrip('.')}"
                     faults.count("Rows that do not fit, which abstain", why)
-                else:
-                    if differ(record.item, item):
-                        faults.count("Rows matched by id whose text is another", record.place)
         return answers
 
     def _key(self, item: Item) -> Hashable:
         """A repeated text is in the pool once. Vectors have no text to be known by."""
         return (item.text, item.tokens) if self._train.given is None else id(item)
 
-    def _matches(self, data: Any) -> list[_Match]:
+    def _matches(self, data: Any, notes: Notes) -> list[_Match]:
         if not isinstance(data, str | PathLike) and not hasattr(data, "columns"):
             if isinstance(data, bytes | Mapping | Set) or not isinstance(data, Iterable):
                 raise DreamlabelError(f"expected a file or a list, not {shorten(data)}.")
@@ -99,27 +96,19 @@ class Matcher:
                 return list(self._aligned(data))
         # Another tool may have named the columns otherwise, or written only ids and labels.
         ways = self._options, replace(self._options, label=None), ReadOptions()
-        outcomes: list[list[_Match] | DreamlabelError] = []
-        for options, needs_text in product(ways, [True, False]):
-            try:
-                matches = [(self._find(row.item), row) for row in self._read(data, options, needs_text)]
-            except DreamlabelError as error:
-                outcomes.append(error)
-                continue
-            if any(item and row.value is not None for item, row in matches):
-                return matches
-            outcomes.append(matches)
-        if isinstance(outcomes[0], DreamlabelError):
-            raise outcomes[0]
-        return outcomes[0]
+        reader = GuessReader(partial(self._read, data), self._find, self._task, self._labels)
+        rows = reader.rows(ways, is_label_named=False)
+        notes.lines += rows.remarks
+        return [
+            (self._find(row.item), row if row.guess is None else replace(row, value=row.guess, ranges=None))
+            for row in rows.records
+        ]
 
-    def _read(self, data: Any, options: ReadOptions, needs_text: bool) -> Iterator[Record]:
+    def _read(self, data: Any, options: ReadOptions, needs_text: bool) -> Reading:
         task, labels = self._task.name, self._labels.names
         if isinstance(data, str | PathLike):
-            rows = read(Path(data), task, options, known_labels=labels, needs_text=needs_text)
-        else:
-            rows = read_objects(data, task, options)
-        return (row if row.guess is None else replace(row, value=row.guess, ranges=None) for row in rows)
+            return read(Path(data), task, options, known_labels=labels, needs_text=needs_text)
+        return read_objects(data, task, options, known_labels=labels, needs_text=needs_text)
 
     def _aligned(self, values: list[Any]) -> Iterator[_Match]:
         if len(values) != len(rows := self._train.rows):
@@ -132,18 +121,9 @@ class Matcher:
             yield item, Record(Item(""), None if is_gap else value, None, f"index {at}")
 
     @cached_property
-    def _by_id(self) -> dict[str, Item]:
-        return {item.id: item for item in self._train.items if item.id}
-
-    @cached_property
-    def _by_text(self) -> dict[str, Item]:
-        """By its letters too, where those are no other item's text."""
-        items = self._train.items if self._train.given is None else []
-        return {letters(item.text): item for item in items} | {item.text: item for item in items}
-
-    def _find(self, row: Item) -> Item | None:
-        by_id = self._by_id.get(row.id or "")
-        if not row.text or (by_id and not differ(row, by_id)):
-            return by_id
-        # Two files that each number their own rows may share ids by chance.
-        return self._by_text.get(row.text) or self._by_text.get(letters(row.text)) or by_id
+    def _find(self) -> Finder[Item]:
+        by_id = {item.id: (item, item) for item in self._train.items if item.id}
+        by_text = {item.text: item for item in self._train.items if self._train.given is None}
+        return Finder(
+            by_id.get, lambda row: by_text.get(row.text), lambda: zip(by_text.values(), by_text, strict=True)
+        )

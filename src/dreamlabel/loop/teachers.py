@@ -1,7 +1,7 @@
 """Guesses as a start: for each source a student that has learnt its guesses alone, and no answer."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -58,7 +58,9 @@ class Teachers:
             {name for at in items for name in task.labels_in(guesses[at].value)}
         ):
             return None
-        targets = Ragged.stack([task.target(guesses[at], pool.passages[at], labels) for at in items])
+        # Were a later label left open on every unmarked word, the teacher would spread it over them all.
+        said = {at: replace(guesses[at], unknown_labels=()) if task.by_word else guesses[at] for at in items}
+        targets = Ragged.stack([task.target(said[at], pool.passages[at], labels) for at in items])
         if task.by_word:
             return blank.fit(taken_for(blank, pool.vectors, items), targets, steps=STEPS_ON_WORDS)
         held, taught = np.split(np.arange(len(items)), [min(len(items) // FOLDS, MOST_HELD_OUT)])

@@ -5,8 +5,18 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from dreamlabel.store.label_changes import KINDS
-from dreamlabel.store.origins import LATE
+from dreamlabel.store.origins import EDITED, IMPORTED, LATE, OVERLAP, REVIEWED, SETTLED
 from dreamlabel.store.store import Store
+
+# What an answer is called, by how it was chosen.
+ANSWER_NAMES: dict[str | None, str] = {
+    IMPORTED: "imported",
+    EDITED: "edit",
+    REVIEWED: "review",
+    SETTLED: "settlement",
+    OVERLAP: "second opinion",
+    LATE: "late answer",
+}
 
 
 @dataclass(frozen=True)

@@ -1,18 +1,23 @@
 """Guesses into a project, from files and patterns, and how each source stands."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten, unknown
 from dreamlabel.core.items import Answer
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.progress import Progress
-from dreamlabel.formats import Reading, Record
-from dreamlabel.formats.base import PREDICTED, Notes
-from dreamlabel.guessing.patterns import Patterns, read_patterns
-from dreamlabel.guessing.rows import as_guess, differ, letters, source_of
+from dreamlabel.formats import Reading, ReadOptions, Record
+from dreamlabel.formats.base import Notes
+from dreamlabel.guessing.matching import Finder, GuessReader
+from dreamlabel.guessing.patterns import Patterns
+from dreamlabel.guessing.rows import as_guess, source_of
 from dreamlabel.loop.quality.assessment import SourceQuality
+from dreamlabel.project.sources import read_source
 from dreamlabel.store.guesses import FILE, PATTERNS, WHOLE
 from dreamlabel.store.items import Stored
 from dreamlabel.store.store import Store
@@ -47,7 +52,7 @@ class FileGuesses:
     """Takes a file's rows as one source's guesses. Nothing is stored before `keep`."""
 
     def __init__(self, store: Store, labels: LabelSet) -> None:
-        self._store, self._labels, self._notes = store, labels, Notes()
+        self._store, self._labels, self._notes = store, _with_former_names(store, labels), Notes()
         # By text. A row's plain label is a guess only in a file that marks nothing as predicted.
         self._predicted: dict[int, Answer | None] = {}
         self._plain: dict[int, Answer | None] = {}
@@ -70,26 +75,41 @@ class FileGuesses:
             except DreamlabelError:
                 self._unfit.append((record, stored))
 
-    def keep(self, name: str, labels: LabelSet) -> Guessed:
-        """Call it in a transaction. `labels` may have grown while the file was read."""
-        store, done = self._store, Guessed(name)
+    def keep(self, name: str, labels: LabelSet, number: int = 0) -> Guessed:
+        """Call it in a transaction. `labels` may have grown while the file was read.
+
+        An import gives its `number`, and keeps nothing if the source says all this already.
+        """
+        store, done, wider = self._store, Guessed(name), _with_former_names(self._store, labels)
         for record, stored in self._unfit:
-            self._note(record, stored, self._fitted(record, stored, labels))
+            self._note(record, stored, self._fitted(record, stored, wider))
         if self._has_predictions and (count := sum(map(bool, self._plain.values()))):
             done.notes.append(f"{_PEOPLES}: {count:,}.")
         found = self._predicted if self._has_predictions else self._plain
+        if number and store.guesses.has_all(name, found):
+            return done
         done.guesses = sum(map(bool, found.values()))
         done.abstentions = len(found) - done.guesses
         if done.guesses:
-            if earlier := name in (
-                each.name for each in store.guesses.sources()
-            ) and store.guesses.counts().get(name):
-                done.notes.append(f"The source had {earlier[0]:,} guesses, which these join or replace.")
-            done.source, seq = store.guesses.begin(name, FILE), store.history.last_seq
+            if (name, FILE) in store.guesses.sources():
+                earlier, _ = store.guesses.counts().get(name, (0, 0))
+                done.notes.append(f"The source had {earlier:,} guesses, which these join or replace.")
+            used = {label for guess in found.values() if guess for label in store.task.labels_in(guess.value)}
+            done.source, seq = _begin(store, name, FILE, None, labels, used), store.history.last_seq
             for original, guess in found.items():
-                store.guesses.add(done.source, (original, WHOLE), guess, seq)
+                store.guesses.add(done.source, (original, WHOLE), guess, seq, number)
         done.notes += self._notes.close()
         return done
+
+    def keep_with_import(self, file: Path | None, labels: LabelSet, notes: list[str]) -> bool:
+        """As part of the import that is under way. Whether any was kept."""
+        name, number = self._store.guesses.free_name(source_of(file)), self._store.imports.next_number
+        kept = self.keep(name, labels.copy(is_open=False), number)
+        if kept.guesses:
+            notes.append(f"Kept as guesses of the source {shorten(kept.source)}: {kept.guesses:,}.")
+        if kept.guesses or kept.abstentions:
+            notes += kept.notes
+        return bool(kept.guesses)
 
     def _note(self, record: Record, stored: Stored, guess: Answer | None) -> None:
         (self._plain if record.guess is None else self._predicted)[stored.original] = guess
@@ -115,45 +135,46 @@ class FileGuesses:
         return guess
 
 
-def add_from(
-    store: Store, file: Path | None, reading: Reading, name: str | None, progress: Progress
+def add_guesses(
+    store: Store, source: Any, options: dict[str, Any], name: str | None, progress: Progress
 ) -> Guessed:
-    """Rows are matched by id, else by text. An id whose text is another's was shared by chance."""
-    spaceless: dict[str, int] = {}
+    """From a file, or from rows as `add` takes them."""
+    file, given = Path(source) if isinstance(source, PathLike) else None, ReadOptions(**options)
+    source = list(source) if isinstance(source, Iterator) else source  # it may be read in several ways
 
-    def item_of(record: Record) -> Stored | None:
-        row = record.item
-        if (found := store.items.find(row.id) if row.id else None) and not differ(row, found.item):
-            return found
-        if not row.text or (found := store.items.with_text(row)):
-            return found
-        if not spaceless:
-            spaceless.update((letters(text), original) for original, text in store.items.texts())
-        rows = store.items.rows_of(spaceless.get(letters(row.text), 0), 1)
-        return store.items.at(rows[0]) if rows else None
+    def read(way: ReadOptions, needs_text: bool) -> Reading:
+        return read_source(store, source, vars(way), needs_text=needs_text)[1]
 
+    find, labels = _finder(store), _with_former_names(store, labels_to_guess(store))
+    rows = GuessReader(read, find, store.task, labels).rows([given], is_label_named=given.label is not None)
     with store.transaction():
         taker = FileGuesses(store, labels := labels_to_guess(store))
-        for count, record in enumerate(reading, 1):
+        for count, record in enumerate(rows.records, 1):
             with located(record.place):
-                taker.take(record, item_of(record))
+                original = find(record.item)
+                taker.take(record, None if original is None else store.items.first(original))
             if count % _REPORT_EVERY == 0:
                 progress("Reading", count, None)
-        if not (done := taker.keep(source_of(file) if name is None else name, labels)).guesses:
-            done.notes.append("If its labels were not found, name their column with --label.")
+        done = taker.keep(source_of(file) if name is None else name, labels)
+        done.notes[:0] = rows.notes
+        if not done.guesses:
+            advice = "If those are the wrong columns, name them with --text, --id and --label."
             raise DreamlabelError(
-                " ".join([f"{file or 'the list'} has no guess about these texts.", *done.notes])
+                " ".join([f"{file or 'the list'} has no guess about these texts.", *done.notes, advice])
             )
-    done.notes[:0] = (line for line in reading.notes if not line.startswith(PREDICTED))
     return done
 
 
 def add_patterns(store: Store, file: Path, name: str | None) -> Guessed:
     """They take the place of earlier ones of that source."""
+    from dreamlabel.guessing.patterns.reading import read_patterns
+
     with store.transaction():
-        patterns = read_patterns(file, store.task, labels_to_guess(store))
-        name = store.guesses.begin(source_of(file) if name is None else name, PATTERNS, patterns.to_bytes())
-    return Guessed(name, patterns=len(patterns))
+        labels, notes = labels_to_guess(store), Notes()
+        patterns = read_patterns(file, store.task, _with_former_names(store, labels), notes)
+        name = source_of(file) if name is None else name
+        name = _begin(store, name, PATTERNS, patterns.to_bytes(), labels, patterns.labels)
+    return Guessed(name, patterns=len(patterns), notes=notes.close())
 
 
 def remove_source(store: Store, name: object) -> None:
@@ -166,18 +187,17 @@ def remove_source(store: Store, name: object) -> None:
 def kept_patterns(store: Store) -> dict[str, Patterns]:
     """In today's labels."""
     found = {}
-    for name, _, seq in (each for each in store.guesses.sources() if each.kind == PATTERNS):
-        moved, known = store.label_changes.moved_since(seq), store.settings.labels
-        today = {name: name for name in known if store.label_changes.name_today(name, seq) == name} | moved
-        today = {old: new for old, new in today.items() if new in known}
-        found[name] = Patterns.from_bytes(store.guesses.patterns(name), store.task).relabelled(today.get)
+    for name in (each.name for each in store.guesses.sources() if each.kind == PATTERNS):
+        content, meaning = store.guesses.patterns(name)
+        patterns = Patterns.from_bytes(content, store.task).relabelled(meaning.today)
+        found[name] = replace(patterns, unknown_labels=meaning.unknown)
     return found
 
 
 def read_sources(store: Store, quality: dict[str, SourceQuality]) -> list[SourceStatus]:
     counts = store.guesses.counts() if (sources := store.guesses.sources()) else {}
     found = []
-    for name, kind, _ in sources:
+    for name, kind in sources:
         guesses, abstentions = (None, None) if kind == PATTERNS else counts.get(name, (0, 0))
         found.append(SourceStatus(name, kind, guesses, abstentions, quality.get(name)))
     return found
@@ -188,3 +208,32 @@ def labels_to_guess(store: Store) -> LabelSet:
     if not store.settings.labels:
         raise DreamlabelError("the project has no labels to guess. Add them with `dreamlabel labels`.")
     return store.label_set().copy(is_open=False)
+
+
+def _finder(store: Store) -> Finder[int]:
+    """Of a text's first row."""
+    items = store.items
+    return Finder(
+        lambda id: (found.original, found.item) if (found := items.find(id)) else None,
+        lambda row: found.original if (found := items.with_text(row)) else None,
+        lambda: ((original, text) for original, text in items.texts() if items.rows_of(original, 1)),
+    )
+
+
+def _with_former_names(store: Store, labels: LabelSet) -> LabelSet:
+    """A guess keeps the name of a label that was merged away, for if the merge is undone."""
+    names = [old for old, new in dict(store.label_changes.former_names()).items() if new]
+    if not (names and labels.names):
+        return labels
+    closed, wider = labels.copy(is_open=False), labels.copy(is_open=labels.is_open)
+    for name in names:
+        with suppress(DreamlabelError):  # its successor has been removed, or there is no room
+            if wider.find(name) is None and closed.resolve(name):
+                wider.add(name)
+    return wider
+
+
+def _begin(
+    store: Store, name: str, kind: str, recipe: bytes | None, labels: LabelSet, used: Iterable[str]
+) -> str:
+    return store.guesses.begin(name, kind, recipe, labels.names, sorted(set(used) - set(labels.names)))

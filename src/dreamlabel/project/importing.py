@@ -11,7 +11,6 @@ from dreamlabel.core.labels import LabelSet, RemovedLabel
 from dreamlabel.core.progress import Progress
 from dreamlabel.core.ranges import meet
 from dreamlabel.formats import Reading, Record
-from dreamlabel.guessing.rows import source_of
 from dreamlabel.project.file_answers import FileAnswers, Imported, is_among
 from dreamlabel.project.file_marks import QUESTION, Mark, given_value
 from dreamlabel.project.file_notes import without_notes
@@ -39,7 +38,7 @@ def import_items(
             guesses = FileGuesses(store, labels.copy(is_open=False) if labels.names else labels)
             has_removed = len(store.items) < store.items.last_row
             with _as_import(
-                store, file, labels, done, FileAnswers(store, file, labels, done, is_added=True)
+                store, file, labels, done, FileAnswers(store, file, labels, done, is_added=True), guesses
             ) as answers:
                 for record in _records(reading, done, progress):
                     with located(record.place):
@@ -60,15 +59,6 @@ def import_items(
                             answers.notes.read(record, stored)
                         if stored and _is_guess(record, stored, store):
                             guesses.take(record, stored)
-            if (
-                kept := guesses.keep(store.guesses.free_name(source_of(file)), labels.copy(is_open=False))
-            ).guesses:
-                done.notes += [
-                    f"Kept as guesses of the source {shorten(kept.source)}: {kept.guesses:,}.",
-                    *kept.notes,
-                ]
-            elif kept.abstentions:
-                done.notes += kept.notes
             if gone:
                 done.notes.append(
                     f"Passed over, since they were removed: {_listed(gone)}. To have one again, undo its "
@@ -139,7 +129,12 @@ def _importing(store: Store) -> Iterator[tuple[Imported, LabelSet]]:
 
 @contextmanager
 def _as_import(
-    store: Store, file: Path | None, labels: LabelSet, done: Imported, answers: FileAnswers
+    store: Store,
+    file: Path | None,
+    labels: LabelSet,
+    done: Imported,
+    answers: FileAnswers,
+    guesses: FileGuesses | None = None,
 ) -> Iterator[FileAnswers]:
     """After the block, record what the file changes; and the import itself, so that it can be taken back."""
     row, seq, known = store.items.last_row, store.history.last_seq, len(labels.names)
@@ -160,7 +155,8 @@ def _as_import(
         done.notes.append(f"Rows passed over for a removed label: {len(removed):,}, first {removed[0]}")
     rows, count = range(row + 1, store.items.last_row + 1), store.history.last_seq - seq
     done.has_new_notes |= (is_noted := answers.notes.keep(answers.annotator, done.notes))
-    if rows or count or is_noted:
+    is_guessed = guesses is not None and guesses.keep_with_import(file, labels, done.notes)
+    if rows or count or is_noted or is_guessed:
         store.imports.add(file, answers.digest, answers.annotator, rows, count, labels.names[known:])
 
 

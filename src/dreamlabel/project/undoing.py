@@ -1,7 +1,7 @@
 """Taking things back: a person's last decision, an import, or items. The history keeps them all."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.labels import LabelSet
@@ -25,6 +25,7 @@ class Undone:
 class Removed:
     items: int
     answers: int  # imported ones too
+    guesses: int = 0  # those that an import had brought
 
 
 @dataclass(frozen=True)
@@ -37,12 +38,15 @@ class PastImport:
     answers: int
     is_undone: bool
     name: str
+    guesses: int = 0
 
 
 def past_imports(store: Store) -> list[PastImport]:
+    guesses = store.guesses.counts_by_import()
     return [
         PastImport(
-            one.number, one.path, one.annotator, one.time, one.items, one.answers, bool(one.undone), one.name
+            *(one.number, one.path, one.annotator, one.time, one.items, one.answers),
+            *(bool(one.undone), one.name, guesses.get(one.number, 0)),
         )
         for one in store.imports.every()
     ]
@@ -65,6 +69,7 @@ def undo(
                 _bring_labels_back(store, seq)
                 store.recorder.undo_relabel(seq, annotator, request)
             else:
+                _bring_imported_labels_back(store, seq)
                 store.recorder.undo_drop(seq, annotator, request)
             KeptAssessment(store).discard()
         known = store.settings.labels  # an answer that comes back may use a label that went with an import
@@ -97,19 +102,29 @@ def remove_items(store: Store, ids: Iterable[object]) -> Removed:
 
 
 def undo_import(store: Store, which: object) -> Removed:
-    """Its items, its answers, and the labels that only it had used."""
+    """Its items, its answers, its guesses, and the labels that only it had used."""
     with store.transaction():
         found = _named_import(store, which)
         rows = store.items.every(*found.rows)
         removed = _drop(store, [(stored.row, stored.original) for stored in rows], found.number, found.title)
-        seq = store.imports.first_seq(found.number) or store.history.last_seq
-        brought = {store.label_changes.name_today(label, seq) for label in found.labels}
-        unused = brought - set(store.history.counts.label_uses())
+        unused = set(_brought_labels(store, found)) - set(store.history.counts.label_uses())
         described = store.settings.described_labels()
         store.settings.keep_labels(
             LabelSet({name: text for name, text in described.items() if name not in unused})
         )
-        return removed
+        return replace(removed, guesses=store.guesses.counts_by_import().get(found.number, 0))
+
+
+def _brought_labels(store: Store, found: Import) -> list[str]:
+    seq = store.imports.first_seq(found.number) or store.history.last_seq
+    return list(filter(None, (store.label_changes.name_today(label, seq) for label in found.labels)))
+
+
+def _bring_imported_labels_back(store: Store, drop: int) -> None:
+    """Guesses may be all that uses them."""
+    known, guessed = store.settings.labels, store.guesses.counts_by_import()
+    for found in (each for each in store.imports.every() if each.undone == drop and each.number in guessed):
+        store.settings.labels = known + [name for name in _brought_labels(store, found) if name not in known]
 
 
 def _drop(store: Store, items: list[tuple[int, int]], source: int | None, about: str) -> Removed:

@@ -66,14 +66,16 @@ class LabelChanges:
 
     def since(self, value: Any, seq: int) -> Any:
         """A value from that point of the history, in today's labels; None if nothing is left of it."""
-        later = [(change.old, change.new) for change in self.every() if change.seq > seq]
-        return self._follow(self.unrenamed(value, seq), later)
+        return self._follow(value, self._steps_since(seq))
 
     def moved_since(self, seq: int) -> dict[str, str]:
         """The names of that point whose label has since been renamed or merged, with its name today."""
-        later = [(change.old, change.new) for change in self.every() if change.seq > seq]
-        steps = [*self._renames_undone(seq), *later]
+        steps = self._steps_since(seq)
         return {old: name for old, _ in steps if (name := _name_after(old, steps)) and name != old}
+
+    def successor(self, name: str, seq: int) -> str | None:
+        """What a label of that point has been renamed to or merged into. None if it was removed."""
+        return _name_after(name, self._steps_since(seq))
 
     def name_today(self, name: str, seq: int) -> str | None:
         """Of a label of that point. None if it has since been merged away or removed."""
@@ -93,6 +95,10 @@ class LabelChanges:
             if change.kind == "rename" and change.new is not None and change.new not in names:
                 names = [change.new if name == change.old else name for name in names]
         return names
+
+    def _steps_since(self, seq: int) -> list[tuple[str, str | None]]:
+        later = [(change.old, change.new) for change in self.every() if change.seq > seq]
+        return [*self._renames_undone(seq), *later]
 
     def _renames_undone(self, seq: int) -> list[tuple[str, str]]:
         return [

@@ -64,10 +64,13 @@ CREATE INDEX undone ON history (undone) WHERE undone IS NOT NULL;
 CREATE INDEX notes ON history (original) WHERE kind = 'note';
 CREATE VIEW live AS SELECT * FROM history WHERE undone IS NULL AND kind IN ('answer', 'skip');
 CREATE TABLE sources (name TEXT PRIMARY KEY, kind TEXT NOT NULL, is_removed INTEGER NOT NULL,
-    seq INTEGER NOT NULL, recipe BLOB);
+    seq INTEGER NOT NULL, recipe BLOB, vocabulary INTEGER REFERENCES vocabularies);
 CREATE TABLE guesses (original INTEGER NOT NULL REFERENCES items, source TEXT NOT NULL,
     start INTEGER NOT NULL, seq INTEGER NOT NULL, ranges TEXT, value TEXT,
-    import INTEGER NOT NULL DEFAULT 0, PRIMARY KEY (original, source, start, import));
+    import INTEGER NOT NULL DEFAULT 0, vocabulary INTEGER REFERENCES vocabularies,
+    PRIMARY KEY (original, source, start, import));
+CREATE INDEX guesses_by_source ON guesses (source, import);
+CREATE TABLE vocabularies (number INTEGER PRIMARY KEY, labels TEXT NOT NULL UNIQUE);
 CREATE INDEX states_by_change ON states (seq)
 """
 

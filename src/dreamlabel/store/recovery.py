@@ -228,7 +228,10 @@ _MENDING = [
     "DELETE FROM states WHERE original NOT IN (SELECT row FROM items)",
     "DELETE FROM guesses WHERE original NOT IN (SELECT row FROM items)",
     """INSERT OR IGNORE INTO sources
-        SELECT source, iif(min(start) < 0, 'file', 'llm'), 0, 0, NULL FROM guesses GROUP BY source""",
+        SELECT source, iif(min(start) < 0, 'file', 'llm'), 0, 0, NULL, NULL FROM guesses GROUP BY source""",
+    "UPDATE sources SET vocabulary = NULL WHERE vocabulary NOT IN (SELECT number FROM vocabularies)",
+    "UPDATE guesses SET vocabulary = NULL WHERE vocabulary NOT IN (SELECT number FROM vocabularies)",
+    "UPDATE OR REPLACE guesses SET import = 0 WHERE import AND import NOT IN (SELECT number FROM imports)",
     "DELETE FROM handouts WHERE original NOT IN (SELECT row FROM items)",
     "UPDATE history SET checks = NULL WHERE checks NOT IN (SELECT seq FROM history)",
     "UPDATE history SET undoes = NULL WHERE undoes NOT IN (SELECT seq FROM history)",

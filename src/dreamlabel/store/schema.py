@@ -15,6 +15,7 @@ JSON_COLUMNS = {
     "items": ("tokens", "columns"),
     "history": ("value", "ranges"),
     "guesses": ("value", "ranges"),
+    "vocabularies": ("labels",),
     "imports": ("path", "labels"),
     "states": ("value", "ranges", "skipped"),
 }
@@ -123,7 +124,8 @@ CREATE TABLE sources (
     kind TEXT NOT NULL,         -- file, patterns or llm
     is_removed INTEGER NOT NULL,
     seq INTEGER NOT NULL,       -- the point in the history whose labels the patterns have
-    recipe BLOB                 -- the patterns, or the language model's name
+    recipe BLOB,                -- the patterns, or the language model's name
+    vocabulary INTEGER REFERENCES vocabularies  -- of the patterns, or of its latest guesses
 );
 CREATE TABLE guesses (
     original INTEGER NOT NULL REFERENCES items,
@@ -133,7 +135,15 @@ CREATE TABLE guesses (
     ranges TEXT,
     value TEXT,                 -- NULL for an abstention
     import INTEGER NOT NULL DEFAULT 0,  -- the number of the `add` that brought it, if one did
+    vocabulary INTEGER REFERENCES vocabularies,
     PRIMARY KEY (original, source, start, import)
+);
+CREATE INDEX guesses_by_source ON guesses (source, import);
+
+-- The labels that a source could choose from.
+CREATE TABLE vocabularies (
+    number INTEGER PRIMARY KEY,
+    labels TEXT NOT NULL UNIQUE -- JSON, each name to null; a former one to the last seq that had it
 );
 """
 

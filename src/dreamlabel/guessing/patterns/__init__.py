@@ -1,6 +1,5 @@
 """Keywords, name lists and spaCy's pattern files, as a source of guesses that can run on any text."""
 
 from dreamlabel.guessing.patterns.guesser import Patterns
-from dreamlabel.guessing.patterns.reading import read_patterns
 
-__all__ = ["Patterns", "read_patterns"]
+__all__ = ["Patterns"]

@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Annotated, Any, Self
+from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from pydantic import StringConstraints, TypeAdapter, ValidationError
 
@@ -12,7 +12,9 @@ from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer, Passage, Span
 from dreamlabel.core.ranges import covers_text, touched, union
 from dreamlabel.core.tasks import Task
-from dreamlabel.guessing.patterns.matcher import Matcher, Pattern
+
+if TYPE_CHECKING:
+    from dreamlabel.guessing.patterns.matcher import Matcher, Pattern
 
 _Text = Annotated[str, StringConstraints(pattern=r"[^\s\x1c-\x1f]")]
 _Case = Annotated[str, StringConstraints(pattern=r"^[~^=]+$")]
@@ -21,7 +23,8 @@ _Case = Annotated[str, StringConstraints(pattern=r"^[~^=]+$")]
 @dataclass(frozen=True)
 class Patterns:
     task: Task = field(compare=False)
-    patterns: tuple[Pattern, ...] = field(repr=False)
+    patterns: tuple["Pattern", ...] = field(repr=False)
+    unknown_labels: tuple[str, ...] = field(default=(), compare=False)  # these were added later
 
     def __call__(self, passage: Passage) -> Answer | None:
         """In the passage's offsets. None abstains."""
@@ -63,9 +66,11 @@ class Patterns:
         return replace(self, patterns=tuple(dict.fromkeys(kept)))
 
     @cached_property
-    def _matcher(self) -> Matcher:
+    def _matcher(self) -> "Matcher":
+        from dreamlabel.guessing.patterns.matcher import Matcher  # most projects have no patterns
+
         return Matcher(self.patterns)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A worker builds its own matcher."""
-        return type(self), (self.task, self.patterns)
+        return type(self), (self.task, self.patterns, self.unknown_labels)

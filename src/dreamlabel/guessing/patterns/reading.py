@@ -8,6 +8,7 @@ from pathlib import Path
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.labels import LabelSet, label_name
 from dreamlabel.core.tasks import Task
+from dreamlabel.formats.base import Notes
 from dreamlabel.guessing.patterns.guesser import Patterns
 from dreamlabel.guessing.patterns.matcher import ANY_CASE, CAPITALS, EXACT, Pattern
 from dreamlabel.guessing.patterns.rows import Row, read_rows
@@ -19,7 +20,7 @@ _NOT_A_PHRASE = re.compile(r"\\[bdswBDSW]|\.[*+]|^\[\s*\{")
 _HALF_A_CHARACTER = re.compile("[\ud800-\udfff]")
 
 
-def read_patterns(file: Path, task: Task, labels: LabelSet) -> Patterns:
+def read_patterns(file: Path, task: Task, labels: LabelSet, notes: Notes | None = None) -> Patterns:
     """Keywords match in any letter case. A name needs its capitals, and spaCy's patterns keep their case."""
 
     @cache
@@ -28,7 +29,7 @@ def read_patterns(file: Path, task: Task, labels: LabelSet) -> Patterns:
         return [labels.resolve(part) for part in (re.split("[;|,]", cell) if is_list else [cell])]
 
     found: dict[Pattern, None] = {}
-    for row in read_rows(file, task, labels):
+    for row in read_rows(file, task, labels, notes or Notes()):
         with located(row.place):
             if row.label is None or row.label in ("", []):
                 raise DreamlabelError(f"{shorten(row.phrase)} has no label.")

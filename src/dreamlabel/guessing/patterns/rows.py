@@ -22,6 +22,8 @@ _LABEL = re.compile(r"(?:entity_)?(?:labels?|category|class|type|tag|intent|topi
 _KIND = re.compile(
     r"(?:compan|cit|countr)(?:y|ies)|(?:person|organi[sz]ation|place|location|product)s?|people"
 )
+# "Towns:", "[towns]", "## Towns", "== Towns ==", or the line under one.
+_HEADING = re.compile(r".*[:：]|\[[^{]*\]|#{2,} .*|[-=*_~]{3,}.*|={2}.*={2}|(?i:list of) .*")
 _ADVICE = (
     "Put the header `phrase,label` above phrases and their labels, or `phrase` above a list of one label."
 )
@@ -34,7 +36,7 @@ class Row(NamedTuple):
     is_spacy: bool = False
 
 
-def read_rows(file: Path, task: Task, labels: LabelSet) -> Iterable[Row]:
+def read_rows(file: Path, task: Task, labels: LabelSet, notes: Notes) -> Iterable[Row]:
     kind = by_extension(source.extension(file))
     if kind in ("json", "jsonl") or (kind == "text" and _holds_json(file)):
         return _objects(file, labels)
@@ -51,7 +53,7 @@ def read_rows(file: Path, task: Task, labels: LabelSet) -> Iterable[Row]:
             return _under_header(file, cells, labels)
     if is_table:
         return _pairs(file, [*head, *records], labels)
-    return _list(file, [*head, *records], task, labels, is_plain=kind == "text" or not file.suffix)
+    return _list(file, [*head, *records], task, labels, notes, is_plain=kind == "text" or not file.suffix)
 
 
 def _holds_json(file: Path) -> bool:
@@ -107,7 +109,9 @@ def _pairs(file: Path, records: list[Record], labels: LabelSet) -> list[Row]:
     )
 
 
-def _list(file: Path, records: list[Record], task: Task, labels: LabelSet, *, is_plain: bool) -> list[Row]:
+def _list(
+    file: Path, records: list[Record], task: Task, labels: LabelSet, notes: Notes, *, is_plain: bool
+) -> list[Row]:
     records = [record for record in records if not record.item.text.startswith("# ")] or records
     first, name = records[0], simplified(records[0].item.text)
     is_header = _is_phrase_column(name)
@@ -123,7 +127,18 @@ def _list(file: Path, records: list[Record], task: Task, labels: LabelSet, *, is
         ends = [re.split(r"[,;\t|]", record.item.text)[-1].strip() for record in records]
         if not is_header and (all(map(labels.find, ends)) or not labels.find(_stem(file))):
             raise DreamlabelError(f"{first.place}: this looks like a table with no header. {_ADVICE}")
+    for record in records[bool(is_header) :] if is_plain else ():
+        if _HEADING.fullmatch(text := record.item.text.strip()):
+            raise DreamlabelError(
+                f"{record.place}: {shorten(text)} looks like a heading or its underline. Begin those with "
+                "`# `. If it is a phrase, give the list as a .csv with the header `phrase`."
+            )
     label = _file_label(file, labels, is_list=True)
+    # A heading in another language looks like any name.
+    notes.add(
+        f"{first.place}: {shorten(first.item.text)} is taken for "
+        + ("a heading." if is_header else "a phrase. If it is a heading, begin it with `# `.")
+    )
     return [Row(record.place, record.item.text, label) for record in records[bool(is_header) :]]
 
 
