@@ -1,11 +1,14 @@
 """Arguments and options that several commands share."""
 
 from collections.abc import Callable
+from dataclasses import Field, fields
 from inspect import Parameter, Signature, signature
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from typer import Argument, Option
+
+from dreamlabel.core.read_options import ReadOptions
 
 OUTPUT_FORMAT_HELP = (
     "The output's format, if its name does not tell: such as label-studio, doccano, prodigy, brat or hf."
@@ -59,21 +62,17 @@ NewEncoder = Annotated[
 
 
 Command = TypeVar("Command", bound=Callable[..., None])
-_READING = [
-    (
-        "text",
-        list[str],
-        (),
-        Option(metavar="COLUMN", help="The text column, by name or number. Repeat it to join several."),
-    ),
-    ("label", str, None, Option(metavar="COLUMN", help="The label column, or 'none'.")),
-    ("id", str, None, Option(metavar="COLUMN", help="The id column, or 'none'.")),
-    ("format", str, None, Option(metavar="NAME", help="The input's format, such as csv, text or doccano.")),
-    ("encoding", str, None, Option(metavar="NAME", help="The input's encoding, such as utf-8 or cp1252.")),
-    ("separator", str, None, Option(metavar="MARK", help="What stands between the input's columns.")),
-    ("header", bool, None, Option("--header/--no-header", help="Whether the first row names the columns.")),
-    ("sheet", str, None, Option(metavar="NAME", help="A workbook's sheet, by name or number.")),
-]
+
+
+def _reading_option(option: Field[Any]) -> Parameter:
+    flag, about = option.name.replace("_", "-"), option.metadata
+    is_repeated = option.default == () or option.name == "label"
+    if option.type == bool | None:
+        kind: Any = Annotated[bool, Option(f"--{flag}/--no-{flag}", help=about["help"])]
+    else:
+        described = Option(f"--{flag}", metavar=about["metavar"], help=about["help"])
+        kind = Annotated[list[str], described] if is_repeated else Annotated[str, described]
+    return Parameter(option.name, Parameter.KEYWORD_ONLY, default=None, annotation=kind)
 
 
 def reads_files(*, but: str | None = None) -> Callable[[Command], Command]:
@@ -81,11 +80,7 @@ def reads_files(*, but: str | None = None) -> Callable[[Command], Command]:
 
     def extend(command: Command) -> Command:
         *own, _ = signature(command).parameters.values()
-        more = [
-            Parameter(name, Parameter.KEYWORD_ONLY, default=default, annotation=Annotated[kind, option])
-            for name, kind, default, option in _READING
-            if name != but
-        ]
+        more = [_reading_option(each) for each in fields(ReadOptions) if each.metadata and each.name != but]
         command.__signature__ = Signature([*own, *more])  # type: ignore[attr-defined]
         return command
 

@@ -1,6 +1,7 @@
 """Files to items and back. Each format has a module, and a line in `registry`."""
 
-from dreamlabel.formats.base import Reading, ReadOptions, Record, Row, Written
+from dreamlabel.core.read_options import ReadOptions
+from dreamlabel.formats.base import Reading, Record, Row, Written
 from dreamlabel.formats.reading import read
 from dreamlabel.formats.registry import FORMATS
 from dreamlabel.formats.tables.objects import read_objects

@@ -8,6 +8,8 @@ from typing import Any, TypeVar
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer, Item, Prediction, Range
+from dreamlabel.core.layout import Layout
+from dreamlabel.core.read_options import ReadOptions
 
 LONGEST_TEXT = 10_000_000  # characters
 LONGEST_ROW = 50_000_000  # characters in a line, a cell or a CoNLL sentence, which are held whole
@@ -19,34 +21,6 @@ NO_TEXT = "Rows with no text, passed over"
 PREDICTED = "Predicted rows, whose labels are guesses and not answers"
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True)
-class ReadOptions:
-    """What the user says about a file. A column is a name in any letter case, or a number from 1."""
-
-    text: tuple[str, ...] = ()  # several columns are joined by a blank line
-    label: str | None = None  # "none" imports no labels
-    id: str | None = None
-    format: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    header: bool | None = None
-    sheet: str | None = None  # of a workbook: a name, or a number from 1
-
-    def __post_init__(self) -> None:
-        if isinstance(self.text, str):
-            object.__setattr__(self, "text", (self.text,))
-
-    @property
-    def skips_ids(self) -> bool:
-        return self.id is not None and self.id.lower() == "none"
-
-    @property
-    def skips_labels(self) -> bool:
-        return self.label is not None and self.label.lower() == "none"
-
-
 DEFAULT_OPTIONS = ReadOptions()
 
 
@@ -104,6 +78,7 @@ class Notes:
 
     def __init__(self) -> None:
         self.lines: list[str] = []
+        self.layout = Layout()
         self._counts: Counter[str] = Counter()
         self._first: dict[str, str] = {}
 
@@ -132,6 +107,12 @@ class Request:
     known_labels: Sequence[str] = ()
     needs_text: bool = True
     notes: Notes = field(default_factory=Notes)
+    earlier: Sequence[Layout] = ()  # how the project's own files were read, the latest last
+    lines_up: bool = False  # every row gives a record, even one with no text
+
+    @property
+    def passes_blank_texts(self) -> bool:
+        return self.needs_text and not self.lines_up
 
 
 @dataclass(frozen=True)
@@ -154,6 +135,7 @@ class Reading:
     def __init__(self, task: str, records: Iterator[Record], notes: Notes) -> None:
         self.task = task
         self.notes = notes.lines
+        self.layout = notes.layout
         self._records = records
         self._notes = notes
 

@@ -6,10 +6,13 @@ from itertools import islice
 from pathlib import Path
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
+from dreamlabel.core.layout import Layout
+from dreamlabel.core.read_options import ReadOptions
 from dreamlabel.core.tasks import get_task
 from dreamlabel.formats import conll, folder, jsonl
-from dreamlabel.formats.base import DEFAULT_OPTIONS, HEAD_ROWS, Found, Reading, ReadOptions, Record, Request
+from dreamlabel.formats.base import DEFAULT_OPTIONS, HEAD_ROWS, Found, Notes, Reading, Record, Request
 from dreamlabel.formats.conll import universal
+from dreamlabel.formats.exchange.label_studio import flat
 from dreamlabel.formats.registry import FORMATS, PathFormat, TextFormat, by_extension, by_name, extensions
 from dreamlabel.formats.streams import archive, source
 from dreamlabel.formats.streams.source import Source, extension
@@ -33,9 +36,13 @@ def read(
     *,
     known_labels: Sequence[str] = (),
     needs_text: bool = True,
+    notes: Notes | None = None,
+    earlier: Sequence[Layout] = (),
+    lines_up: bool = False,
 ) -> Reading:
     """A file's or folder's records. With no task, the file tells which. Answers need ids but no text."""
-    request = Request(None if task is None else get_task(task).name, options, known_labels, needs_text)
+    task = None if task is None else get_task(task).name
+    request = Request(task, options, known_labels, needs_text, notes or Notes(), earlier, lines_up)
     name = None if options.format is None else by_name(options.format)
     if name is not None and FORMATS[name].read is None:
         name = None
@@ -47,6 +54,7 @@ def read(
         found_task, records = entry.read(path, request)
     else:
         found_task, records = _read_text(path, name, request)
+    records = flat.one_for_each_task(records, found_task, request)
     return Reading(found_task, _at_least_one(records, path.name or str(path)), request.notes)
 
 

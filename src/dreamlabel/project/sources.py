@@ -8,21 +8,24 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.formats import Reading, ReadOptions, read, read_objects
+from dreamlabel.formats.base import Notes
 from dreamlabel.store.store import Store
 
 
 def read_source(
-    store: Store, source: Any, options: dict[str, Any], *, needs_text: bool = True
+    store: Store, source: Any, options: dict[str, Any], *, needs_text: bool = True, notes: Notes | None = None
 ) -> tuple[Path | None, Reading]:
     task, given = store.task.name, ReadOptions(**options)
     if isinstance(source, PathLike):
         known = store.settings.labels + [old for old, _ in store.label_changes.former_names()]
-        return Path(source), read(Path(source), task, given, known_labels=known, needs_text=needs_text)
+        return Path(source), read(
+            Path(source), task, given, known_labels=known, needs_text=needs_text, notes=notes
+        )
     if isinstance(source, str | bytes | dict) or not isinstance(source, Iterable):
         raise DreamlabelError(
             f"add takes a list of texts, or a pathlib.Path for a file, not {shorten(source)}."
         )
-    return None, read_objects(source, task, given)
+    return None, read_objects(source, task, given, needs_text=needs_text)
 
 
 def read_guesses(store: Store, source: Any, options: dict[str, Any]) -> tuple[Path | None, Reading]:

@@ -82,6 +82,7 @@ def choose(sample: Sample, request: Request, *, has_header: bool) -> Columns:
     """The columns that the user gave, and for the rest those that their names or contents point to."""
     options, notes = request.options, request.notes
     sample = {name: cells for name, cells in sample.items() if not is_mark(name)}
+    notes.layout.columns = list(sample)
     text = tuple(given_column(sample, column, "--text") for column in options.text)
     answer = None
     if options.label is not None and not options.skips_labels:
@@ -116,6 +117,8 @@ def choose(sample: Sample, request: Request, *, has_header: bool) -> Columns:
         answer = _answer_column(free, task, request, has_tokens=bool(tokens), is_pair=is_pair)
     if not request.needs_text and id_column is None:
         raise DreamlabelError("there is no id column, by which answers are matched. Name it with --id.")
+    notes.layout.text = list(text or filter(None, [tokens]))
+    notes.layout.label, notes.layout.id = [answer] if answer else [], [id_column] if id_column else []
     return Columns(task, text, id_column, answer, tokens)
 
 

@@ -8,8 +8,9 @@ from itertools import chain, dropwhile, islice
 from typing import Any, TextIO
 
 from dreamlabel.core.errors import DreamlabelError, shorten
+from dreamlabel.core.read_options import ReadOptions
 from dreamlabel.formats import base
-from dreamlabel.formats.base import DEFAULT_OPTIONS, HEAD_ROWS, Found, Output, ReadOptions, Request, Row
+from dreamlabel.formats.base import DEFAULT_OPTIONS, HEAD_ROWS, Found, Output, Request, Row
 from dreamlabel.formats.streams.source import Excerpt, Source
 from dreamlabel.formats.tables.columns import ANSWER_KEY, is_categorical
 from dreamlabel.formats.tables.header import MOST_TITLE_ROWS, named_header, usual_width

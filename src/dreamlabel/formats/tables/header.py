@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Sequence
 from statistics import median
 
-from dreamlabel.formats.base import ReadOptions
+from dreamlabel.core.read_options import ReadOptions
 from dreamlabel.formats.tables.columns import is_categorical, is_known_name, simplified, wordiness
 
 Rows = Sequence[Sequence[str]]  # the first rows that are not empty

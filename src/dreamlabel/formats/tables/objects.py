@@ -1,19 +1,29 @@
 """Items from Python: strings, dicts as in the JSONL, or a DataFrame."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
+from dreamlabel.core.layout import Layout
+from dreamlabel.core.read_options import ReadOptions
 from dreamlabel.core.tasks import get_task
-from dreamlabel.formats.base import DEFAULT_OPTIONS, Reading, ReadOptions, Request
+from dreamlabel.formats.base import DEFAULT_OPTIONS, Reading, Request
 from dreamlabel.formats.tables.fields import Fields, PlacedFields, read_entries
 from dreamlabel.formats.tables.table import distinct_names
 from dreamlabel.formats.tables.values import plain
 
 
-def read_objects(objects: Any, task: str, options: ReadOptions = DEFAULT_OPTIONS) -> Reading:
+def read_objects(
+    objects: Any,
+    task: str,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    known_labels: Sequence[str] = (),
+    needs_text: bool = True,
+    earlier: Sequence[Layout] = (),
+) -> Reading:
     """Records from an iterable of strings or dicts, or from a pandas DataFrame."""
-    request = Request(get_task(task).name, options)
+    request = Request(get_task(task).name, options, known_labels, needs_text, earlier=earlier)
     if hasattr(objects, "itertuples"):
         names = distinct_names([str(name) for name in objects.columns], request.notes)
         objects = (dict(zip(names, row, strict=True)) for row in objects.itertuples(index=False, name=None))

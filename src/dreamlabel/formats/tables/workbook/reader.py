@@ -105,7 +105,7 @@ def _choose(book: Any, xlsx: Xlsx | None, request: Request) -> tuple[_Sheet, lis
         return _Sheet(name, book.get_sheet_by_name(name), survey)
 
     grids = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
-    names = [about.name for about in grids]
+    names = request.notes.layout.sheets = [about.name for about in grids]
     if (given := request.options.sheet) is not None:
         spellings = {str(number): name for number, name in enumerate(names, 1)}
         spellings |= {name.casefold().strip(): name for name in names}
