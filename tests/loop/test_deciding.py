@@ -5,6 +5,7 @@ import pytest
 from scipy.special import expit
 
 from dreamlabel import Learner, Model
+from dreamlabel.core.edges import Edges
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import get_task
 from dreamlabel.loop.learner import engine_of
@@ -86,7 +87,7 @@ def test_a_timid_or_a_bold_student_gets_confidences_that_come_true(boldness, rng
     truth, claimed = rng.random(3000) < expit(logits), expit(boldness * logits)
     labellings = Labellings.of(ClassBeliefs(np.column_stack([1 - claimed, claimed])))
     held = HeldOut(labellings, Ragged.from_rows(np.column_stack([~truth, truth])), 1)
-    whole = Decision.fit(get_task("classify"), np.zeros(2), held).whole
+    whole = Decision.fit(get_task("classify"), np.zeros(2), held, Edges()).whole
     assert np.abs(labellings.chances - expit(np.abs(logits))).mean() > 0.1
     assert np.abs(whole(labellings.chances) - expit(np.abs(logits))).mean() < 0.02
 

@@ -9,18 +9,23 @@ import regex
 
 from dreamlabel.core.items import Item
 from dreamlabel.core.words import split_passages, split_words
-from dreamlabel.models.package.patterns import FOR_WORDS, spelt_out
+from dreamlabel.models.package.patterns import FOR_OLD_WORDS, FOR_WORDS, spelt_out
 from dreamlabel.models.package.predict import Splitter
 
-WORDS = """Ana left Dr. St. U.S. O'Neil l'Europe dell’Arte Bo's Note: e.g. etc. 3.5 1,200 a_b x@y.org
+WORDS = """Ana left Dr. St. U.S. O'Neil l'Europe dell’Arte Bo's IBM'S Note: e.g. etc. 3.5 1,200 a_b x@y.org
 Ünal e\u0301 Казань Ελλάς צה״ל צה"ל ג' مرحبا ٣٫٥ हिन्दी। ภาษาไทย 明天。 カタカナ ひらがな 한국어
 👩\u200d👩\u200d👧 👍🏽 🇪🇸 🇪 ℹ 1\ufe0f\u20e3""".split()  # noqa: SIM905
 MARKS = ".....,,;:!?'’\"“”()[]-_…。！ \t\n\r\x85\xa0\u202f\u2028\x1c\u200b\u200c\u200d\xad\u0301\ufeff\0"
 
 
+@pytest.fixture(scope="module", params=[False, True], ids=["today", "format 1"])
+def old(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def splitter():
-    return Splitter(spelt_out(FOR_WORDS))
+def splitter(old):
+    return Splitter(spelt_out(FOR_OLD_WORDS if old else FOR_WORDS))
 
 
 @pytest.fixture(scope="module")
@@ -44,16 +49,16 @@ def texts(classes, count, size, strange):
 
 
 @pytest.mark.parametrize("strange", [0, 0.3, 1])
-def test_words_are_split_as_in_training(splitter, classes, strange):
+def test_words_are_split_as_in_training(splitter, old, classes, strange):
     drawn = texts(classes, 5000, 12, strange)
-    assert [ascii(text) for text in drawn if tuple(splitter.words(text)) != split_words(text)] == []
+    assert [ascii(text) for text in drawn if tuple(splitter.words(text)) != split_words(text, old=old)] == []
 
 
 @pytest.mark.parametrize("strange", [0, 0.3, 1])
-def test_passages_are_cut_as_in_training(splitter, classes, strange):
+def test_passages_are_cut_as_in_training(splitter, old, classes, strange):
     for text in texts(classes, 150, 1000, strange):
         expected = [
             [(start + passage.start, end + passage.start) for start, end in passage.words]
-            for passage in split_passages(Item(text))
+            for passage in split_passages(Item(text), old=old)
         ]
         assert [passage.ranges for passage in splitter.passages(text, None)] == expected

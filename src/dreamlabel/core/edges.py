@@ -22,6 +22,8 @@ LONGEST_WORD = 60  # characters; a longer one stays whole
 HEAD_START = 2.0  # of the first option, which changes nothing
 _NEIGHBOURS = 3  # characters
 
+Range = tuple[int, int]
+
 
 class Choice(NamedTuple):
     kind: str
@@ -30,9 +32,10 @@ class Choice(NamedTuple):
     beyond: str = ""  # what stands next to the word, on the side of the edge
 
     @classmethod
-    def at(cls, kind: str, text: str, start: int, end: int, label: str) -> "Choice":
-        beyond = text[max(start - _NEIGHBOURS, 0) : start] if kind == START else text[end : end + _NEIGHBOURS]
-        return cls(kind, text[start:end], label, beyond)
+    def at(cls, kind: str, text: str, words: Sequence[Range], start: int, end: int, label: str) -> "Choice":
+        """It reads nothing outside the `words`, so the text may be their passage or the whole item."""
+        left, right = (start - _NEIGHBOURS, start) if kind == START else (end, end + _NEIGHBOURS)
+        return cls(kind, text[start:end], label, text[max(left, words[0][0]) : min(right, words[-1][1])])
 
 
 class Mark(NamedTuple):
@@ -63,14 +66,14 @@ class Edges:
         return cls(weights)
 
     def marks(
-        self, text: str, words: Sequence[tuple[int, int]], spans: Sequence[Any], labels: Sequence[str]
+        self, text: str, words: Sequence[Range], spans: Sequence[Any], labels: Sequence[str]
     ) -> list[Mark]:
         """`spans` are of whole words and in order, as (start, end, label)."""
         marks: list[Mark] = []
         left_open = None  # the word that would go on with a mark which began inside the one before
         for source, (start, end, label) in enumerate(spans):
             first, last = bisect_left(words, (start,)), bisect_left(words, (end,)) - 1
-            own = self._marks_of(text, words[first], words[last], label, tuple(labels), source)
+            own = self._marks_of(text, words, words[first], words[last], label, tuple(labels), source)
             if first == left_open and marks[-1].label == label and own[0].start == start:
                 own[0] = own[0]._replace(start=marks.pop().start)
             left_open = last + 1 if own[1:] and own[-1].end == end else None
@@ -80,22 +83,24 @@ class Edges:
     def _marks_of(
         self,
         text: str,
-        first: tuple[int, int],
-        last: tuple[int, int],
+        words: Sequence[Range],
+        first: Range,
+        last: Range,
         label: str,
         labels: tuple[str, ...],
         source: int,
     ) -> list[Mark]:
         marks, entering = [], 1.0
         while label:
-            before, of_start = self._choose(Choice.at(START, text, *first, label), labels)
+            before, of_start = self._choose(Choice.at(START, text, words, *first, label), labels)
             start = first[0] + before
-            after, of_end = self._choose(Choice.at(END, text, max(start, last[0]), last[1], label), labels)
+            ending = Choice.at(END, text, words, max(start, last[0]), last[1], label)
+            after, of_end = self._choose(ending, labels)
             marks.append(Mark(start, last[1] - after, label, source, entering * of_start * of_end))
             if not after:
                 break
             first = last = (last[1] - len(text[last[1] - after : last[1]].lstrip()), last[1])
-            label, entering = self._choose(Choice.at(REST, text, *last, label), labels)
+            label, entering = self._choose(Choice.at(REST, text, words, *last, label), labels)
         return marks
 
     def _choose(self, choice: Choice, labels: tuple[str, ...]) -> tuple[Any, float]:

@@ -59,7 +59,7 @@ class Exam:
         indices = self.passages_of[item].tolist()
         passages = [self.encoded.passages[index] for index in indices]
         values = [
-            self.task.refined(self.task.value(best[at], passage, self.labels), passage, self.labels, edges)
+            self.task.refined(best[at], passage, self.labels, edges)
             for at, passage in zip(indices, passages, strict=True)
         ]
         value, ranges = self.task.gather(values, passages), self.answers[item].ranges

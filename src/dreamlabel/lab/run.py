@@ -167,9 +167,12 @@ class _Sitting:
     def _best(self) -> Ragged:
         return engine_of(self._learner).best(self._test)
 
+    def _score(self) -> float:
+        return self._marker.score(self._best(), engine_of(self._learner).fitter.edges())
+
     def _score_before(self, next_cost: float) -> None:
         """Give the present student every open grid point that the next one will be too dear for."""
         if count := int(np.searchsorted(self._experiment.grid, next_cost)) - len(self._points):
             quest = self._experiment.quest
-            score = quest.found(self._picks) if quest else self._marker.score(self._best())
+            score = quest.found(self._picks) if quest else self._score()
             self._points += [(score, self._spent, len(self._picks), self._shown, self._asked)] * count

@@ -12,6 +12,7 @@ from dreamlabel.loop.pool import Pool
 from dreamlabel.students.advice import Advice, Advised, Held
 from dreamlabel.students.base import Student
 from dreamlabel.students.decision import Decision, HeldOut, find_lifts, label_uses, may_need_lifts
+from dreamlabel.students.edge_fit import EdgeFit
 
 ENOUGH_DOCUMENTS, ENOUGH_PASSAGES = 500, 200  # no further fold is held out after so many
 MOST_PASSAGES = 1000  # more would make the fits slow, and hardly move a calibration
@@ -29,6 +30,7 @@ class Decider:
     untrained: Student
     answered: np.ndarray
     targets_of: Callable[[np.ndarray], Ragged]
+    edge_fit: EdgeFit
     seed: int
     doubted: frozenset[str] = frozenset()  # sources
     _advised: dict[tuple[str, ...], "Decider"] = field(default_factory=dict, init=False)
@@ -52,9 +54,9 @@ class Decider:
 
     @cached_property
     def decision(self) -> Decision:
-        return (
-            self.earlier if self.held_out is None else Decision.fit(self.pool.task, self.lifts, self.held_out)
-        )
+        if self.held_out is None:
+            return replace(self.earlier, edges=self.edge_fit.edges)
+        return Decision.fit(self.pool.task, self.lifts, self.held_out, self.edge_fit.edges)
 
     @cached_property
     def lifts(self) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import Any, Protocol, cast
 
 import numpy as np
 
+from dreamlabel.core.edges import Edges
 from dreamlabel.core.items import Answer
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.ragged import Ragged
@@ -19,6 +20,7 @@ from dreamlabel.students.base import Apprentice, Student, taken_for
 from dreamlabel.students.beliefs import ChainBeliefs
 from dreamlabel.students.catalogue import StudentKind
 from dreamlabel.students.decision import Decision
+from dreamlabel.students.edge_fit import EdgeFit
 from dreamlabel.students.presuming import presumed
 
 _FIRST_REVIEW = 5  # answers
@@ -144,6 +146,7 @@ class Fitter:
             self.untrained,
             answered,
             targets_of,
+            EdgeFit(answers if pool.task.name == "spans" else {}, pool.passages, labels, earlier.edges),
             self._seed,
             frozenset(self._teachers.doubted),
         )
@@ -154,6 +157,9 @@ class Fitter:
         """The student of every answer as it hears these sources, and what decides for it."""
         student, decider = self.student(), self.decider(may_lag=may_lag).advised_by(sources)
         return Advised(student, decider.advice) if decider.advice else student, decider
+
+    def edges(self) -> Edges:
+        return self.decider().edge_fit.edges
 
     def unseen_labels(self) -> list[int]:
         """The places of those that no answer uses, and that no earlier model knew."""

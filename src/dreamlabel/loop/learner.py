@@ -203,8 +203,9 @@ class Learner:
         self._engine.ready_student()
         other, task = self._engine.encode(data), self._task
         best = self._engine.best(self._pool.transformed(other))
+        edges = self._fitter.edges()
         return [
-            task.public(task.value(best[index], passage, self._labels.names), _as_item(passage))
+            task.public(task.refined(best[index], passage, self._labels.names, edges), _as_item(passage))
             for index, passage in enumerate(other.passages)
         ]
 

@@ -13,6 +13,7 @@ from pydantic import TypeAdapter
 from safetensors import SafetensorError
 from safetensors.numpy import load, save
 
+from dreamlabel.core.edges import Edges
 from dreamlabel.core.errors import DreamlabelError, located
 from dreamlabel.core.files import interrupts_held, is_vacant, staged
 from dreamlabel.core.labels import LabelSet
@@ -136,7 +137,8 @@ def _packed(parts: ModelParts) -> tuple[dict[str, Any], bytes]:
 
 
 def _decision_tensors(decision: Decision) -> dict[str, np.ndarray]:
-    return {"lifts": decision.lifts, "whole": decision.whole.weights, "entity": decision.entity.weights}
+    tensors = {"lifts": decision.lifts, "whole": decision.whole.weights, "entity": decision.entity.weights}
+    return tensors | ({"edges": np.frombuffer(decision.edges.to_bytes(), np.uint8)} if decision.edges else {})
 
 
 def _tensors(student: Student) -> dict[str, np.ndarray]:
@@ -186,7 +188,7 @@ def _unpacked(settings_json: bytes, weights: bytes) -> ModelParts:
         tuning = Tuning(
             [_group(tensors, f"shift{place}") for place in places],
             student("tuned"),
-            _decision(_group(tensors, "quick_decision"), len(labels), by_word=task.by_word),
+            _decision(_group(tensors, "quick_decision"), len(labels), task),
         )
         if sum(map(len, tuning.shifts)) != shifted:
             raise _misfit()
@@ -199,7 +201,7 @@ def _unpacked(settings_json: bytes, weights: bytes) -> ModelParts:
         transform,
         kind,
         student("student"),
-        _decision(_group(tensors, "decision"), len(labels), by_word=task.by_word),
+        _decision(_group(tensors, "decision"), len(labels), task),
         _card(settings.get("card"), len(labels)),
         tuning,
         _promise(settings.get("cuts"), _group(tensors, "familiarity"), settings["dimension"]),
@@ -213,16 +215,19 @@ def _group(tensors: dict[str, np.ndarray], group: str) -> dict[str, np.ndarray]:
     return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
 
 
-def _decision(stored: dict[str, np.ndarray], labels: int, *, by_word: bool) -> Decision:
+def _decision(stored: dict[str, np.ndarray], labels: int, task: Task) -> Decision:
     """Format 1 has none, and predicts as it always did."""
     if not stored:
         return Decision(np.zeros(labels))
     lifts, whole, entity = stored["lifts"], stored["whole"], stored["entity"]
     if (lifts.shape, whole.shape, entity.shape) != ((labels,), (2,), (2,)) or (
-        np.abs(lifts) > (0 if by_word else MOST_LIFT)
+        np.abs(lifts) > (0 if task.by_word else MOST_LIFT)
     ).any():
         raise _misfit()
-    return Decision(lifts, Calibration(whole), Calibration(entity))
+    edges = Edges.from_bytes(stored["edges"].tobytes()) if "edges" in stored else Edges()
+    if edges and task.name != "spans":
+        raise _misfit()
+    return Decision(lifts, Calibration(whole), Calibration(entity), edges)
 
 
 def _promise(cuts: Any, stored: dict[str, np.ndarray], dimension: int) -> Promise | None:

@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, Self
+from math import prod
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from scipy.special import logit
 
-from dreamlabel.core.items import Passage, Prediction
+from dreamlabel.core.edges import Edges
+from dreamlabel.core.items import Passage, Prediction, Span
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
 from dreamlabel.numerics.calibration import Calibration, Prior
@@ -39,9 +41,10 @@ class Decision:
     lifts: np.ndarray  # (labels,), added to their log probabilities; zeros for words
     whole: Calibration = field(default_factory=Calibration)  # that a passage has no mistake
     entity: Calibration = field(default_factory=Calibration)
+    edges: Edges = field(default_factory=Edges)
 
     @classmethod
-    def fit(cls, task: Task, lifts: np.ndarray, held: HeldOut) -> Self:
+    def fit(cls, task: Task, lifts: np.ndarray, held: HeldOut, edges: Edges) -> Self:
         said, allowed = held.labellings.lifted(task, lifts), held.targets.values
         is_whole = ~held.targets.like(allowed.sum(axis=1) > 1).max()
         is_right = held.mistakes(task, lifts) == 0
@@ -50,7 +53,8 @@ class Decision:
             return cls(lifts, whole)
         claimed, found = said.claims(task).hits, said.outcomes(task, allowed).hits
         judged = found.is_judged
-        return cls(lifts, whole, Calibration.fit(claimed.probabilities[judged], found.probabilities[judged]))
+        entity = Calibration.fit(claimed.probabilities[judged], found.probabilities[judged])
+        return cls(lifts, whole, entity, edges)
 
     def confidences(self, task: Task, said: Labellings) -> tuple[np.ndarray, list[np.ndarray]]:
         """Of each passage, and of its entities. A passage is right only if each of those is."""
@@ -68,7 +72,18 @@ class Decision:
         whole, of_spans = self.confidences(task, said)
         for at, passage in enumerate(passages):
             value = task.value(said.best[at], passage, labels)
-            yield Prediction(value, float(whole[at]), tuple(of_spans[at].tolist()))
+            found = Prediction(value, float(whole[at]), tuple(of_spans[at].tolist()))
+            yield self._refined(found, passage, labels) if self.edges else found
+
+    def _refined(self, found: Prediction, passage: Passage, labels: Sequence[str]) -> Prediction:
+        """An entity is right if its words are, and then its edges."""
+        spans: Any = found.value
+        marks = self.edges.marks(passage.text, passage.words, spans, labels)
+        return Prediction(
+            [Span(mark.start, mark.end, mark.label) for mark in marks],
+            found.confidence * prod(mark.chance for mark in marks),
+            tuple(found.span_confidences[mark.source] * mark.chance for mark in marks),
+        )
 
 
 def label_uses(task: Task, targets: Ragged) -> np.ndarray:

@@ -1,7 +1,10 @@
 """Learning `Edges` from the answers' marks: a conditional logit over the options of each choice."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -19,6 +22,28 @@ SLIGHT = 1e-3  # a smaller weight is dropped
 Lesson = tuple[Choice, Any]  # with the option that was taken
 
 
+@dataclass(frozen=True, eq=False)
+class EdgeFit:
+    """For one state of the answers. Nothing is worked out until it is wanted."""
+
+    answers: Mapping[int, Answer]  # of entities, by their passage's index
+    passages: Sequence[Passage]
+    labels: Sequence[str]
+    earlier: Edges
+
+    @cached_property
+    def edges(self) -> Edges:
+        return self.without(())
+
+    def without(self, held: Iterable[int]) -> Edges:
+        taught = (self._lessons[index] for index in self._lessons.keys() - held)
+        return fit_edges(chain.from_iterable(taught), self.labels, self.earlier)
+
+    @cached_property
+    def _lessons(self) -> dict[int, list[Lesson]]:
+        return {index: list(lessons_in(own, self.passages[index])) for index, own in self.answers.items()}
+
+
 def lessons_in(answer: Answer, passage: Passage) -> Iterator[Lesson]:
     """The choices that its marks made. A word that was judged only in part teaches nothing."""
     text, words, spans = passage.text, passage.words, answer.value
@@ -33,12 +58,12 @@ def lessons_in(answer: Answer, passage: Passage) -> Iterator[Lesson]:
         start, end = max(start, first[0]), min(end, last[1])
         if is_judged(first):
             free = max(first[0], spans[at - 1][1] if at else 0)
-            yield Choice.at(START, text, free, first[1], label), start - free
+            yield Choice.at(START, text, words, free, first[1], label), start - free
         if is_judged(last):
-            yield Choice.at(END, text, max(start, last[0]), last[1], label), last[1] - end
+            yield Choice.at(END, text, words, max(start, last[0]), last[1], label), last[1] - end
             if end < last[1]:
                 others = [other for begins, _, other in spans[at + 1 : at + 2] if begins < last[1]]
-                yield Choice.at(REST, text, end, last[1], label), others[0] if others else ""
+                yield Choice.at(REST, text, words, end, last[1], label), others[0] if others else ""
 
 
 def fit_edges(lessons: Iterable[Lesson], labels: Sequence[str], earlier: Edges) -> Edges:

@@ -85,9 +85,9 @@ class Task(ABC):
     def value(self, states: np.ndarray, passage: Passage, labels: Sequence[str]) -> Value:
         """What a student's choice of states means."""
 
-    def refined(self, value: Value, passage: Passage, labels: Sequence[str], edges: Edges) -> Value:
-        """A student's value, with its entities' edges inside their words."""
-        return value
+    def refined(self, states: np.ndarray, passage: Passage, labels: Sequence[str], edges: Edges) -> Value:
+        """Their `value`, with any entity's edges moved inside its words."""
+        return self.value(states, passage, labels)
 
     def by_label(self, marginals: np.ndarray) -> np.ndarray:
         """One passage's state probabilities as (rows, labels)."""

@@ -140,10 +140,11 @@ class Spans(SequenceTask):
                 spans[-1] = spans[-1]._replace(end=end)
         return spans
 
-    def refined(self, value: Any, passage: Passage, labels: Sequence[str], edges: Edges) -> Any:
+    def refined(self, states: np.ndarray, passage: Passage, labels: Sequence[str], edges: Edges) -> Any:
+        spans = self.value(states, passage, labels)
         if not edges:
-            return value
-        return [Span(*mark[:3]) for mark in edges.marks(passage.text, passage.words, value, labels)]
+            return spans
+        return [Span(*mark[:3]) for mark in edges.marks(passage.text, passage.words, spans, labels)]
 
     def by_label(self, marginals: np.ndarray) -> np.ndarray:
         return marginals[:, 1::2] + marginals[:, 2::2]

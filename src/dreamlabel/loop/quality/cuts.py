@@ -35,6 +35,9 @@ def promise_of(shot: Snapshot) -> Promise:
     held, unseen = (_rows(shot, each) for each in (evidence.held_out, evidence.on_sample))
     allowed, states = shot.targets, evidence.held_out.best.values
     is_wrong = allowed.like(~allowed.values[np.arange(len(states)), states]).max()
+    if shot.task.name == "spans":  # states cannot show a wrong edge inside a word
+        for at in np.flatnonzero(shot.is_whole & ~is_wrong).tolist():
+            is_wrong[at] = shot.value_at(at, evidence.held_out.best[at]) != shot.answers[at].value
     is_judged = ~allowed.like(allowed.values.sum(axis=1) > 1).max()
     found = held.said._replace(probabilities=1.0 * ~is_wrong, is_judged=is_judged)
     rows, entities = _curve(evidence, held, found, unseen, is_familiar), []

@@ -148,8 +148,12 @@ class Evidence:
         for item, place in enumerate(self.places.tolist()):
             passage, answer = shot.passages[place], shot.answers[place]
             if answer.ranges is None:
-                said: Any = shot.task.value(best[item], passage, shot.labels)
-                hits.probabilities[firsts[item] :][: len(said)] = [span in answer.value for span in said]
+                claimed: Any = shot.task.value(best[item], passage, shot.labels)
+                said: Any = shot.value_at(place, best[item])
+                hits.probabilities[firsts[item] :][: len(claimed)] = [
+                    all(said[at] in answer.value for at in touched(said, start, end))
+                    for start, end, _ in claimed
+                ]
                 missed[best.offsets[item] : best.offsets[item + 1]] = 0
                 for start, end, label in set(answer.value) - set(said):
                     for word in touched(passage.words, start, end)[:1]:

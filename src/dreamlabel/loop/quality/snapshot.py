@@ -7,7 +7,8 @@ from typing import Self
 
 import numpy as np
 
-from dreamlabel.core.items import Answer, Passage
+from dreamlabel.core.edges import Edges
+from dreamlabel.core.items import Answer, Passage, Value
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task
 from dreamlabel.loop.cross_fit import FOLDS, CrossFit
@@ -100,6 +101,18 @@ class Snapshot:
     def held_out(self) -> Labellings:
         items, labellings = self.cross_fit.held_out()
         return labellings.take(np.argsort(self.places_of(items)))
+
+    def value_at(self, place: int, states: np.ndarray) -> Value:
+        """What a held-out student's states mean, with edges that have not learnt that answer either."""
+        edges = self._held_edges[int(self.order[place])]
+        return self.task.refined(states, self.passages[place], self.labels, edges)
+
+    @cached_property
+    def _held_edges(self) -> dict[int, Edges]:
+        fit, found = self._plain.edge_fit, dict[int, Edges]()
+        for fold in self.cross_fit.folds:
+            found |= dict.fromkeys(held := fold.tolist(), fit.edges and fit.without(held))
+        return found
 
     def places_of(self, items: Sequence[int] | np.ndarray) -> np.ndarray:
         ranks = np.argsort(self.order)

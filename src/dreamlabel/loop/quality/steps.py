@@ -35,7 +35,7 @@ def assess(shot: Snapshot) -> Assessing:
         yield
     trend, evidence, task = Trend(shot, (yield from replay(shot))), Evidence.of(shot), shot.task
     pairs = (
-        (shot.answers[at].value, task.value(evidence.held_out.best[at], shot.passages[at], shot.labels))
+        (shot.answers[at].value, shot.value_at(at, evidence.held_out.best[at]))
         for at in np.flatnonzero(shot.is_whole).tolist()
     )
     counts, cuts = label_counts(task, shot.labels, pairs), promise_of(shot).cuts

@@ -33,7 +33,7 @@ def suspects(shot: Snapshot) -> list[Suspect]:
     odds = best.like(np.where(allowed[rows, best.values], 0, for_model / (for_answer + _TINY))).max()
     least, found = WORD_ODDS if task.by_word else DOCUMENT_ODDS, []
     for place in np.argsort(-odds, kind="stable")[: min(MOST_SUSPECTS, (odds >= least).sum())].tolist():
-        value, ranges = task.value(best[place], shot.passages[place], shot.labels), shot.answers[place].ranges
+        value, ranges = shot.value_at(place, best[place]), shot.answers[place].ranges
         score = float(odds[place] / (1 + odds[place]))
         found.append(
             Suspect(int(shot.order[place]), score, value if ranges is None else task.clip(value, ranges))

@@ -88,16 +88,16 @@ class _Attempt:
     def _cuts(self, tuning: Tuning, held: HeldOut) -> tuple[Decision, Promise | None]:
         """They are set on a sample of the open texts, as the tuned model reads them."""
         decider, task, shot, promise = self.decider, self.decider.pool.task, self.shot, self.parts.promise
-        lifts = np.zeros_like(decider.lifts)
+        lifts, edges = np.zeros_like(decider.lifts), decider.edge_fit.edges
         has_lifts = not task.by_word and (decider.lifts.any() or may_need_lifts(task, held.labellings))
         if shot is None or promise is None or not (has_lifts or promise.cuts.rows):
-            return Decision.fit(task, lifts, held), promise
+            return Decision.fit(task, lifts, held, edges), promise
         seen, points = self._judge(tuning, shot.sample.passages, SAMPLING, "Setting the cuts")
         if has_lifts:
             is_open = np.flatnonzero(shot.sample.weights[: len(points)])
             each = shot.sample.weights.sum() / max(1, len(is_open))
             lifts = find_lifts(task, held, decider.uses, seen.take(is_open) if len(is_open) else None, each)
-        decision = Decision.fit(task, lifts, held)
+        decision = Decision.fit(task, lifts, held, edges)
         if promise.cuts.rows:
             places = shot.places_of(shot.cross_fit.items[:MOST_ROWS])
             _, answered = self._judge(tuning, [shot.passages[at] for at in places], 1, "Reading the answers")

@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from dreamlabel.core import edges
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.files import check_place, interrupts_held, is_vacant, staged
 from dreamlabel.core.precision import WORST_ROW, Cuts
@@ -23,7 +24,7 @@ from dreamlabel.encoders.pretrained import PretrainedEncoder
 from dreamlabel.guessing.patterns import matcher
 from dreamlabel.models.card import CARD_FILE
 from dreamlabel.models.folder import card_text
-from dreamlabel.models.package.patterns import FOR_HASHING, FOR_WORDS, spelt_out
+from dreamlabel.models.package.patterns import FOR_HASHING, FOR_OLD_WORDS, FOR_WORDS, spelt_out
 from dreamlabel.models.package.student_graph import student_graph
 from dreamlabel.models.parts import Rules
 from dreamlabel.models.predictor import Predictor
@@ -36,6 +37,8 @@ FORMAT_KEY, FORMAT_VERSION = "dreamlabel_package", 1
 STUDENTS = ("softmax", "sigmoid", "logistic", "crf")
 LIBRARIES = ("numpy", "onnxruntime", "tokenizers")
 MATCHER_FILE, SOURCES_FILE = "pattern_matcher.py", "pattern_sources.json"
+EDGES_FILE, EDGE_WEIGHTS_FILE = "edges.py", "edges.json"
+_OPTIONAL_FILES = (MATCHER_FILE, SOURCES_FILE, EDGES_FILE, EDGE_WEIGHTS_FILE)
 MATCHER_LIBRARIES = ("ahocorasick-rs", "regex")
 STAGE = "Converting encoders"
 _ENCODER_FILE = re.compile(r"encoder-\d+\.(onnx|onnx\.data|tokenizer\.json)")
@@ -52,7 +55,7 @@ def write_package(folder: Path, predictor: Predictor, progress: Progress = silen
         _fill(settings.parent, predictor, progress)
         uninterrupted.enter_context(interrupts_held())
         for file in list(folder.iterdir()):
-            if _ENCODER_FILE.fullmatch(file.name) or file.name in (MATCHER_FILE, SOURCES_FILE):
+            if _ENCODER_FILE.fullmatch(file.name) or file.name in _OPTIONAL_FILES:
                 file.unlink()
         for draft in set(settings.parent.iterdir()) - {settings}:
             draft.replace(folder / draft.name)
@@ -100,7 +103,7 @@ def _fill(folder: Path, predictor: Predictor, progress: Progress) -> None:
         "requirements.txt": "".join(map(_requirement, libraries)).encode(),
         "student.onnx": student_graph(parts, tensors).SerializeToString(),
     }
-    for name, content in (contents | rules).items():
+    for name, content in (contents | rules | _edge_files(parts.decision.edges)).items():
         (folder / name).write_bytes(content)
     familiarity = (parts.promise and parts.promise.familiarity) or Familiarity(
         np.zeros((1, parts.dimension)), np.zeros((parts.dimension, 0))
@@ -119,6 +122,12 @@ def _rule_files(rules: Rules | None) -> dict[str, bytes]:
         MATCHER_FILE: Path(matcher.__file__).read_bytes(),
         SOURCES_FILE: json.dumps(sources, ensure_ascii=False).encode(),
     }
+
+
+def _edge_files(learnt: edges.Edges) -> dict[str, bytes]:
+    if not learnt:
+        return {}
+    return {EDGES_FILE: Path(edges.__file__).read_bytes(), EDGE_WEIGHTS_FILE: learnt.to_bytes()}
 
 
 def _requirement(library: str) -> str:
@@ -173,5 +182,9 @@ def _settings(
     start, *steps = np.where(
         np.vstack(task.legal_steps(parts.labels)), tensors["weights"][parts.dimension + 1 :], _NEVER
     ).tolist()
-    is_io = task.full_name == "spans:io"
-    return settings | {"is_io": is_io, "chain": [start, steps], "patterns": spelt_out(FOR_WORDS)}
+    return settings | {
+        "is_io": task.full_name == "spans:io",
+        "has_edges": bool(decision.edges),
+        "chain": [start, steps],
+        "patterns": spelt_out(FOR_OLD_WORDS if parts.old_splitting else FOR_WORDS),
+    }

@@ -64,18 +64,28 @@ FOR_HASHING = {
     "token": rf"(?:(?!{_UNSPACED})[\p{{L}}\p{{M}}\p{{N}}]){{1,40}}|[^\s]",
     "pair": f"(?=({_UNSPACED}{{2}}))",
 }
+_NEVER = "(?!)"
+_ELISION = (
+    r"(?=\p{Lu})(?<=['’])(?<!^[OD]['’])"
+    r"(?:(?<=^\p{L}.)|(?<=^\p{L}{2}.)|(?<=^\p{L}{3}.)|(?<=^\p{L}{4}.))"  # `re` looks back by fixed widths
+)
+_SIGNS = r"(?<=\p{L})(?=:)|(?<=:)(?=\p{L})|(?<=\p{Ll}{2})(?=\.\p{Lu})|(?<=\p{Ll}{2}\.)(?=\p{Lu})"
 FOR_WORDS = {
     "visible": r"[^\s\x1c-\x1f]+",
     "segment": _segment(),
-    "inner_edge": (
-        r"(?=['’]s$)|(?=\p{Lu})(?<=['’])(?<!^[OD]['’])"
-        r"(?:(?<=^\p{L}.)|(?<=^\p{L}{2}.)|(?<=^\p{L}{3}.)|(?<=^\p{L}{4}.))"  # `re` looks back by fixed widths
-        r"|(?<=\p{L})(?=:)|(?<=:)(?=\p{L})|(?<=\p{Ll}{2})(?=\.\p{Lu})|(?<=\p{Ll}{2}\.)(?=\p{Lu})"
-    ),
+    "inner_edge": rf"(?=['’][sS]$)|{_ELISION}(?!S$)|{_SIGNS}",
+    "drawn": r"[^\s\x1c-\x1f\p{Default_Ignorable_Code_Point}]",
+    "gap": r"[\s\x1c-\x1f]+",
+    "line_break": r"\r\n|[\n\r\x85\u2028]",
     "initials": r"\p{L}(\.\p{L})+|\p{Lu}",
     "sentence": _sentence(),
     "letter": r"[\p{Alphabetic}\p{N}]",
     "title": r"(?<![\w])\p{Lu}\p{Ll}{0,3}\.[\s]*$",
+}
+FOR_OLD_WORDS = FOR_WORDS | {  # a model of format 1
+    "inner_edge": rf"(?=['’]s$)|{_ELISION}|{_SIGNS}",
+    "drawn": ".",
+    "line_break": _NEVER,
 }
 
 

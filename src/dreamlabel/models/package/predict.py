@@ -73,6 +73,10 @@ class Predictor:
         ]
         self.student = open_graph(folder / "student.onnx")
         self.sources = Sources(folder, self.settings) if self.settings["has_sources"] else None
+        self.edges = None  # where entities begin and end inside their words
+        if self.settings.get("has_edges"):
+            kind = runpy.run_path(str(folder / "edges.py"))["Edges"]
+            self.edges = kind.from_bytes((folder / "edges.json").read_bytes())
         self.bar = None if precision is None else Bar(folder, self.settings, precision)
 
     def predict(self, texts: Iterable[str | Row]) -> list[Row]:
@@ -130,16 +134,18 @@ class Predictor:
         confidence = self._calibrated("whole", chance)
         if self.task == "tags":
             return [self.labels[state] for state in path], confidence
-        spans = [
-            {
-                "start": passage.ranges[first][0],
-                "end": passage.ranges[last][1],
-                "label": self.labels[label],
-                "confidence": self._calibrated("entity", own),
-            }
-            for first, last, label, own in entities(path, marginals, self.settings["is_io"])
+        spans, chances = [], []
+        for first, last, label, own in entities(path, marginals, self.settings["is_io"]):
+            spans.append((passage.ranges[first][0], passage.ranges[last][1], self.labels[label]))
+            chances.append(self._calibrated("entity", own))
+        marks: list[Any] = [(*span, source, 1.0) for source, span in enumerate(spans)]
+        if self.edges:
+            marks = self.edges.marks(passage.text, passage.ranges, spans, self.labels)
+        found = [
+            {"start": start, "end": end, "label": name, "confidence": chances[source] * of_edges}
+            for start, end, name, source, of_edges in marks
         ]
-        return spans, min([confidence, *(span["confidence"] for span in spans)])
+        return found, min([confidence, *chances]) * prod(mark[-1] for mark in marks)
 
     def _calibrated(self, kind: str, chance: float) -> float:
         """The chance as held-out answers bore it out (Platt scaling)."""
@@ -434,7 +440,7 @@ class Splitter:
                     elif piece:
                         words.append((position, position + len(piece)))
                     position, previous = position + len(piece), piece
-        return words
+        return [word for word in words if self.patterns["drawn"].search(text, *word)] or words
 
     def passages(self, text: str, tokens: list[Range] | None) -> list[Passage]:
         """A long text is cut at a sentence's end or, failing that, where a name is least likely to be."""
@@ -443,19 +449,27 @@ class Splitter:
             return [Passage(text, words)] if words else []
         openers = {
             bisect_left(words, sentence.end(), key=lambda word: word[0])
-            for sentence in self.patterns["sentence"].finditer(text)
+            for sentence in self.patterns["sentence"].finditer(self.patterns["gap"].sub(self._unwrap, text))
             if self.find("letter", sentence[0]) and not self.find("title", sentence[0][-12:])
         }
 
-        def merit(index: int) -> tuple[bool, bool, bool, int]:
+        def merit(index: int) -> tuple[bool, bool, bool, bool, int]:
             before, after = words[index - 1], words[index]
-            in_name = text[before[0]].isupper() or text[after[0]].isupper()
-            return index in openers, before[1] < after[0], index in openers or not in_name, index
+            capitals, opens = text[before[0]].isupper() + text[after[0]].isupper(), index in openers
+            ends_line = (
+                not opens and capitals < 2 and bool(self.find("line_break", text[before[1] : after[0]]))
+            )
+            return opens, before[1] < after[0], ends_line, opens or not capitals, index
 
         cuts = [0]
         while len(words) - cuts[-1] > self.LONGEST:
             cuts.append(max(range(cuts[-1] + self.SHORTEST, cuts[-1] + self.LONGEST + 1), key=merit))
         return [Passage(text, words[first:stop]) for first, stop in pairwise([*cuts, len(words)])]
+
+    def _unwrap(self, gap: re.Match[str]) -> str:
+        """A line that was wrapped ends no sentence. An empty line does."""
+        is_wrap = len(self.find("line_break", gap[0])) == 1 and "\u2029" not in gap[0]
+        return " " * len(gap[0]) if is_wrap else gap[0]
 
 
 def chunks(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
