@@ -1,5 +1,9 @@
+import os
+import subprocess
+import sys
 import threading
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
 import pytest
 import uvicorn
@@ -18,6 +22,10 @@ QUIET_BROWSER = [
     "--disable-quic",
     "--no-first-run",
 ]
+AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
+SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
+  .filter(({ impact }) => impact === "serious" || impact === "critical")
+  .flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`))"""
 
 
 class Site:
@@ -129,6 +137,43 @@ def make_project(tmp_path):
             return project
 
         yield make
+
+
+@pytest.fixture
+def start_link(tmp_path):
+    """What `dreamlabel label` prints first, in the empty folder `projects`. It may print no fault."""
+    (folder := tmp_path / "projects").mkdir()
+    command = [sys.executable, "-m", "dreamlabel", "label", "--encoder=offline", "--port=0", "--no-browser"]
+    with subprocess.Popen(
+        command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            yield server.stdout.readline().strip()
+        finally:
+            server.terminate()
+        _, printed = server.communicate(timeout=60)
+    assert (server.returncode, len(printed.splitlines())) == (0, 1), printed
+    assert not list(folder.rglob(".dreamlabel-work*"))
+
+
+@pytest.fixture
+def check():
+    """Runs axe-core on what a tab or a page shows, light and dark."""
+    if not AXE.exists() and not os.environ.get("CI"):
+        pytest.skip("axe-core is not there; `make axe` fetches it")
+    source, faults = AXE.read_text("utf-8"), []
+
+    def check_(tab, ready):
+        page = getattr(tab, "page", tab)
+        expect(page.locator(ready).first).to_be_visible()
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(source)
+        for scheme in "light", "dark":
+            page.emulate_media(color_scheme=scheme)
+            faults.extend(f"{ready}, {scheme}: {fault}" for fault in page.evaluate(SERIOUS))
+
+    yield check_
+    assert not faults, "\n".join(faults)
 
 
 @pytest.fixture(scope="module")

@@ -30,6 +30,12 @@ def test_every_route_wants_a_valid_link(project, client):
             assert client.post(prefix + path, json={}).status_code == 403
 
 
+def test_a_person_who_follows_a_dead_link_gets_a_page_and_a_program_json(client):
+    page = client.get("/for/dead/", headers={"accept": "text/html,*/*"})
+    assert (page.status_code, page.headers["content-type"]) == (403, "text/html; charset=utf-8")
+    assert "This link does not work" in page.text and "no longer" in client.get("/for/dead/").json()["error"]
+
+
 def test_a_link_names_its_annotator_until_it_is_revoked(project, client):
     link = f"/for/{project.add_annotator('ana')}"
     assert client.get(link).url.path == f"{link}/"

@@ -1,35 +1,9 @@
-import os
-from pathlib import Path
-
 import pytest
 from playwright.sync_api import expect
 
 pytestmark = pytest.mark.browser
 
-AXE = Path(__file__).parents[2] / "node_modules/axe-core/axe.min.js"
 PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
-SERIOUS = """async () => (await axe.run({ resultTypes: ["violations"] })).violations
-  .filter(({ impact }) => impact === "serious" || impact === "critical")
-  .flatMap(({ id, nodes }) => nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`))"""
-
-
-@pytest.fixture
-def check():
-    """Runs axe-core on what a tab shows, light and dark."""
-    if not AXE.exists() and not os.environ.get("CI"):
-        pytest.skip("axe-core is not there; `make axe` fetches it")
-    source, faults = AXE.read_text("utf-8"), []
-
-    def check_(tab, ready):
-        expect(tab.page.locator(ready).first).to_be_visible()
-        if not tab.page.evaluate("'axe' in window"):
-            tab.page.evaluate(source)
-        for scheme in "light", "dark":
-            tab.page.emulate_media(color_scheme=scheme)
-            faults.extend(f"{ready}, {scheme}: {fault}" for fault in tab.page.evaluate(SERIOUS))
-
-    yield check_
-    assert not faults, "\n".join(faults)
 
 
 def test_axe_finds_nothing_serious_in_any_view(check, open_tab):

@@ -6,7 +6,6 @@ pytestmark = pytest.mark.browser
 
 def test_two_people_share_the_work_differ_and_settle_until_a_link_is_revoked(open_tab):
     owner = open_tab("spans", ["PER", "LOC"], ["Paris met Bo"])
-    expect(owner.page.locator("#team-tab")).to_be_hidden()
     ana = owner.another(owner.project.add_annotator("ana"))
     expect(ana.page.locator("#annotator")).to_have_text("You are ana")
     expect(ana.page.locator("#waiting")).to_be_visible()
@@ -40,9 +39,56 @@ def test_two_people_share_the_work_differ_and_settle_until_a_link_is_revoked(ope
     owner.press("a")
     expect(owner.entries).to_have_count(1)
     owner.page.get_by_label("Annotator").select_option("ana")
-    expect(owner.page.locator("#no-answers")).to_have_text("No answer matches.")
+    expect(owner.page.locator("#answer-state")).to_have_text("No answer matches.")
 
     owner.project.remove_annotator("ana")
     expect(ana.page.locator("#revoked")).to_be_visible()
     ana.press("a")
     expect(ana.page.locator(".view:visible")).to_have_count(0)
+
+
+def test_the_open_view_follows_colleagues_and_the_last_ones_leaving_frees_their_question(open_tab, check):
+    owner = open_tab("classify", ["spam", "ham"], ["Win a prize", "Lunch?"], permissions=["clipboard-read"])
+    page, own = owner.page, owner.id
+    owner.button("Team").click()
+    page.get_by_label("Name of a new colleague").fill("ana")
+    owner.press("Enter")
+    owner.button("Copy link for ana").click()
+    link = page.evaluate("navigator.clipboard.readText()")
+    ana = owner.another(link.split("/")[-2])
+    assert ana.page.url == link and ana.id != own
+
+    owner.project.answer(own, "spam")
+    late = {"id": own, "value": "ham", "seconds": 1, "request": "late"}
+    late["ranges"] = owner.get("card", id=own)["ranges"]
+    assert owner.context.request.post(f"{link}api/answer", data=late).ok
+    expect(owner.entries).to_have_count(1)
+    expect(page.locator("#people tbody th")).to_have_text(["owner (you)", "ana"])
+    check(owner, "#links li")
+
+    held = ana.id
+    owner.button("Remove ana").click()
+    owner.button("Remove").click()
+    expect(page.locator("#links li")).to_have_count(0)
+    assert owner.get("screen")["question"]["id"] == held
+    page.reload()
+    expect(owner.entries).to_have_count(1)
+    ana.page.reload()
+    expect(ana.page.get_by_role("heading")).to_have_text("This link does not work")
+    check(ana, "main")
+
+
+@pytest.mark.parametrize(
+    ("view", "filled"),
+    [("Team", "#people table"), ("Answers", ".entry"), ("Progress", "#settings"), ("Import", "#imports li")],
+)
+def test_a_view_that_was_opened_while_the_server_was_away_fills_when_it_is_back(open_tab, view, filled):
+    tab = open_tab(
+        "classify", ["spam", "ham"], ["Win", "Lunch?"], lambda project: project.answer("a", "spam")
+    )
+    tab.site.stop()
+    tab.button(view).click()
+    expect(tab.page.locator("#unreachable")).to_be_visible()
+    tab.site.start(tab.project)
+    tab.page.locator(f".view:visible {filled}").first.wait_for()
+    expect(tab.page.locator(".banner:visible")).to_have_count(0)

@@ -53,6 +53,8 @@ class Plan(ABC):
     kind: ClassVar[str]
     changes_project: ClassVar[bool] = False  # through `Bench.between_answers`
     is_alone: ClassVar[bool] = True  # of its kind
+    # Only for long work that holds no lock: a starved change would be slow to give way to an answer.
+    niceness: ClassVar[int] = 0
 
     @abstractmethod
     def run(self, bench: "Bench") -> Outcome: ...

@@ -1,4 +1,4 @@
-"""Background work for the page. Each job has a low-priority process, and a folder for its drafts.
+"""Background work for the page. Each job has a process, and a folder for its drafts.
 
 Nothing of a job counts until it has succeeded: its file is then renamed into place, or it has committed
 its one transaction. So it can be cancelled at any moment, and leaves nothing half-done.
@@ -49,7 +49,7 @@ class Job:
         self._is_cancelled, self._turn = False, threading.Lock()
         # A session of its own would get a full share of the processor on Linux, however nice it is.
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "dreamlabel.serving.worker"],
+            [sys.executable, "-P", "-m", "dreamlabel.serving.worker", str(plan.niceness)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             process_group=0,

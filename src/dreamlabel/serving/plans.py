@@ -14,12 +14,14 @@ from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.formats import FORMATS
 from dreamlabel.formats.registry import by_name
 from dreamlabel.loop.tuning.limits import DEFAULT_MINUTES, Limits
+from dreamlabel.project import preview
 from dreamlabel.project.file_answers import Imported
 from dreamlabel.project.project import Project
 from dreamlabel.serving.bench import Bench, Outcome, Plan
 from dreamlabel.store.store import Store
 
 MODEL_FILE = "page-model.zip"  # in the project's folder: the model that was last trained in the page
+LOWEST_PRIORITY = 19
 _ENDINGS = {"label-studio": ".json", "doccano": ".jsonl", "prodigy": ".jsonl", "huggingface": ".parquet"}
 
 Reading = dict[str, Any]  # the options of `Project.add`
@@ -66,10 +68,8 @@ class Preview(Plan):
     labels: Sequence[str]
 
     def run(self, bench: Bench) -> Outcome:
-        from dreamlabel.project.preview import preview
-
         bench.progress("Reading")
-        return _previewed(asdict(preview(self.source, self.task, self.labels, **self.reading)))
+        return _previewed(preview.preview_new(self.source, self.task, self.labels, self.reading))
 
 
 @dataclass(frozen=True)
@@ -81,11 +81,9 @@ class PreviewAddition(Plan):
     reading: Reading
 
     def run(self, bench: Bench) -> Outcome:
-        from dreamlabel.project.preview import preview_for
-
         bench.progress("Reading")
         with Store.open(self.folder) as store:
-            return _previewed(asdict(preview_for(store, self.source, **self.reading)))
+            return _previewed(preview.preview_addition(store, self.source, self.reading))
 
 
 @dataclass(frozen=True)
@@ -159,7 +157,7 @@ class AddGuesses(Plan):
 
 @dataclass(frozen=True)
 class Export(Plan):
-    kind = "export"
+    kind, niceness = "export", LOWEST_PRIORITY
 
     folder: Path
     format: str
@@ -182,7 +180,7 @@ class Export(Plan):
 
 @dataclass(frozen=True)
 class Train(Plan):
-    kind = "train"
+    kind, niceness = "train", LOWEST_PRIORITY
 
     folder: Path
     tune: bool = True
@@ -213,7 +211,7 @@ class Train(Plan):
 
 @dataclass(frozen=True)
 class Package(Plan):
-    kind = "package"
+    kind, niceness = "package", LOWEST_PRIORITY
 
     model: Path  # its zip
 
@@ -238,7 +236,8 @@ def _opened(folder: Path, bench: Bench) -> Iterator[Project]:
         yield project
 
 
-def _previewed(facts: dict[str, Any]) -> Outcome:
+def _previewed(found: preview.Preview) -> Outcome:
+    facts = asdict(found)
     return Outcome(facts, facts.pop("notes"), error=facts.pop("error"))
 
 

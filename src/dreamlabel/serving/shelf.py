@@ -11,7 +11,7 @@ from typing import Self
 
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.project.project import Project
-from dreamlabel.project.team import Links, Team
+from dreamlabel.project.team import Links, Team, holder_among
 from dreamlabel.serving.jobs import Jobs
 from dreamlabel.serving.service import Service, served
 from dreamlabel.store.folder import FILE_NAME, is_project, is_read_only
@@ -137,9 +137,9 @@ class Shelf:
         if name not in (names := self.names()):
             raise unknown("project", name, names)
         with self.visit(name) as service:
-            team = Team(service.store)
-            secret = team.secrets()[OWNER]
-            return secret if self.home_of(secret) == name else team.renew(OWNER)
+            self._part_from_copies(name)
+            self._homes[secret := Team(service.store).secrets()[OWNER]] = name
+        return secret
 
     def home_of(self, secret: str) -> str | None:
         """The project that a link leads to. One that a plain copy of the folder has too leads to neither."""
@@ -151,10 +151,22 @@ class Shelf:
         return found[0]
 
     def _knows(self, name: str, secret: str) -> bool:
-        try:
-            return is_project(self.folder / name) and Links(self.folder / name).holder(secret) is not None
-        except (DreamlabelError, OSError):  # opening it says what is wrong
-            return False
+        return holder_among(self._links_of(name), secret) is not None
+
+    def _links_of(self, name: str) -> dict[str, str]:
+        with suppress(DreamlabelError, OSError):  # opening it says what is wrong
+            if is_project(folder := self.folder / name) and not is_read_only(folder):
+                return Links(folder).read()
+        return {}
+
+    def _part_from_copies(self, name: str) -> None:
+        """Shared secrets stay only where they are in use, or a revoked link would lead on to the copy."""
+        links = {other: self._links_of(other) for other in self.names()}
+        elsewhere = {secret for other in links.keys() - {name} for secret in links[other].values()}
+        shared = elsewhere.intersection(links[name].values())
+        for other in links.keys() - {self._homes.get(secret) for secret in shared}:
+            if (kept := {who: own for who, own in links[other].items() if own not in shared}) != links[other]:
+                Links(self.folder / other).write(kept)
 
     def _close_idle(self) -> None:
         while not self._is_closing.wait(LOOK_SECONDS):

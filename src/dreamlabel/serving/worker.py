@@ -8,7 +8,7 @@ import sys
 def main() -> None:
     # These come before the slow imports, which are no more urgent than the job.
     if hasattr(os, "nice"):
-        os.nice(19)
+        os.nice(int(sys.argv[1]))
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows the server's Ctrl-C comes here too
     reports = os.fdopen(os.dup(1), "wb")  # apart from whatever a library prints
     os.dup2(2, 1)

@@ -7,9 +7,10 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import FileResponse
-from pydantic import Field
+from pydantic import Field, create_model
 
 from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.project.preview import reading_options
 from dreamlabel.serving.jobs import Jobs
 from dreamlabel.web.bodies import Body, Offset, as_json
 
@@ -22,28 +23,18 @@ class NewUpload(Body):
     size: Offset  # of that
 
 
-class Reading(Body):
-    """What the options of `dreamlabel add` say."""
-
-    text: tuple[str, ...] = ()
-    label: list[str] | str | None = None
-    id: str | None = None
-    format: str | None = None
-    encoding: str | None = None
-    separator: str | None = None
-    header: bool | None = None
-    sheet: str | None = None
-    inclusive_ends: bool | None = None
-    label_separator: str | None = None
+_TYPES = {"flag": bool, "number": int, "text": str, "list": list[str]}
+_OPTIONS: dict[str, Any] = {each.name: (_TYPES[each.kind], None) for each in reading_options()}
+_Reading = create_model("Reading", __base__=Body, **_OPTIONS)
 
 
 class FromUpload(Body):
     upload: str
-    reading: Reading = Reading()
+    reading: dict[str, Any] = Field(default_factory=dict)
 
     @property
     def options(self) -> dict[str, Any]:
-        return self.reading.model_dump(exclude_unset=True)
+        return _Reading.of(self.reading).model_dump(exclude_unset=True)
 
 
 def add_post(router: APIRouter, path: str, shape: type[B], act: Callable[[B], object]) -> None:

@@ -2,6 +2,7 @@
 
 import { faultOf, get, post } from "./api.js";
 import { button, element, make, say } from "./dom.js";
+import { withFlags } from "./options.js";
 import { number, sentence } from "./wording.js";
 
 const POLL_MS = 250;
@@ -15,7 +16,8 @@ const stepInWords = ({ stage, done, total }) =>
 
 export const linkTo = (route, name) => make("a", { href: `api/${route}`, download: name }, name);
 
-export const notesOf = (notes) => element("ul", "note remarks", ...notes.map((it) => element("li", "", it)));
+export const notesOf = (notes) =>
+  element("ul", "note remarks", ...notes.map((it) => element("li", "", ...withFlags(it))));
 
 /** A place in the page for one piece of work at a time. */
 export class Meter {
@@ -67,7 +69,7 @@ export class Meter {
 
   /** A message may begin with a file's name, so its letter case stays. */
   fail(why) {
-    this.end(element("p", "banner", element("b", "", "Not done: "), why));
+    this.end(element("p", "banner", element("b", "", "Not done: "), ...withFlags(why)));
   }
 }
 

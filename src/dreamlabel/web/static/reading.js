@@ -3,60 +3,13 @@
 import { element, isolated, make, offer, table, tinted, whenChanged } from "./dom.js";
 import { Excerpt } from "./excerpt.js";
 import { JobMeter, notesOf } from "./jobs.js";
+import { optionField } from "./options.js";
 
 const LONGEST_SHOWN = 240;
 const ROLES = { "": "Keep", text: "Text", label: "Label", id: "ID", show: "Show on the card" };
-const FORMATS =
-  "csv tsv jsonl json text conll conllu prefixed label-studio doccano prodigy brat spacy parquet".split(" ");
-const ENCODINGS = "utf-8 utf-16 cp1252 cp1250 cp1251 cp1256 shift_jis gb18030 big5 euc-kr".split(" ");
-const SEPARATORS = [
-  [",", "comma"],
-  [";", "semicolon"],
-  ["\t", "tab"],
-  ["|", "bar"],
-];
-
-const either = (yes, no) => [
-  [true, yes],
-  [false, no],
-];
-
-const asIs = (names) => names.map((name) => [name, name]);
-
-/** Each has the flag by which a message names it. A change of one that `isLayout` may bring other columns. */
-const OPTIONS = [
-  {
-    name: "header",
-    title: "First row",
-    flag: "--header",
-    choices: either("names the columns", "is data"),
-    isLayout: true,
-  },
-  { name: "format", title: "Format", flag: "--format", suggestions: asIs(FORMATS), isLayout: true },
-  { name: "encoding", title: "Encoding", flag: "--encoding", suggestions: asIs(ENCODINGS), isLayout: true },
-  { name: "separator", title: "Between columns", flag: "--separator", choices: SEPARATORS, isLayout: true },
-  {
-    name: "label_separator",
-    title: "Between labels",
-    flag: "--label-separator",
-    suggestions: asIs([..."#;,|", "none"]),
-  },
-  {
-    name: "inclusive_ends",
-    title: "An entity's end",
-    flag: "--inclusive-ends",
-    choices: either("is its last character", "is the one after it"),
-  },
-];
-
-function fieldFor({ name, choices, suggestions }) {
-  const options = (pairs) => pairs.map(([value, text]) => new Option(text, value));
-  if (choices) return [make("select", { name }, new Option("as found", ""), ...options(choices))];
-  const list = make("datalist", { id: `suggested-${name}` }, ...options(suggestions));
-  const input = make("input", { name, placeholder: "as found", autocomplete: "off" });
-  input.setAttribute("list", list.id);
-  return [input, list];
-}
+/** The roles that are options of reading too. */
+const READ_ROLES = ["text", "label", "id"];
+const NOTHING_READ = { layout: { sheets: [], columns: [] }, options: [], rows: [] };
 
 /** The beginning of a text, with its entities or tags marked. */
 export function markedText(text, value, labels, longest = Number.POSITIVE_INFINITY) {
@@ -93,18 +46,18 @@ function rowsTable({ rows, labels }, shown) {
 }
 
 export class ReadingForm {
+  /** The options that the person has given. The reader works out the rest. */
+  options = {};
   /** The columns to show on the card. */
   shown = [];
   /** Of the latest preview. */
-  #facts = null;
-  /** The columns that the person has picked, by their part. For the other parts the reader picks. */
-  #picked = {};
+  #facts = NOTHING_READ;
   #upload = null;
   #sheet = make("select", { name: "sheet" }, new Option("as found", ""));
-  #sheetField = element("label", "field", "Sheet", this.#sheet);
+  #sheets = element("div", "fields", element("label", "field", "Sheet", this.#sheet));
   #roles = element("div", "fields");
-  #fields = new Map(OPTIONS.map((option) => [option, fieldFor(option)]));
-  #more = element("details", "", element("summary", "", "Other ways to read it"));
+  #fields = [];
+  #more = element("details", "", element("summary", "", "Other ways to read it"), element("div", "fields"));
   #rows = make("div", { className: "preview", role: "region", ariaLabel: "First rows", tabIndex: 0 });
   #notes = element("div", "");
   #meter;
@@ -112,50 +65,21 @@ export class ReadingForm {
   /** `context()` is sent with each request for a preview, and `previewed(facts)` is told of each reply. */
   constructor(place, { canShow = false, context = () => ({}), previewed = () => {} }) {
     Object.assign(this, { canShow, context, previewed });
-    const labelled = [...this.#fields].map(([{ title, flag }, field]) =>
-      element("label", "field", element("span", "", `${title} `, element("span", "flag", flag)), ...field),
-    );
-    this.#more.append(element("div", "fields", ...labelled));
-    this.#more.addEventListener("keydown", (event) => {
-      if (event.key !== "Enter" || !event.target.matches("input")) return;
-      event.preventDefault(); // or it would send the form around this one
-      event.target.blur();
-      event.target.focus();
-    });
     /** What the preview says. */
     this.result = element("div", "stack");
     this.#meter = new JobMeter(this.result);
     this.result.append(this.#rows, this.#notes);
     place.classList.add("stack");
-    place.append(element("div", "fields", this.#sheetField), this.#roles, this.#more, this.result);
-    const reread = (isLayout) => () => {
-      if (isLayout) [this.#picked, this.shown] = [{}, []];
-      this.preview();
-    };
-    this.#sheet.addEventListener("change", reread(true));
-    for (const [{ isLayout }, [field]] of this.#fields) field.addEventListener("change", reread(isLayout));
-  }
-
-  /** The options that the server reads the file with. */
-  get options() {
-    const { text, label, id } = this.#picked;
-    const given = [...this.#fields].map(([{ name, choices }, [{ value }]]) => [
-      name,
-      choices?.find(([own]) => String(own) === value)?.[0] ?? value.trim(),
-    ]);
-    return {
-      ...Object.fromEntries([...given, ["sheet", this.#sheet.value]].filter(([, value]) => value !== "")),
-      ...(text && { text }),
-      ...(label && { label: label.length > 1 ? label : (label[0] ?? "none") }),
-      ...(id && { id: id[0] ?? "none" }),
-    };
+    place.append(this.#sheets, this.#roles, this.result, this.#more);
+    this.#sheet.dataset.flags = "--sheet";
+    this.#roles.dataset.flags = READ_ROLES.map((role) => `--${role}`).join(" ");
+    this.#sheet.addEventListener("change", () => this.#give({ sheet: this.#sheet.value || undefined }));
   }
 
   /** Begin afresh with an upload, or with none. */
   read(upload) {
-    [this.#upload, this.#picked, this.shown, this.#more.open] = [upload, {}, [], false];
-    for (const [field] of [...this.#fields.values(), [this.#sheet]]) field.value = "";
-    this.#draw({ columns: [], sheets: [], rows: [] }, []);
+    [this.#upload, this.shown, this.options, this.#more.open] = [upload, [], {}, false];
+    this.#draw(NOTHING_READ, []);
     this.preview();
   }
 
@@ -163,40 +87,59 @@ export class ReadingForm {
     this.#meter.drop();
     if (!this.#upload) return;
     this.#rows.ariaBusy = true;
+    const { id, names } = this.#upload;
     const report = await this.#meter.start("preview", {
-      upload: this.#upload.id,
+      upload: id,
       reading: this.options,
       ...this.context(),
     });
     if (!report) return;
-    const { names } = this.#upload;
+    if (report.facts && this.#forgetGoneColumns(report.facts.layout.columns)) return;
     const others = names.length > 1 ? [`This is ${names[0]}. The others are read in the same way.`] : [];
     this.#draw(report.facts ?? { ...this.#facts, rows: [] }, [...others, ...(report.notes ?? [])]);
-    this.#more.open ||= Boolean(report.error) && OPTIONS.some(({ flag }) => report.error.includes(flag));
+    if (report.error) this.#meter.fail(report.error); // again, now that its flags have their fields
     if (report.facts) this.previewed(report.facts);
   }
 
-  #columnsOf(role) {
-    if (role === "show") return this.shown;
-    return this.#picked[role] ?? [this.#facts[role] ?? []].flat();
+  /** An option that is undefined is taken back. */
+  #give(options) {
+    Object.assign(this.options, options);
+    this.#showOptions();
+    this.preview();
+  }
+
+  /** Another sheet or separator brings other columns. Returns whether the file is being read again. */
+  #forgetGoneColumns(columns) {
+    const isGone = (name) => this.#facts.layout.columns.includes(name) && !columns.includes(name);
+    const stale = READ_ROLES.filter((role) => columns.length && [this.options[role]].flat().some(isGone));
+    this.shown = this.shown.filter((name) => !isGone(name));
+    if (stale.length) this.#give(Object.fromEntries(stale.map((role) => [role, undefined])));
+    return stale.length > 0;
   }
 
   #roleOf(column) {
-    const isPicked = (role) => this.#picked[role]?.includes(column);
-    const roles = ["text", "label", "id", "show"];
-    return roles.find(isPicked) ?? roles.find((role) => this.#columnsOf(role).includes(column)) ?? "";
+    const isGiven = (role) => [this.options[role]].flat().includes(column);
+    const isFound = (role) => this.#facts.layout[role].includes(column) && !this.#namesColumns(role);
+    return (
+      READ_ROLES.find(isGiven) ?? READ_ROLES.find(isFound) ?? (this.shown.includes(column) ? "show" : "")
+    );
+  }
+
+  /** If so, what was given for a role is newer than what the last preview found. */
+  #namesColumns(role) {
+    return [this.options[role]].flat().some((name) => ["none", ...this.#facts.layout.columns].includes(name));
   }
 
   #assign(column, role) {
-    const roles = new Map(this.#facts.columns.map((name) => [name, this.#roleOf(name)]));
-    const changed = [roles.get(column), role];
+    const roles = new Map(this.#facts.layout.columns.map((name) => [name, this.#roleOf(name)]));
+    const reread = READ_ROLES.filter((own) => [roles.get(column), role].includes(own));
     for (const [name, own] of roles) if (own === "id" && role === "id") roles.set(name, "");
     roles.set(column, role);
     const having = (wanted) => [...roles.keys()].filter((name) => roles.get(name) === wanted);
+    const { text, label, id } = Object.fromEntries(READ_ROLES.map((own) => [own, having(own)]));
+    const given = { text, label: label.length ? label : ["none"], id: id[0] ?? "none" };
     this.shown = having("show");
-    const reread = changed.filter((own) => own && own !== "show");
-    for (const own of reread) this.#picked[own] = having(own);
-    if (reread.length) this.preview();
+    if (reread.length) this.#give(Object.fromEntries(reread.map((own) => [own, given[own]])));
     else this.#drawRows();
   }
 
@@ -209,18 +152,36 @@ export class ReadingForm {
       return element("label", "field", make("bdi", { title: column }, column), select);
     });
     this.#roles.replaceChildren(...fields);
+    this.#roles.hidden = columns.length === 0;
   });
 
-  #offerSheets = whenChanged((sheets) => offer(this.#sheet, sheets));
+  #offerSheets = whenChanged((sheets) => {
+    offer(this.#sheet, sheets);
+    this.#sheets.hidden = sheets.length < 2;
+  });
+
+  #offerOptions = whenChanged((options) => {
+    this.#fields = options.map((option) =>
+      optionField(option, (value) => this.#give({ [option.name]: value })),
+    );
+    this.#more.lastChild.replaceChildren(...this.#fields.map(({ field }) => field));
+    this.#more.hidden = options.length === 0;
+    this.#showOptions();
+  });
+
+  #showOptions() {
+    for (const { name, show } of this.#fields) show(this.options[name]);
+    this.#sheet.value = this.options.sheet ?? "";
+  }
 
   #draw(facts, notes) {
+    const { sheets, columns } = facts.layout;
     this.#facts = facts;
-    this.#offerSheets(facts.sheets);
-    this.#sheetField.parentNode.hidden = facts.sheets.length < 2;
-    this.#offerColumns(facts.columns);
-    this.#roles.hidden = facts.columns.length === 0;
+    this.#offerSheets(sheets);
+    this.#offerColumns(columns);
+    this.#offerOptions(facts.options);
     for (const [index, select] of this.#roles.querySelectorAll("select").entries())
-      select.value = this.#roleOf(facts.columns[index]);
+      select.value = this.#roleOf(columns[index]);
     this.#drawRows();
     this.#notes.replaceChildren(notesOf(notes));
   }

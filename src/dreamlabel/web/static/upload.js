@@ -142,9 +142,7 @@ export class FileChooser {
     if (files.length === 0) return this.#meter.fail("there is no file in that folder.");
     const stopping = new AbortController();
     this.#meter.begin(() => stopping.abort(null));
-    const { name, file } = files.reduce((most, each) =>
-      each.file.size > most.file.size ? each : most,
-    );
+    const { name, file } = files.reduce((most, each) => (each.file.size > most.file.size ? each : most));
     const total = files.reduce((sum, each) => sum + each.file.size, 0);
     const reply = await post("uploads", { count: files.length, name, size: file.size });
     if (!reply?.body) return this.#meter.fail(faultOf(reply));
