@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from dreamlabel.core.items import Answer, Item, Prediction, Span
-from dreamlabel.formats import Row, write
+from dreamlabel.formats import ReadOptions, Row, read, write
 
 OSLO = [(2, 6, "LOC")]
 SPAN = {"start": 2, "end": 6, "label": "LOC"}
@@ -164,3 +164,19 @@ def test_a_tools_row_late_in_a_plain_file_is_refused(load, refusal):
 
 def test_a_column_called_answer_is_not_prodigys(load):
     assert load("a.jsonl", lines({"label": "a", "answer": "Yes, it is."})).values == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "row"),
+    [
+        ("prodigy", lambda text: {"text": text, "_view_id": "text"}),
+        ("doccano", lambda text: {"text": text, "label": [], "Comments": []}),
+        ("label-studio", lambda text: {"data": {"text": text}}),
+        ("label-studio", lambda text: {"text": text, "id": 1, "annotation_id": 1, "lead_time": 2.5}),
+    ],
+)
+def test_for_predictions_each_row_of_a_tools_file_is_a_record(tmp_path, tool, row):
+    texts = ["late parcel", "", "late parcel"]
+    (file := tmp_path / "a.json").write_text(json.dumps(list(map(row, texts))))
+    found = read(file, "classify", ReadOptions(format=tool), lines_up=True)
+    assert [record.item.text for record in found] == texts

@@ -10,6 +10,7 @@ from label_studio_sdk.label_interface import LabelInterface
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Answer, Item, Prediction, Span
 from dreamlabel.formats import Row, write
+from dreamlabel.formats.base import MARK
 from dreamlabel.formats.exchange.label_studio import from_result, read_config, to_result, write_config
 
 ODD = 'a <&> "b"'
@@ -170,11 +171,11 @@ def test_the_text_may_be_in_an_inner_object(load):
 def flat(request, tmp_path):
     """Has the SDK's converter write tasks, each given as its annotations, oldest first."""
 
-    def flat(task, *tasks):
+    def flat(task, *tasks, **data):
         made = [
             {
                 "id": number,
-                "data": {"text": f"😀 Oslo {number}", "item_id": f"r{number}"},
+                "data": {"text": f"😀 Oslo {number}", "item_id": f"r{number}"} | data,
                 "annotations": [
                     {"id": 10 * number + at, "created_at": f"2030-01-0{at + 1}", "lead_time": 2.5} | one
                     for at, one in enumerate(annotations)
@@ -208,6 +209,21 @@ def test_the_rows_of_a_flat_export_are_joined_by_task(flat, load, task, one, oth
     assert found.ids == ["r1", "r2", "r3", "r4", "r5"]
     assert found.values == [one, None, other, nothing, None]
     assert "disagree, left unlabelled: 1" in found.notes
+
+
+def test_an_untimed_row_is_a_guess_only_on_a_task_that_we_sent(flat, load):
+    ours = {"result": [choice("a", name="label")], "lead_time": 0}
+    bulk = {"result": [choice("b", name="label")], "lead_time": None}
+    found = load(flat("classify", [ours, bulk], [bulk], **{MARK: "a3-d8dfab21-67dd150e"}))
+    assert [(record.value, record.guess) for record in found.records] == [("a", "b"), (None, "b")]
+    found = load(flat("classify", [bulk]))
+    assert found.values == ["b"] and "may be a model's" in found.notes
+
+
+def test_a_dialogue_in_a_flat_export_is_its_text(flat, load):
+    turns = [{"author": "Ana", "text": "Is it sent?"}, {"author": "Bo", "text": "Not yet."}]
+    found = load(flat("classify", [{"result": [choice("a", name="label")]}], text=turns))
+    assert (found.texts, found.values) == (["Ana: Is it sent?\nBo: Not yet."], ["a"])
 
 
 def test_our_own_file_with_a_flat_exports_columns_stays_ours(tmp_path, load):

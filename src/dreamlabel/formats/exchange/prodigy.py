@@ -55,7 +55,7 @@ def read(source: Source, request: Request) -> Found:
     if has_spans != has_labels and on_words != has_spans:
         records.note_unsuited(task, request)
     items = records.Items(source.name, list(map(_rest, tasks)), request)
-    texts: dict[tuple[str | None, str], tuple[Item, list[PlacedFields]]] = {}
+    texts: dict[object, tuple[Item, list[PlacedFields]]] = {}
     for place, fields in entries:
         with located(place):
             item = items.item(_rest(fields))
@@ -63,9 +63,9 @@ def read(source: Source, request: Request) -> Found:
                 raise DreamlabelError(
                     f"an answer is accept, reject or ignore, not {shorten(fields['answer'])}."
                 )
-        if (item.id, item.text) in texts:
+        if (key := len(texts) if request.lines_up else (item.id, item.text)) in texts:
             request.notes.count("Further tasks about a text, joined to its first", place)
-        texts.setdefault((item.id, item.text), (item, []))[1].append((place, fields))
+        texts.setdefault(key, (item, []))[1].append((place, fields))
     asked = {str(fields["label"]) for fields in tasks if "label" in fields} | set(request.known_labels)
     return task, _records(texts.values(), task, asked, has_spans if on_words else has_labels, request)
 

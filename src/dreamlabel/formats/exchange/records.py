@@ -81,7 +81,7 @@ def records(
     is_predicted: bool = False,
 ) -> list[Record]:
     """The item's record, or none if it has no text. For a task on words, `value` is spans."""
-    if is_empty(item.text) and request.needs_text:
+    if is_empty(item.text) and request.passes_blank_texts:
         request.notes.count(NO_TEXT, place)
         return []
     if value is None or request.options.skips_labels:

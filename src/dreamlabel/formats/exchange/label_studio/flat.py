@@ -16,6 +16,7 @@ from dreamlabel.formats.tables.values import as_text, is_empty
 
 _OF_ANNOTATION = ("annotation_id", "lead_time", "created_at", "updated_at")
 _UNTIMED = "Annotations with no lead_time, taken though they may be a model's (the export as JSON tells)"
+_CONVERTED = "Annotations of our tasks with no lead_time, taken as guesses (the export as JSON tells whose)"
 
 
 def is_flat(columns: Mapping[str, Any]) -> bool:
@@ -31,7 +32,7 @@ def one_for_each_task(found: Iterator[Record], task: str, request: Request) -> I
         yield from chain(head, found)
         return
     rows = [*head, *found]
-    if request.options.skips_labels or not all(_is_annotation(row, task) for row in rows):
+    if request.options.skips_labels or request.lines_up or not all(_is_annotation(row, task) for row in rows):
         yield from rows
         return
     with located(rows[0].place):
@@ -43,7 +44,7 @@ def one_for_each_task(found: Iterator[Record], task: str, request: Request) -> I
         if not is_empty(row.item.columns.get("annotation_id")):
             row = replace(row, value=[]) if row.value is None and is_none_an_answer else row
             if is_empty(row.item.columns.get("lead_time")):
-                request.notes.count(_UNTIMED, row.place)
+                request.notes.count(_CONVERTED if _is_converted(row) else _UNTIMED, row.place)
         tasks.setdefault((row.item.id, row.item.text), []).append(row)
     for annotations in tasks.values():
         with located(annotations[0].place):
@@ -59,6 +60,12 @@ def _is_annotation(row: Record, task: str) -> bool:
     return is_labels and not row.is_predicted and row.ranges is None
 
 
+def _is_converted(row: Record) -> bool:
+    """Whether it was made of a prediction. On a task that we sent, every other annotation has a time."""
+    columns = row.item.columns
+    return is_empty(columns.get("lead_time")) and not is_empty(columns.get(MARK))
+
+
 def _joined(rows: list[Record], task: str, request: Request) -> list[Record]:
     item, place, options = rows[0].item, rows[0].place, request.options
     columns = {name: cell for name, cell in item.columns.items() if name not in _OF_ANNOTATION}
@@ -67,12 +74,18 @@ def _joined(rows: list[Record], task: str, request: Request) -> list[Record]:
             f"Ids: {records.OUR_ID!r} where a row has one, since 'id' is Label Studio's number."
         )
         item = replace(item, id=as_text(own, "an id"))
-    values = [row.value for row in [row for row in rows if not is_uploaded(row.item.columns)] or rows]
+    made = [row for row in rows if not _is_converted(row)]
+    made = [row for row in made if not is_uploaded(row.item.columns)] or made
+    value = records.agreed(_values(made, task, request), place, request)
+    guess = next(iter(_values(list(filter(_is_converted, rows)), task, request)), None)
+    found = records.records(replace(item, columns=columns), value, place, task, request)
+    return records.with_guess(found, guess, task, request)
+
+
+def _values(rows: list[Record], task: str, request: Request) -> list[Any]:
+    given = [row for row in rows if row.value is not None]
     try:
-        if get_task(task).by_word:
-            values = [spans_of(regions, item.text) for regions in values if regions is not None]
+        return [spans_of(row.value, row.item.text) if get_task(task).by_word else row.value for row in given]
     except MisplacedSpan:
-        request.notes.count(records.MISPLACED, place)
-        values = []
-    value = records.agreed(values, place, request)
-    return records.records(replace(item, columns=columns), value, place, task, request)
+        request.notes.count(records.MISPLACED, rows[0].place)
+        return []
