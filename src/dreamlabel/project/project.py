@@ -35,13 +35,13 @@ from dreamlabel.project.exporting import answer_rows, as_question, question_rows
 from dreamlabel.project.file_answers import Imported
 from dreamlabel.project.file_notes import left_out_notes, with_notes
 from dreamlabel.project.focus import read_focus
-from dreamlabel.project.guesses import Guessed, add_from, add_patterns, remove_source
+from dreamlabel.project.guesses import Guessed, add_guesses, add_patterns, remove_source
 from dreamlabel.project.importing import import_answers, import_items
 from dreamlabel.project.listings import ListedPassage
 from dreamlabel.project.notes import NotedText
 from dreamlabel.project.outputs import refuse_to_overwrite
 from dreamlabel.project.preferences import Preferences, configure, read_preferences, stop_rules
-from dreamlabel.project.sources import read_guesses, read_source
+from dreamlabel.project.sources import read_source
 from dreamlabel.project.status import (
     NewTexts,
     Status,
@@ -189,7 +189,7 @@ class Project:
         The answers decide how far each `source` is trusted. By default it is named after the file.
         """
         guesses = Path(guesses) if isinstance(guesses, str) else guesses
-        return add_from(self._store, *read_guesses(self._store, guesses, options), source, self.progress)
+        return add_guesses(self._store, guesses, options, source, self.progress)
 
     def add_patterns(self, file: FilePath, *, source: str | None = None) -> Guessed:
         """Guess by keywords, names or spaCy's patterns. They run on every text, and travel with the model."""
