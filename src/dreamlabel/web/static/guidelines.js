@@ -1,11 +1,11 @@
 // The project's guidelines, in a dialog. Everyone reads them, and the owner edits them.
 
 import { makeDialog, saveButton, textArea } from "./dialog.js";
-import { button, byId, element, onSubmit, say } from "./dom.js";
+import { button, byId, element, make, onSubmit, say } from "./dom.js";
 import { isBusy, isGuest, latestOnly, onScreen, screen, send } from "./session.js";
 
 const { dialog, refuse } = makeDialog("guidelines", "Guidelines");
-const shown = Object.assign(element("div", "prose"), { dir: "auto", tabIndex: 0 });
+const shown = make("div", { className: "prose", dir: "auto", tabIndex: 0 });
 const draft = textArea("Guidelines", 14);
 const editor = Object.assign(button("Edit", edit), { className: "outlined" });
 const cancel = button("Cancel", () => setEditing(false));

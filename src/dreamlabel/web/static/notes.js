@@ -2,7 +2,7 @@
 
 import { token } from "./api.js";
 import { makeDialog, saveButton, textArea } from "./dialog.js";
-import { button, byId, element, isolated, onSubmit, say, whenChanged } from "./dom.js";
+import { button, byId, element, isolated, make, onSubmit, say, whenChanged } from "./dom.js";
 import { isBusy, load, screen, send, tell } from "./session.js";
 import { moment } from "./wording.js";
 
@@ -21,7 +21,7 @@ const opener = Object.assign(
   button("Note", () => editNote(onCard), "C"),
   { id: "edit-note", title: "Note or flag" },
 );
-const line = Object.assign(element("p"), { id: "card-note", tabIndex: 0, hidden: true });
+const line = make("p", { id: "card-note", tabIndex: 0, hidden: true });
 byId("card-head").append(opener);
 byId("verdict").before(line);
 
@@ -54,7 +54,7 @@ export async function toggleFlag(holder) {
 
 const { dialog, heading, refuse } = makeDialog("note", "Note");
 const text = textArea("Note", 4);
-const flag = Object.assign(element("input"), { type: "checkbox" });
+const flag = make("input", { type: "checkbox" });
 const about = element("p", "note");
 const choices = element("div", "bar", element("label", "", flag, "Flag this text"), saveButton());
 const form = element("form", "", text, about, choices);

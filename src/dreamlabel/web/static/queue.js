@@ -1,12 +1,12 @@
 // A list that is gone through entry by entry, with a field that filters it and a button that starts.
 
-import { element, onPress } from "./dom.js";
+import { make, onPress } from "./dom.js";
 import { EntryList } from "./entries.js";
 import { tell } from "./session.js";
 
 /** `last` is what to say when none is left. The rest of the plan is an EntryList's. */
 export function makeQueue(rows, { start, last, describe, ...plan }) {
-  const field = Object.assign(element("input"), {
+  const field = make("input", {
     type: "search",
     ariaLabel: "Text or ID to look for",
     placeholder: "Filter by text or ID (/)",
