@@ -1,15 +1,23 @@
 import json
 import time
+from contextlib import closing
+from http.client import HTTPConnection
 from pathlib import Path
+from threading import Thread
 from unittest.mock import patch
 
 import pytest
+import uvicorn
 from label_studio_sdk.label_interface import LabelInterface
-from visiting import as_owner
+from visiting import as_owner, until
 
 from dreamlabel.cli.main import main
 from dreamlabel.core.errors import StorageError
+from dreamlabel.project.team import Team
 from dreamlabel.serving.service import Service
+from dreamlabel.serving.shelf import Shelf
+from dreamlabel.web.app import ShelfApp, create_app
+from dreamlabel.web.server import listen
 
 CONFIG = """<View><Text name="body" value="$message"/>
 <Labels name="ner" toName="body"><Label value="loc"/></Labels></View>"""
@@ -200,3 +208,24 @@ def test_a_refusal_is_also_told_to_the_owner(post):
     ]:
         with pytest.warns(UserWarning, match=f"call to {route} was refused: .*{cause}"):
             assert cause in post(route, **body).json()["error"]
+
+
+@pytest.mark.parametrize("is_shelved", [False, True])
+def test_an_annotation_is_taken_though_its_sender_has_hung_up(project, is_shelved):
+    """Label Studio waits for one second, and opening a project can take longer."""
+    task, annotation = {"data": {"message": "Ana left"}}, {"id": 1, "result": [region(0, 3)]}
+    body = {"action": "ANNOTATION_CREATED", "project": PROJECT, "task": task, "annotation": annotation}
+    with Service(project) as service:
+        path = f"/for/{Team(service.store).secrets()['owner']}/label-studio/webhook"
+    with listen(0) as listener, Shelf(project.folder.parent) if is_shelved else Service(project) as served:
+        with closing(HTTPConnection(*listener.getsockname())) as sender:
+            sender.request("POST", path, json.dumps(body), {"Content-Type": "application/json"})
+        app = ShelfApp(served, "front") if is_shelved else create_app(served)
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None, ws="none", lifespan="off"))
+        (thread := Thread(target=server.run, args=[[listener]])).start()
+        try:
+            until(project.answers)
+        finally:
+            server.should_exit = True
+            thread.join()
+    assert [answer.value for answer in project.answers().values()] == [[(0, 3, "LOC")]]

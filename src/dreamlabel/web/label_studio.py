@@ -1,6 +1,7 @@
 """Label Studio's ML-backend protocol: it asks for suggestions, and tells us its annotations."""
 
 import warnings
+from collections import deque
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, ClassVar, TypeVar
@@ -8,6 +9,7 @@ from typing import Any, ClassVar, TypeVar
 from fastapi import APIRouter, HTTPException, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import BaseModel, ConfigDict, Field
+from starlette.types import Message, Receive, Scope
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Answer, Item, Prediction
@@ -19,7 +21,7 @@ from dreamlabel.project.untaken import WAY_OUT, Untaken
 from dreamlabel.serving.annotations import Annotations
 from dreamlabel.serving.service import Service
 from dreamlabel.store.action import Outcome
-from dreamlabel.web.bodies import Body, as_json
+from dreamlabel.web.bodies import LARGEST_BODY, Body, as_json
 
 MOST_TASKS = 10_000
 
@@ -119,6 +121,24 @@ def routes(service: Service) -> APIRouter:
     post("predict", Predict, predict)
     post("webhook", Event, webhook)
     return router
+
+
+async def heard_first(scope: Scope, receive: Receive) -> Receive:
+    """Read a webhook before slow work. Its sender hangs up after a second, and then its body is dropped.
+
+    Nobody has been admitted yet, so only so much is held.
+    """
+    heard, size = deque[Message](), 0
+    while scope.get("path", "").endswith("/label-studio/webhook") and size < LARGEST_BODY:
+        heard.append(message := await receive())
+        size += len(message.get("body", b""))
+        if not message.get("more_body"):
+            break
+
+    async def again() -> Message:
+        return heard.popleft() if heard else await receive()
+
+    return again
 
 
 def _learn(service: Service, annotator: str, event: Event) -> None:
