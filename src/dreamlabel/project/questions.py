@@ -8,7 +8,7 @@ import numpy as np
 
 from dreamlabel.core.items import Passage, Range, Span
 from dreamlabel.core.progress import Progress, silent
-from dreamlabel.core.ranges import meet, touched
+from dreamlabel.core.ranges import contains, meet, touched
 from dreamlabel.core.wording import as_set
 from dreamlabel.loop.audit import AUDIT, FIND, is_audit
 from dreamlabel.project import overlap
@@ -158,17 +158,17 @@ def hand_out(
 
 def as_shown(store: Store, found: Candidate) -> tuple[Candidate, list[Range]]:
     """With its suggestion in today's labels and the known names added; and where those names are."""
-    rest = None
+    rest = list[Range]()
     if store.task.by_word and found.chosen_by not in (OVERLAP, NEW_LABEL):
         rest = store.history.state(found.place[0]).rest_of(passage_at(store, found.place))
-        found = replace(found, ranges=[rest]) if rest else found
+        found = replace(found, ranges=rest) if rest else found
     if found.chosen_by in (OVERLAP, AUDIT):  # a suggestion would sway a check
         return replace(found, suggestion=None, confidence=None, guesses={}), []
     value, names = store.label_changes.since(found.suggestion, found.label_changes), list[Span]()
     if store.history.names:
         value, names = store.history.names.added_to(value, passage_at(store, found.place))
     if rest and value:
-        value = [span for span in value if rest[0] <= span[0] and span[1] <= rest[1]]
+        value = [span for span in value if contains(rest, span[0], span[1])]
     today = {
         source: store.label_changes.since(own, found.label_changes) for source, own in found.guesses.items()
     }

@@ -6,6 +6,7 @@ from typing import Any, Self
 from dreamlabel.core.items import Answer, Item, Passage, Range
 from dreamlabel.core.ranges import outside, touched, union
 from dreamlabel.core.tasks import Task
+from dreamlabel.core.words import SHORTEST_PASSAGE
 
 
 @dataclass(frozen=True)
@@ -47,24 +48,33 @@ class TextState:
         return bool(touched(self.answer.ranges, passage.start, passage.end))
 
     def leaves_open(self, passage: Passage) -> bool:
-        """One judged word closes it, since a question about words never asks for the rest."""
-        return not self.has_skipped(passage) and (
-            not self.has_answered(passage) or bool(self.rest_of(passage))
-        )
+        return not (self.has_answered(passage) or self.has_skipped(passage)) or bool(self.rest_of(passage))
 
-    def rest_of(self, passage: Passage) -> Range | None:
-        """What is yet to be asked of a passage into which answers only reach from its sides.
+    def rest_of(self, passage: Passage) -> list[Range]:
+        """What is yet to be asked of a passage that questions about other stretches of a long text have cut.
 
-        A mark may cross the edge of its own passage, and passages fell otherwise in format 1.
+        A mark may cross the edge of its own passage, and passages fell otherwise in format 1. But a question
+        about a few of its words never asks for the rest.
         """
-        ranges, (first, last) = (self.answer and self.answer.ranges) or (), (passage.start, passage.end)
-        near = [(ranges[at][0] - first, ranges[at][1] - first) for at in touched(ranges, first, last)]
-        if not near or len(unknown := outside(near, 0, last - first, passage.text)) != 1:
-            return None
-        [(start, end)] = unknown
-        if (near[0][0] < start and ranges[0][0] >= first) or (not first and ranges[-1][1] <= last):
-            return None
-        return first + start, first + end
+        known = (
+            []
+            if self.is_whole
+            else [own for own in (self.answer and self.answer.ranges, self.skipped) if own]
+        )
+        first, size = passage.start, len(passage.text)
+        reach = max((own[-1][1] for own in known), default=0) - first
+        if not first and reach <= size:  # as in any short text
+            return []
+        near = union(
+            (own[at][0] - first, own[at][1] - first)
+            for own in known
+            for at in touched(own, first, passage.end)
+        )
+        for start, end in near:
+            is_inside = start >= 0 and end <= size and not end == size == reach  # a text's last may be short
+            if is_inside and len(touched(passage.words, start, end)) < SHORTEST_PASSAGE:
+                return []
+        return [(first + start, first + end) for start, end in outside(near, 0, size, passage.text) if near]
 
 
 REMOVED = TextState(skipped=((0, 2**62),))  # of a text whose items have all been dropped

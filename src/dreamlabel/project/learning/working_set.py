@@ -173,7 +173,7 @@ class WorkingSet:
         self.backlog = []
         self.is_exhausted = self._may_have_missed = self._has_guessed = False
         self.places: list[Place] = []  # by the engine's index
-        self.unfinished: dict[int, None] = {}  # the indices of passages that are partly judged, and open
+        self.unfinished: dict[int, None] = {}  # the indices of passages of which a rest is yet to be asked
         self._indices: dict[Place, int] = {}
         self._seq, self._policy_version = 0, self._policy.version
         self._premises, self._turn = self._current_premises(), self._current_turn()
@@ -341,7 +341,7 @@ class WorkingSet:
                 answer, unknown_labels=unknown_labels(self._store, original, passage, self._added)
             )
         self.unfinished.pop(index, None)
-        if answer and state.leaves_open(passage):
+        if state.rest_of(passage):
             self.unfinished[index] = None
         self.engine.set_state(index, answer, is_skipped=state.has_skipped(passage))
 
