@@ -2,8 +2,6 @@
 
 import argparse
 import json
-import os
-import subprocess
 import sys
 from pathlib import Path
 
@@ -15,7 +13,6 @@ from dreamlabel.core.tasks import get_task
 from dreamlabel.formats import Row, read, write
 
 TEST_SIZE = 1000
-MULTILABEL_SETS = ["go_emotions"]
 
 
 def parser_for(description, *, is_parallel=False):
@@ -52,19 +49,18 @@ def checked(record, task):
     return get_task(task).check(record.value, record.ranges, record.item, LabelSet(is_open=True))
 
 
-def simulated(options, name, strategies, *, misnamed=None, peers=None, earlier=None, **settings):
+def simulated(options, name, strategies, *, misnamed=None, peers=None, **settings):
     """{strategy: its entry in the JSON of `simulate`}. Runs of one seed are paired across calls too.
 
     `misnamed` replaces the label names: see `renamed`. `peers` is the executor that plays other libraries.
-    `earlier` is the `src` folder of another version of dreamlabel, which then does the work.
     """
     tag = "-".join(f"{key}={value}" for key, value in sorted(settings.items()))
-    tag += f"-{misnamed}" if misnamed else "-earlier" if earlier else ""
+    tag += f"-{misnamed}" if misnamed else ""
     file = options.output / f"{name}-{tag}.json"
     found = json.loads(file.read_text()) if file.exists() else {}
     if missing := [strategy for strategy in strategies if strategy not in found]:
         print(f"{name}: {', '.join(missing)}", file=sys.stderr, flush=True)
-        is_made = settings["task"] == "multilabel" and name not in MULTILABEL_SETS
+        is_made = settings["task"] == "multilabel"
         task = "spans" if is_made else settings["task"]
         train = sample(options, name, "train", settings["pool"], task)
         test = sample(options, name, "test", TEST_SIZE, task)
@@ -73,24 +69,11 @@ def simulated(options, name, strategies, *, misnamed=None, peers=None, earlier=N
         if misnamed:
             train, test = renamed([train, test], misnamed)
         listed = missing if peers is None else {strategy: peers.strategies[strategy] for strategy in missing}
-        if earlier:
-            found |= simulated_by(earlier, train, test, missing, settings | {"jobs": options.jobs or 1})
-        else:
-            result = lab.simulate(train, test, listed, jobs=options.jobs, executor=peers, **settings)
-            found |= result.as_json()["strategies"]
+        result = lab.simulate(train, test, listed, jobs=options.jobs, executor=peers, **settings)
+        found |= result.as_json()["strategies"]
         options.output.mkdir(parents=True, exist_ok=True)
         file.write_text(json.dumps(found))
     return {strategy: found[strategy] for strategy in strategies}
-
-
-def simulated_by(source, train, test, strategies, settings):
-    flags = [f"--{key}={value}" for key, value in (settings | {"test": test}).items()]
-    command = [sys.executable, "-m", "dreamlabel", "simulate", train, "--json", *flags]
-    command += [f"--strategy={strategy}" for strategy in strategies]
-    done = subprocess.run(
-        command, env=os.environ | {"PYTHONPATH": str(source)}, stdout=subprocess.PIPE, check=True
-    )
-    return json.loads(done.stdout)["strategies"]
 
 
 def entity_types(path):

@@ -1,21 +1,18 @@
-"""Which encoders to use by default, and what the defaults gain over an earlier version.
+"""Which encoders to use by default.
 
 python benchmarks/encoder_choice.py DATA -o runs documents words
-python benchmarks/encoder_choice.py DATA -o runs gains --earlier OTHER_CHECKOUT/src
 """
 
 from functools import partial
-from pathlib import Path
 
 import numpy as np
-from comparison import parser_for, print_table, simulated
+from comparison import parser_for, print_table
 from taught import ENGLISH, ENTITIES, OTHER, OTHER_ENTITIES, Labelled, interval, kept, run_parts, shuffled
 
 E5, MINI, GRANITE = "e5-small-v2", "all-MiniLM-L6-v2", "granite-embedding-107m-multilingual"
 BERT, ROBERTA, XLM = "bert-base-multilingual-cased", "roberta-base", "FacebookAI/xlm-roberta-base"
 PARAPHRASE = "paraphrase-multilingual-MiniLM-L12-v2"
 POOL, RUNS = 3000, 2
-STRATEGY = "dream-frozen"  # level with the default, in a fraction of its time
 LARGE_ENGLISH = ENGLISH[:7]  # those with a pool of that size
 
 
@@ -71,63 +68,5 @@ def words(options):
     compare(options, OTHER_ENTITIES, [BERT, XLM], sizes)
 
 
-def gains(options):
-    """Each version at its defaults, on the same pools, first answers and tests."""
-    if options.earlier is None:
-        raise SystemExit("gains needs --earlier.")
-
-    def both(name, **settings):
-        entries = [
-            simulated(options, name, [STRATEGY], earlier=source, **settings)[STRATEGY]
-            for source in (None, options.earlier)
-        ]
-        return entries[0]["cost"], 100 * np.array([entry["runs"] for entry in entries])
-
-    def table(title, found):
-        """`found` has (version, runs) for each set."""
-        found |= {"mean": np.mean(list(found.values()), axis=0)} if len(found) > 1 else {}
-        rows = [
-            [name, f"{old.mean():.1f}", f"{new.mean():.1f}", interval(new, old)]
-            for name, (new, old) in found.items()
-        ]
-        print_table([title, "earlier", "now", "gain"], rows)
-
-    few = {"task": "classify", "unit": "items", "budget": 100, "batch": 5, "pool": 2000, "repeats": 10}
-    table("area to 100", {name: both(name, **few)[1].mean(axis=2) for name in ENGLISH})
-    sentences = {
-        "task": "spans",
-        "unit": "items",
-        "budget": 300,
-        "initial": 10,
-        "batch": 20,
-        "pool": 2000,
-        "repeats": 3,
-    }
-    curves = {name: both(name, **sentences) for name in ENTITIES}
-    for size in 50, 300:
-        table(
-            f"F1 at {size} sentences",
-            {name: runs[:, :, np.searchsorted(cost, size)] for name, (cost, runs) in curves.items()},
-        )
-    many = {
-        "task": "multilabel",
-        "metric": "macro_f1",
-        "budget": 500,
-        "initial": 20,
-        "batch": 20,
-        "pool": 2000,
-        "repeats": 3,
-    }
-    table("macro F1 at 500", {"go_emotions": both("go_emotions", **many)[1][:, :, -1]})
-
-
-def main():
-    parser = parser_for(__doc__, is_parallel=True)
-    parser.add_argument(
-        "--earlier", type=Path, help="for gains: the src folder of the version to compare with"
-    )
-    run_parts(parser, [documents, words, gains])
-
-
 if __name__ == "__main__":
-    main()
+    run_parts(parser_for(__doc__), [documents, words])

@@ -1,7 +1,7 @@
 """Whether the quality figure, the forecast, the stopping rules and the review queue can be believed.
 
 python -m benchmarks.quality DATA -o runs intervals shift progress rules mistakes hard cost
-python -m benchmarks.quality DATA -o runs precision tuned shares groups unseen sway
+python -m benchmarks.quality DATA -o runs precision tuned shares groups unseen
 """
 
 from dataclasses import asdict
@@ -11,7 +11,7 @@ from pydantic import TypeAdapter
 from scipy.stats import binomtest
 
 from benchmarks.comparison import parser_for, print_table, with_interval
-from benchmarks.quality.counting import groups, shares, sway
+from benchmarks.quality.counting import groups, shares
 from benchmarks.quality.routing import precision, tuned, unseen
 from benchmarks.quality.runs import FRESH, SETS, Case, jobs_of, title
 from dreamlabel.core.tasks import get_task
@@ -272,7 +272,6 @@ def main():
         shares,
         groups,
         unseen,
-        sway,
     )
     parts = {part.__name__: part for part in every}
     parser = parser_for(__doc__)

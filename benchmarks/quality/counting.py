@@ -1,4 +1,4 @@
-"""Whether a label's share lies in its interval, and how far a suggestion on random questions would sway."""
+"""Whether a label's share lies in its interval."""
 
 from dataclasses import astuple
 
@@ -12,7 +12,7 @@ from dreamlabel.loop.quality import shares as product
 from dreamlabel.loop.quality.evidence import Evidence
 from dreamlabel.loop.quality.sampling import Sample
 
-ANSWERS, COPIED, SWAY_RUNS = 300, 0.5, 3
+ANSWERS = 300
 GROUPS, GROUP_RUNS = 4, 5
 
 
@@ -97,29 +97,3 @@ def groups(options):
     found["all"] = np.vstack(list(found.values()))
     rows = [[name, *(f"{figure:.1f}" for figure in runs.mean(axis=0))] for name, runs in found.items()]
     print_table(["set", "holds, %", "width", "error"], rows)
-
-
-def swayed(jobs, seed):
-    """The overall figure, and the same if half of the random answers had been copied from the suggestion."""
-    job, said, rng = jobs.played(seed), list(jobs.said(seed)), np.random.default_rng(seed)
-    learner, order = jobs.replayed(seed, 0), job["order"][:ANSWERS]
-    for first in range(0, ANSWERS, 50):
-        drawn = [
-            index for index in order[first : first + 50] if index in job["audited"] and rng.random() < COPIED
-        ]
-        for index, guess in zip(drawn, learner.suggest(drawn), strict=True):
-            said[index] = said[index] if guess is None else guess.value
-        for index in order[first : first + 50]:
-            learner.tell(index, said[index])
-    return [100 * jobs.replayed(seed, ANSWERS, own).assess().quality.overall.estimate for own in (None, said)]
-
-
-def sway(options):
-    rows = []
-    for case in (case for case in SETS if case.task in ("spans", "tags")):
-        jobs = jobs_of(case, options.data, options.output)
-        fair, copied = np.array(
-            [jobs.kept("sway", seed, lambda seed, jobs=jobs: swayed(jobs, seed)) for seed in range(SWAY_RUNS)]
-        ).T
-        rows.append([case.name, f"{fair.mean():.1f}", with_interval(copied, fair)])
-    print_table(["set", "the figure", "if half were copied"], rows)

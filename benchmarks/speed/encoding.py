@@ -1,6 +1,6 @@
 """Encoding beside sentence-transformers at its defaults, and what int8 costs in score.
 
-python benchmarks/speed/encoding.py DATA [documents] [accuracy] [rate] [--avx2]
+python benchmarks/speed/encoding.py DATA [documents] [accuracy] [--avx2]
 
 All go from strings to vectors with the same weights, the same prompt and every core. No vector cache is used.
 The peer drops whatever follows its window, and dreamlabel reads on, so texts that fit are timed apart.
@@ -10,7 +10,6 @@ that library, with one scale for each batch's input.
 
 import logging
 import os
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
@@ -263,50 +262,6 @@ def accuracy(data):
     print_differences("mean for English documents", "", np.mean(english, axis=0))
 
 
-def product_rate(dtype):
-    """Operations a second in the best large matrix product of this type, on every core."""
-    rates, threads = [], torch.get_num_threads()
-    for rows, inner, columns in (1024, 2048, 2048), (4096, 384, 1536), (4096, 1536, 384):
-        left, right = (torch.randint(0, 60, shape).to(dtype) for shape in [(rows, inner), (inner, columns)])
-        if dtype == torch.int8:
-            shares = [{"rows": share} for share in np.array_split(left.numpy().view(np.uint8), threads)]
-            multiply = partial(int8._product(right.numpy()).run, None)
-            with ThreadPoolExecutor(threads) as pool:
-                [seconds] = race(partial(lambda *job: list(pool.map(*job)), multiply, shares))
-        else:
-            [seconds] = race(partial(torch.mm, left, right, out=left @ right))
-        rates.append(2 * rows * inner * columns / seconds)
-    return max(rates)
-
-
-def rate(data):
-    """Only the products that the texts need are counted: none for padding."""
-    types = torch.float32, precision(ENGLISH_DOCUMENTS)
-    best = [product_rate(dtype) for dtype in types]
-    config = peer(ENGLISH_DOCUMENTS)[0].auto_model.config
-    width, layers = config.hidden_size, config.num_hidden_layers
-    print("| texts | encoder | type | Gop/s | a large product, Gop/s | share |")
-    for case in FITTING[1:2]:
-        texts = [passage.text for passage in sample(data, case)[0]]
-        counts = piece_counts(case.model, texts).clip(max=peer(case.model).max_seq_length)
-        linear, attention = 4 * width**2 + 2 * width * config.intermediate_size, 2 * width * counts
-        operations = 2 * layers * (counts * (linear + attention)).sum()
-        seconds = race(*rivals(case, texts), rounds=ROUNDS)
-        for who, dtype, taken, most in zip(
-            ["sentence-transformers", "dreamlabel"], types, seconds, best, strict=True
-        ):
-            reached = operations / taken
-            cells = (
-                case,
-                who,
-                type_name(dtype),
-                f"{reached / 1e9:.0f}",
-                f"{most / 1e9:.0f}",
-                f"{reached / most:.0%}",
-            )
-            print(f"| {' | '.join(map(str, cells))} |", flush=True)
-
-
 if __name__ == "__main__":
     logging.disable(logging.WARNING)
-    run(__doc__, {"documents": documents, "accuracy": accuracy, "rate": rate})
+    run(__doc__, {"documents": documents, "accuracy": accuracy})

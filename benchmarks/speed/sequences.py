@@ -1,11 +1,10 @@
-"""The CRF beside python-crfsuite, and the HMM beside hmmlearn.
+"""The CRF beside python-crfsuite.
 
-python benchmarks/speed/sequences.py DATA [marginals] [fit] [hmm] [dream]
+python benchmarks/speed/sequences.py DATA [marginals] [fit]
 
 Both sides get their input ready made: a matrix for dreamlabel, ItemSequence objects for CRFsuite.
 """
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -14,38 +13,22 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pycrfsuite
-from hmmlearn.hmm import CategoricalHMM
 from scipy.sparse import csr_array
 from timing import race, report, run
 
-from dreamlabel.chain.discrete import Discrete
-from dreamlabel.chain.hmm import HiddenMarkovModel
-from dreamlabel.chain.markov import MarkovChain
 from dreamlabel.core.items import Answer, Passage
 from dreamlabel.core.labels import LabelSet
-from dreamlabel.core.metrics import state_score
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.core.tasks import Task, get_task
-from dreamlabel.encoders.base import word_texts
 from dreamlabel.formats import read
-from dreamlabel.loop.inputs import encode
-from dreamlabel.loop.pool import Pool
-from dreamlabel.policies.episode import FIT_STEPS
-from dreamlabel.policies.imagination import MOST_ROWS
-from dreamlabel.policies.paper.episode import Situation
-from dreamlabel.policies.paper.parameters import STEPS
-from dreamlabel.policies.world import World
-from dreamlabel.strategies.view import View
 from dreamlabel.students.base import FEATURES, Syllabus
-from dreamlabel.students.catalogue import STUDENTS
-from dreamlabel.students.crf import CRF, PENALTY
+from dreamlabel.students.crf import PENALTY
 from dreamlabel.students.sparse_crf import SparseCRF
 from dreamlabel.students.word_features import word_features
 
 ENTITIES, PARTS_OF_SPEECH = "conll2003_en", "ud_ewt_pos"
 FITS = (ENTITIES, 200), (PARTS_OF_SPEECH, 200), (ENTITIES, 5000)
 TAUGHT, MOST_SENTENCES, REFITS = 1000, 6000, 5
-ROLL_OUT_ITERATIONS = 50  # of CRFsuite, as in the code of Vu et al. 2019
 SCRATCH = TemporaryDirectory()
 MODEL = str(Path(SCRATCH.name, "model"))  # CRFsuite hands a model from trainer to tagger only as a file
 
@@ -54,7 +37,6 @@ MODEL = str(Path(SCRATCH.name, "model"))  # CRFsuite hands a model from trainer 
 class Corpus:
     task: Task
     labels: list[str]
-    passages: list[Passage]
     vectors: Ragged  # no values, and the hand-made features of `feature-crf`
     targets: Ragged
 
@@ -72,19 +54,12 @@ class Corpus:
         states = self.states
         return [[states[state] for state in self.targets[item].argmax(axis=1)] for item in items]
 
-    def world(self, vectors, untrained):
-        """The first sentences, as many as `vectors` has, with their true answers."""
-        items, nothing = np.arange(len(vectors)), np.empty(0, int)
-        answers, rng = self.targets.take(items), np.random.default_rng(0)
-        view = View(self.task, self.passages, vectors, items, nothing, answers, untrained, untrained, rng)
-        return World.of(view, items, answers)
-
 
 @cache
-def load(data, name, task_name="tags"):
-    """Sentences in a seeded order. As `tags`, any tag may follow any other, as in both peers."""
-    task = get_task(task_name)
-    records = list(read(next(Path(data, name).glob("train.*")), task_name))
+def load(data, name):
+    """Sentences in a seeded order. As `tags`, any tag may follow any other, as in CRFsuite."""
+    task = get_task("tags")
+    records = list(read(next(Path(data, name).glob("train.*")), "tags"))
     records = [records[at] for at in np.random.default_rng(0).permutation(len(records))[:MOST_SENTENCES]]
     names = sorted({part if isinstance(part, str) else part.label for each in records for part in each.value})
     labels = LabelSet(names)
@@ -92,12 +67,12 @@ def load(data, name, task_name="tags"):
     answers = [Answer(task.check(each.value, None, each.item, labels).value) for each in records]
     targets = Ragged.stack([task.target(*pair, names) for pair in zip(answers, passages, strict=True)])
     vectors = targets.like(np.empty((len(targets.values), 0), np.float32))
-    return Corpus(task, names, passages, vectors.carrying({FEATURES: word_features(passages)}), targets)
+    return Corpus(task, names, vectors.carrying({FEATURES: word_features(passages)}), targets)
 
 
 def item_sequences(vectors):
     """The same features for CRFsuite, which has no bias or start weights of its own."""
-    matrix = csr_array(vectors.extras.get(FEATURES, vectors.values))
+    matrix = csr_array(vectors.extras[FEATURES])
     names, values = matrix.indices.astype(str).tolist(), matrix.data.tolist()
     rows = [
         dict(zip(names[low:high], values[low:high], strict=True), bias=1.0)
@@ -220,118 +195,5 @@ def loss_of(student, vectors, targets):
     return lattice.log_partition().sum() - right.sum() + PENALTY / 2 * np.square(weights).sum()
 
 
-def hmm(data):
-    for name in ENTITIES, PARTS_OF_SPEECH:
-        race_hmms(name, load(data, name))
-
-
-def race_hmms(name, corpus):
-    words = [word.lower() for passage in corpus.passages for word in word_texts(passage)]
-    ids = {word: at for at, word in enumerate(Counter(words))}
-    symbols, targets, size = np.array([[ids[word]] for word in words]), corpus.targets, len(corpus.states)
-    blank = HiddenMarkovModel(MarkovChain.blank(size), Discrete.blank(size, [len(ids)]))
-    model = blank.fit_supervised(symbols, targets.offsets, targets.values)
-
-    def peer(implementation):
-        twin = CategoricalHMM(size, n_features=len(ids), implementation=implementation)
-        twin.startprob_, twin.transmat_ = model.chain.start, model.chain.transitions
-        [twin.emissionprob_] = model.emissions.tables()
-        return lambda: twin.predict_proba(symbols, targets.lengths)
-
-    def ours():
-        return model.lattice(symbols, targets.offsets).marginals()[1]
-
-    peers = {implementation: peer(implementation) for implementation in ("scaling", "log")}
-    *taken, seconds = race(*peers.values(), ours, rounds=5)
-    theirs, faster = min(zip(taken, peers, strict=True))
-    gap = np.abs(peers[faster]() - ours()).max()
-    work = f"HMM forward-backward, {len(targets):,} sentences of {name}, {size} states"
-    quality = f"same model; the posteriors differ by at most {gap:.0e}"
-    report(work, f"hmmlearn, {faster}", theirs, seconds, quality)
-
-
-def dream(data):
-    corpus = load(data, ENTITIES, "spans")
-    race_roll_outs(corpus)
-    race_episode_steps(corpus)
-
-
-def race_roll_outs(corpus, answers=100, count=20):
-    """The expert of Vu et al.: learn one candidate more, then take the loss on held-out answers."""
-    taught, held_out, candidates = np.split(np.arange(2 * answers + count), [answers, 2 * answers])
-    untrained = corpus.untrained()
-    world = corpus.world(corpus.vectors.take(np.arange(2 * answers + count)), untrained)
-    now = Situation.first(
-        world, untrained, world.start.rng, taught=taught, held_out=held_out, pool=candidates, steps=STEPS
-    )
-    sequences, tags = item_sequences(world.start.vectors), corpus.tags(range(len(world)))
-
-    def their_loss(candidate, **settings):
-        items = [*taught, candidate]
-        lessons = [sequences[item] for item in items], [tags[item] for item in items]
-        tagger, right = tagger_from(trainer_for(*lessons, **settings)), []
-        for item in held_out:
-            tagger.set(sequences[item])
-            right += [tagger.marginal(tag, at) for at, tag in enumerate(tags[item])]
-        return -np.log(right).mean()
-
-    def theirs():
-        return [their_loss(candidate, max_iterations=ROLL_OUT_ITERATIONS) for candidate in candidates]
-
-    def ours():
-        return now.roll_out(candidates).losses
-
-    exact = [their_loss(candidate) for candidate in candidates]
-    ours_fit, their_fit = (np.corrcoef(work(), exact)[0, 1] for work in (ours, theirs))
-    quality = (
-        f"same features; over {count} candidates the held-out loss correlates {ours_fit:.2f} with that of "
-        f"CRFsuite run to the end; the peer's correlates {their_fit:.2f}"
-    )
-    work = f"dream roll-out of one sentence, `feature-crf`, {answers} answers"
-    peer = f"python-crfsuite, {ROLL_OUT_ITERATIONS} iterations"
-    report(work, peer, *(seconds / count for seconds in race(theirs, ours, rounds=5)), quality)
-
-
-def race_episode_steps(corpus, answers=20, batch=5, count=3):
-    """Midway through a default dream: learn a batch more, then tag the exam. Ours tags the pool too."""
-    size = np.searchsorted(corpus.targets.offsets, MOST_ROWS)
-    tokens = [word_texts(passage) for passage in corpus.passages[:size]]
-    vectors = Pool(encode(tokens, corpus.task, None), corpus.task, STUDENTS["crf"], seed=0).vectors
-    world = corpus.world(
-        vectors, CRF.untrained(Syllabus(corpus.task, corpus.labels, vectors.values.shape[1]))
-    )
-    now = world.start
-    for picks in np.arange(answers).reshape(-1, batch):
-        now = world.learn(now, picks, FIT_STEPS)
-    batches, exam = answers + np.arange(count * batch).reshape(count, -1), np.arange(size * 3 // 5, size)
-    rows, sequences, tags = vectors.rows(exam), item_sequences(vectors), corpus.tags(range(size))
-    state = {name: at for at, name in enumerate(corpus.states)}
-
-    def score(states):
-        return state_score(corpus.task, world.answers.values[rows], states)
-
-    def their_score(picks):
-        items = [*now.labelled, *picks]
-        lessons = [sequences[item] for item in items], [tags[item] for item in items]
-        # Its default would drop each feature whose values add up to less than zero.
-        settings = {"max_iterations": ROLL_OUT_ITERATIONS, "feature.minfreq": -1e9}
-        tagger = tagger_from(trainer_for(*lessons, **settings))
-        return score(np.array([state[tag] for item in exam for tag in tagger.tag(sequences[item])]))
-
-    def theirs():
-        return 100 * np.mean([their_score(picks) for picks in batches])
-
-    def ours(steps=FIT_STEPS):
-        views = [world.learn(now, picks, steps) for picks in batches]
-        return 100 * np.mean([score(view.beliefs.best.values[rows]) for view in views])
-
-    quality = (
-        f"same vectors; F1 by word {ours():.1f}, a full refit's {ours(None):.1f}, CRFsuite's {theirs():.1f}"
-    )
-    work = f"dream step of {batch} sentences, `crf`, {answers} answers"
-    peer = f"python-crfsuite, {ROLL_OUT_ITERATIONS} iterations"
-    report(work, peer, *(seconds / count for seconds in race(theirs, ours, rounds=3)), quality)
-
-
 if __name__ == "__main__":
-    run(__doc__, {"marginals": marginals, "fit": fit, "hmm": hmm, "dream": dream})
+    run(__doc__, {"marginals": marginals, "fit": fit})
