@@ -79,7 +79,7 @@ def test_a_lead_bought_with_longer_texts_is_none_for_the_same_words(paper, rng):
 
 
 def test_every_experiment_has_real_arms_and_its_claims_in_the_manual(paper, rng):
-    manual, report = (ROOT / "docs/paper.md").read_text("utf-8"), paper("report")
+    manual, report = (ROOT / "docs/measurements.md").read_text("utf-8"), paper("report")
     for build in paper("figures").EXPERIMENTS.values():
         experiment = build(*paper("scales").SCALES["paper"])
         task = get_task("spans" if experiment.panels[0].target.is_tagging else "classify")
