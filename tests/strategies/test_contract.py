@@ -19,6 +19,7 @@ from dreamlabel.students.catalogue import STUDENTS, get_student
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
+MANUAL = Path(__file__).parents[2] / "docs/research.md"
 CASES = [(name, task) for name, entry in STRATEGIES.items() for task in entry.tasks]
 every_case = pytest.mark.parametrize(("name", "task"), CASES)
 # Tags and spans differ only in their states, which most of the promises do not touch.
@@ -235,18 +236,17 @@ def test_aliases_lead_to_strategies():
 
 
 def test_the_manual_lists_every_name_and_parameter():
-    lines = (Path(__file__).parents[2] / "docs/strategies.md").read_text().splitlines()
+    section = MANUAL.read_text("utf-8").partition("\n## Strategies\n")[2]
+    rows = [line.split("|")[1:] for line in section.splitlines() if line.startswith("| `")]
     for name, entry in STRATEGIES.items():
-        row = next((line for line in lines if line.startswith(f"| `{name}` |")), "")
-        assert row, name
-        assert all(f"`{key}" in row for key in entry.parameters), name
+        parameters = next((row[2] for row in rows if f"`{name}`" in row[0]), None)
+        assert parameters is not None, name
+        assert all(f"`{key}" in parameters for key in entry.parameters), name
 
 
-def test_the_manuals_examples_run():
-    page = (Path(__file__).parents[2] / "docs/strategies.md").read_text()
-    names = {}
-    for block in page.split("```python\n")[1:]:
-        exec(block.split("```")[0], names)
+def test_the_manuals_own_strategy_picks_the_questions():
+    section, names = MANUAL.read_text("utf-8").partition("### Your own strategy")[2], {}
+    exec(section.split("```python\n")[1].split("```")[0], names)
     learner = names["learner"]
     assert {learner.chosen_by(index) for index in learner.ask(5)} == {"doubted_and_new"}
 
