@@ -21,6 +21,7 @@ import httpx2 as httpx
 from dreamlabel import Project
 
 PATIENCE = 900  # seconds; its first start makes a database
+EXPORTS = {"JSON": ".json", "JSON_MIN": ".json", "CSV": ".csv"}
 
 # It contacts nothing but our server, which is on a local address.
 SETTINGS = {
@@ -39,7 +40,7 @@ TEXTS = {
     "rivalled": "Zoe\u0308 left\r\nNew\nYork",
     "new": "𠮷田 saw 😀 Hanoi",
     "none": "It rained ❤️ all day",
-    "open": "Ana is in Oslo",
+    "open": "😀 Ana is in Oslo",
 }
 
 
@@ -172,6 +173,20 @@ def export(api, number, kind):
     return api("GET", f"projects/{number}/export", params={"exportType": kind, "download_all_tasks": "true"})
 
 
+def saved(api, number, kind):
+    (file := Path(f"export-{number}-{kind}{EXPORTS[kind]}")).write_bytes(export(api, number, kind).content)
+    return file
+
+
+def read_anew(file, task):
+    """The texts and answers of a project that knows nothing but the file."""
+    with Project.create(file.stem, task=task, encoder="offline") as project:
+        project.add(file)
+        project.export(ours := Path(f"{file.stem}.jsonl"), all=True)
+        rows = map(json.loads, ours.read_bytes().splitlines())
+        return {row["id"]: row["text"] for row in rows}, answers(project)
+
+
 def round_trip(api, task):
     labels, sent, given = JOBS[task]
     with Project.create(task, task=task, labels=labels, encoder="offline") as project:
@@ -179,7 +194,7 @@ def round_trip(api, task):
         for item, value in sent.items():
             project.answer(item, value)
         project.export(file := Path(f"{task}.json"), "label-studio", predict=True)
-        for kind in "JSON", "JSON_MIN", "CSV":
+        for kind in EXPORTS:
             project.backup(f"{task}-{kind}")
         config = file.with_suffix(".config.xml").read_text("utf-8")
         number, tasks = start(api, task, config, file.read_bytes())
@@ -195,26 +210,24 @@ def round_trip(api, task):
                 else:
                     api("POST", f"tasks/{tasks[item]['id']}/annotations/", annotation(item, value, task))
             until(lambda: answers(project) == sent | given)
-            suggest_and_convert(api, number, tasks["open"]["id"])
-            made = api("POST", f"tasks/{tasks['open']['id']}/annotations/", annotation("new", [], "spans"))
+            suggest_and_convert(api, number, tasks["open"]["id"], labels)
+            assert answers(project) == sent | given
+            value = labels[0] if task == "classify" else []
+            made = api("POST", f"tasks/{tasks['open']['id']}/annotations/", annotation("open", value, task))
+            until(lambda: answers(project) == sent | given | {"open": value})
             api("DELETE", f"annotations/{made.json()['id']}/")
             until(lambda: answers(project) == sent | given)
         assert not project.disputes() and not project.status(assess=False).untaken
 
-    for kind in "JSON", "JSON_MIN", "CSV":
-        (file := Path(f"{task}-{kind}.{'csv' if kind == 'CSV' else 'json'}")).write_bytes(
-            export(api, number, kind).content
-        )
+    for kind in EXPORTS:
         with Project.open(f"{task}-{kind}") as earlier:
-            earlier.add_answers(file)
-            found = answers(earlier)
-        if kind != "JSON":  # a flat export does not show that an annotation was made of a prediction
-            found.pop("open", None)
-        assert found == sent | given, (kind, found)
+            earlier.add_answers(file := saved(api, number, kind))
+            assert answers(earlier) == sent | given, (kind, answers(earlier))
+        assert read_anew(file, task) == (TEXTS, sent | given), kind
     print(f"{task}: every label and offset came back, by the webhook and in JSON, JSON-MIN and CSV.")
 
 
-def suggest_and_convert(api, number, task):
+def suggest_and_convert(api, number, task, labels):
     """Have the backend predict a task, and make an annotation of that in bulk."""
 
     def act(action):
@@ -229,6 +242,9 @@ def suggest_and_convert(api, number, task):
 
     [prediction] = until(suggested)
     assert prediction["model_version"].startswith("dreamlabel-")
+    for body in (part["value"] for part in prediction["result"]):
+        assert set(body.get("labels") or body["choices"]) <= set(labels)
+        assert "text" not in body or TEXTS["open"][body["start"] : body["end"]] == body["text"]
     act("predictions_to_annotations")
     assert len(api("GET", f"tasks/{task}/annotations/").json()) == 1
 
@@ -263,6 +279,28 @@ def awkward_projects(api):
     print("What did not fit was kept, and could be added.")
 
 
+def dialogues(api):
+    """Turns in the place of a text, and two people who disagree about one."""
+    config = """<View><Paragraphs name="text" value="$dialogue" layout="dialogue"/>
+    <Choices name="label" toName="text"><Choice value="late"/><Choice value="paid"/></Choices></View>"""
+    said = {"agreed": "Not yet 😀", "disputed": "It was paid"}
+    asked = {"author": "Ana", "text": "Is it sent?"}
+    rows = [{"item_id": item, "dialogue": [asked, {"author": "Bo", "text": said[item]}]} for item in said]
+    texts = {item: f"Ana: Is it sent?\nBo: {text}" for item, text in said.items()}
+    number, tasks = start(api, "dialogues", config, json.dumps(rows))
+    with Project.create("dialogues", task="classify", labels=["late", "paid"], encoder="offline") as project:
+        project.add(saved(api, number, "JSON"))
+        with backend(project) as address:
+            api("POST", "ml/", {"project": number, "url": address, "title": "ours"})
+            for item, label in ("disputed", "late"), ("disputed", "paid"), ("agreed", "late"):
+                api("POST", f"tasks/{tasks[item]['id']}/annotations/", annotation(item, label, "classify"))
+            until(lambda: answers(project).get("agreed") == "late")
+        assert len(project.disputes()) == 1
+    for kind in EXPORTS:
+        assert read_anew(saved(api, number, kind), "classify") == (texts, {"agreed": "late"}), kind
+    print("Dialogues came back as texts, and annotations that differ gave no answer.")
+
+
 if __name__ == "__main__":
     program = str(Path(sys.argv[1]).absolute())
     with TemporaryDirectory() as folder:
@@ -272,3 +310,4 @@ if __name__ == "__main__":
             for task in JOBS:
                 round_trip(api, task)
             awkward_projects(api)
+            dialogues(api)
