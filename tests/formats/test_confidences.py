@@ -62,7 +62,7 @@ def test_label_studio_has_a_score_for_each_region(written):
 
 @pytest.mark.parametrize(
     "format",
-    [name for name, kind in FORMATS.items() if "spans" in kind.tasks and name not in ("prefixed", "folder")],
+    [name for name, kind in FORMATS.items() if "spans" in kind.tasks and kind.write],
 )
 def test_they_come_back_as_neither_answers_nor_columns(format, written, load):
     found = load(written(format), task="spans")

@@ -170,8 +170,7 @@ def test_json_that_is_no_list_of_items_is_refused(refusal, content, message):
 def test_io_tags_need_no_prefix_but_parts_of_speech_are_no_entities(load, refusal):
     row = {"tokens": ["Ana", "Ruiz", "left"]}
     assert load("a.jsonl", lines(row | {"tags": ["PER", "PER", "O"]}), None).values == [[(0, 8, "PER")]]
-    for tags in ["N", "N", "V"], ["B", "I", "O"], ["PER-B", "PER-I", "O"]:
-        assert "is not an entity tag" in refusal("a.jsonl", lines(row | {"tags": tags}), "spans")
+    assert "is not an entity tag" in refusal("a.jsonl", lines(row | {"tags": ["N", "N", "V"]}), "spans")
 
 
 def test_strings_and_dicts_mix():

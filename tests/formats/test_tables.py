@@ -174,7 +174,7 @@ def test_typed_label_lists(load, refusal):
     found = load("a.csv", "text,labels\n" + "".join(f"words,{cell}\n" for cell in cells), None)
     assert (found.task, found.values) == ("multilabel", [["a", "b"]] * 4 + [["a, b"], [], None])
     assert load("a.csv", 'text,labels\nwords,"a, b"\n', "multilabel").values == [["a", "b"]]
-    assert "line 2" in refusal("a.csv", "text,labels\nwords,['a' 'b']\n", "multilabel")
+    assert "line 2" in refusal("a.csv", "text,labels\nwords,\"['a' 'b', 'c']\"\n", "multilabel")
 
 
 def test_typed_spans_mark_whole_words_wherever_they_are(load, refusal):

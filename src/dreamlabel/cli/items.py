@@ -115,7 +115,8 @@ def start(
 def add(folder: options.Folder, files: Files, **reading: Any) -> None:
     """Add more texts to a project.
 
-    Labels in the files become answers. If any file is refused, nothing is added.
+    The files are read as the project's own were, unless options say otherwise. Labels in them become
+    answers. If any file is refused, nothing is added.
 
     \b
     Example:
@@ -175,6 +176,7 @@ def export(
     unread: Annotated[
         bool, Option("--unread", help="Only the unanswered items, the likeliest hit first.")
     ] = False,
+    label_columns: options.LabelColumns = False,
 ) -> None:
     """Write the answered items, with their ids and columns.
 
@@ -193,6 +195,7 @@ def export(
             precision=precision,
             found=found,
             unread=unread,
+            label_columns=label_columns,
         )
     report_written(output, counted(written.count, "item"))
     note(*written.notes)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from itertools import tee
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -89,13 +90,14 @@ def predict(
     no_escape: options.NoEscape = False,
     cluster: options.Cluster = None,
     precision: options.Precision = None,
+    label_columns: options.LabelColumns = False,
     **reading: Any,
 ) -> None:
     """Label a file with a model.
 
     Each row keeps its id and its other columns, is marked as predicted, and gets a confidence: the
     chance that it is right. With --precision, each row and each entity is also marked as sure or not.
-    Labels in the file play no part.
+    Labels in the file play no part. A row with no text is kept, with no label.
 
     \b
     Example:
@@ -106,8 +108,10 @@ def predict(
     from dreamlabel.formats.registry import by_extension
     from dreamlabel.formats.streams.source import extension
     from dreamlabel.models.folder import SETTINGS_FILE, WEIGHTS_FILE
+    from dreamlabel.models.layouts import layouts_of
     from dreamlabel.models.model import stream
     from dreamlabel.project.outputs import refuse_filled_in
+    from dreamlabel.project.sources import layouts_in
 
     check_output(output, file, source / SETTINGS_FILE, source / WEIGHTS_FILE)
     # `write` would advise --format, which here is the input's.
@@ -122,26 +126,39 @@ def predict(
     with writing(output) as progress, _opened(source, progress) as found:
         if output is not None:
             (found.check_output if isinstance(found, dreamlabel.Project) else refuse_filled_in)(output)
-        records = read(file, found.task, ReadOptions(label="none", **reading))
+        earlier = layouts_in(source) if isinstance(found, dreamlabel.Project) else layouts_of(found)
+        records = read(file, found.task, ReadOptions(label="none", **reading), earlier=earlier, lines_up=True)
+        blank = 0
 
         def rows() -> Iterator[Row]:  # lazy, so that a bad file name is refused before any training
+            nonlocal blank
             model = (
                 found.model(cuts=precision is not None) if isinstance(found, dreamlabel.Project) else found
             )
             notes.extend([] if precision is None else [model.promise(precision)])
             progress("Predicting", 0, None)
-            predicted = stream(
-                model, (record.item for record in records), cluster=cluster, precision=precision
-            )
-            for number, (item, prediction) in enumerate(predicted, 1):
+            ahead, behind = tee(record.item for record in records)
+            texts = (item for item in ahead if item.text.strip())
+            predicted = stream(model, texts, cluster=cluster, precision=precision)
+            for number, item in enumerate(behind, 1):
                 progress("Predicting", number, None)
+                prediction = next(predicted)[1] if item.text.strip() else None
+                blank += prediction is None
                 yield Row(item if item.id else replace(item, id=f"item-{number}"), prediction=prediction)
+            next(predicted, None)  # so that it lets go of a cluster
 
         written = write(
-            output, rows(), found.task, output_format, labels=found.labels, escape_formulas=not no_escape
+            output,
+            rows(),
+            found.task,
+            output_format,
+            labels=found.labels,
+            escape_formulas=not no_escape,
+            label_columns=label_columns,
         )
+    notes += [f"Rows with no text, written with no label: {blank:,}."] if blank else []
     note(*records.notes, *written.notes, *notes)
-    report_written(output, counted(written.count, "prediction"))
+    report_written(output, counted(written.count - blank, "prediction"))
 
 
 @options.reads_files()

@@ -42,6 +42,9 @@ OutputFormat = Annotated[str | None, Option("--format", metavar="NAME", help=OUT
 NoEscape = Annotated[
     bool, Option("--no-escape", help="In CSV and TSV, leave cells that a spreadsheet would run as formulas.")
 ]
+LabelColumns = Annotated[
+    bool, Option("--label-columns", help="Write a column of 0 and 1 for each label, in a table or JSON.")
+]
 Encoder = Annotated[
     str | None,
     Option(

@@ -2,9 +2,8 @@
 
 from dreamlabel.core.read_options import ReadOptions
 from dreamlabel.formats.base import Reading, Record, Row, Written
-from dreamlabel.formats.reading import read
+from dreamlabel.formats.reading import read, read_objects
 from dreamlabel.formats.registry import FORMATS
-from dreamlabel.formats.tables.objects import read_objects
 from dreamlabel.formats.writing import write
 
 __all__ = ["FORMATS", "ReadOptions", "Reading", "Record", "Row", "Written", "read", "read_objects", "write"]

@@ -1,7 +1,7 @@
 """What readers and writers take and give."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from typing import Any, TypeVar
@@ -109,6 +109,11 @@ class Request:
     notes: Notes = field(default_factory=Notes)
     earlier: Sequence[Layout] = ()  # how the project's own files were read, the latest last
     lines_up: bool = False  # every row gives a record, even one with no text
+    reasons: Mapping[str, str] = field(default_factory=dict)  # for the options that the user did not set
+
+    def earlier_option(self, name: str) -> Any:
+        """What the user last gave for it."""
+        return next((layout.given[name] for layout in reversed(self.earlier) if name in layout.given), None)
 
     @property
     def passes_blank_texts(self) -> bool:
@@ -122,6 +127,7 @@ class Output:
     task: str
     escape_formulas: bool
     labels: Sequence[str] = ()
+    label_columns: bool = False  # a column of 0 and 1 for each label, in place of the answer
     notes: Notes = field(default_factory=Notes)
     beside: dict[str, str] = field(default_factory=dict)  # further files: each name's ending, and the text
 

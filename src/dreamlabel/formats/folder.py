@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from dreamlabel.core.errors import DreamlabelError, located
@@ -61,7 +62,9 @@ def read(folder: Path, request: Request) -> Found:
             request.notes.count("Files that are not texts, passed over", str(path))
     has_subfolders = any(path.parent != folder for path in texts)
     request.notes.add("Folder: each file is one text, and its path is its id.")
-    return read_entries(str(folder), _entries(folder, texts, has_subfolders, request), request)
+    return read_entries(
+        str(folder), _entries(folder, texts, has_subfolders, request), replace(request, earlier=())
+    )
 
 
 def _entries(

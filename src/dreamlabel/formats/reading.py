@@ -4,19 +4,22 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.layout import Layout
 from dreamlabel.core.read_options import ReadOptions
 from dreamlabel.core.tasks import get_task
-from dreamlabel.formats import conll, folder, jsonl
+from dreamlabel.formats import conll, folder, jsonl, prefixed
 from dreamlabel.formats.base import DEFAULT_OPTIONS, HEAD_ROWS, Found, Notes, Reading, Record, Request
+from dreamlabel.formats.checks import checked
 from dreamlabel.formats.conll import universal
 from dreamlabel.formats.exchange.label_studio import flat
 from dreamlabel.formats.registry import FORMATS, PathFormat, TextFormat, by_extension, by_name, extensions
 from dreamlabel.formats.streams import archive, source
 from dreamlabel.formats.streams.source import Source, extension
 from dreamlabel.formats.tables import json_rows, parquet
+from dreamlabel.formats.tables import objects as python_objects
 from dreamlabel.formats.tables.recognition import tool_of
 from dreamlabel.formats.tables.workbook.reader import OLD_MAGIC
 
@@ -43,6 +46,7 @@ def read(
     """A file's or folder's records. With no task, the file tells which. Answers need ids but no text."""
     task = None if task is None else get_task(task).name
     request = Request(task, options, known_labels, needs_text, notes or Notes(), earlier, lines_up)
+    request.notes.layout.given = options.given()
     name = None if options.format is None else by_name(options.format)
     if name is not None and FORMATS[name].read is None:
         name = None
@@ -54,8 +58,31 @@ def read(
         found_task, records = entry.read(path, request)
     else:
         found_task, records = _read_text(path, name, request)
-    records = flat.one_for_each_task(records, found_task, request)
-    return Reading(found_task, _at_least_one(records, path.name or str(path)), request.notes)
+    if options.label_columns and not request.notes.layout.columns:
+        raise DreamlabelError(f"{path.name}: this format takes one --label. Several are a table's columns.")
+    return _reading(found_task, _at_least_one(records, path.name or str(path)), request)
+
+
+def read_objects(
+    objects: Any,
+    task: str,
+    options: ReadOptions = DEFAULT_OPTIONS,
+    *,
+    known_labels: Sequence[str] = (),
+    needs_text: bool = True,
+    earlier: Sequence[Layout] = (),
+) -> Reading:
+    """Records from an iterable of strings or dicts, or from a pandas DataFrame."""
+    request = Request(get_task(task).name, options, known_labels, needs_text, Notes(), earlier)
+    request.notes.layout.given = options.given()
+    return _reading(*python_objects.read(objects, request), request)
+
+
+def _reading(task: str, records: Iterator[Record], request: Request) -> Reading:
+    """The steps that follow every reader."""
+    return Reading(
+        task, checked(flat.one_for_each_task(records, task, request), task, request), request.notes
+    )
 
 
 def _by_path(path: Path) -> str | None:
@@ -79,7 +106,7 @@ def _read_text(path: Path, name: str | None, request: Request) -> Found:
     if extension(path) == ".zip":
         path, text = _only_member(path, request)
     else:
-        text = source.load(path, request.options.encoding, request.notes)
+        text = source.load(path, request.options.encoding, request.notes, request.earlier_option("encoding"))
     if (name or by_extension(extension(path))) in ("csv", "tsv", "jsonl", "json"):
         text = text.unfenced()
     if name is None:
@@ -125,6 +152,10 @@ def _by_contents(text: Source, ending: str, request: Request) -> str:
         )
     if named in ("csv", "tsv") and jsonl.recognises(head, task):
         return "jsonl"
+    if named in ("csv", "tsv") and prefixed.recognises(head, task) and not re.search('[,;\t]"', head.text):
+        return "prefixed"
+    if named == "conll" and conll.is_table(head):
+        return "tsv"
     if named in ("conll", "tsv") and universal.recognises(head, task):
         return "conllu"
     if named == "tsv" and (task is None or get_task(task).by_word) and conll.recognises(head, task):

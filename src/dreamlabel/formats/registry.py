@@ -8,7 +8,7 @@ from typing import TextIO
 
 from dreamlabel.core.errors import unknown
 from dreamlabel.core.tasks import TASKS
-from dreamlabel.formats import conll, folder, jsonl, prefixed, text
+from dreamlabel.formats import citations, conll, folder, jsonl, prefixed, text
 from dreamlabel.formats.base import Found, Output, Request, Row
 from dreamlabel.formats.conll import universal
 from dreamlabel.formats.exchange import brat, docbin, doccano, hugging_face, prodigy
@@ -63,6 +63,8 @@ FORMATS: dict[str, TextFormat | PathFormat] = {
     ),
     "json": TextFormat((".json",), jsonl.read, partial(jsonl.write, lay_out=json_text.write_array)),
     "prefixed": TextFormat((), prefixed.read, None, prefixed.recognises, has_ids=False),
+    "ris": TextFormat((".ris",), citations.read_ris, None, citations.recognises_ris),
+    "pubmed": TextFormat((".nbib", ".medline"), citations.read_pubmed, None, citations.recognises_pubmed),
     "conllu": TextFormat(
         (".conllu",),
         universal.read,

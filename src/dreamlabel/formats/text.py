@@ -12,7 +12,7 @@ from dreamlabel.formats.streams.source import Source
 
 def read(source: Source, request: Request) -> Found:
     options = request.options
-    if options.text or (options.id and not options.skips_ids) or (options.label and not options.skips_labels):
+    if options.text or (options.id and not options.skips_ids) or options.labels:
         raise DreamlabelError(
             f"{source.name}: read as one text a line, it has no columns. For a table, use --format csv."
         )
@@ -36,7 +36,7 @@ def write(stream: TextIO, rows: Iterable[Row], output: Output) -> int:
 def _records(source: Source, request: Request) -> Iterator[Record]:
     has_header = bool(request.options.header)
     for number, line in enumerate(source.lines(), 1):
-        if line.isspace():
+        if line.isspace() and (has_header or not request.lines_up):
             request.notes.count("Empty lines, passed over", source.place(number))
         elif has_header:
             has_header = False

@@ -15,7 +15,7 @@ from dreamlabel.formats.base import MARK, Output, Row, Written
 from dreamlabel.formats.registry import FORMATS, PathFormat, TextFormat, by_extension, by_name, extensions
 from dreamlabel.formats.streams.source import extension, is_gzipped
 
-_MARKING_ENTITIES = ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
+_NATIVE = ("jsonl", "json", "csv", "tsv", "xlsx", "parquet")
 
 
 def write(
@@ -26,9 +26,10 @@ def write(
     *,
     labels: Sequence[str] = (),
     escape_formulas: bool = True,
+    label_columns: bool = False,
 ) -> Written:
     """Write all the rows or, on failure, nothing. With no path they go to standard output."""
-    output = Output(get_task(task).name, escape_formulas, tuple(labels))
+    output = Output(get_task(task).name, escape_formulas, tuple(labels), label_columns)
     name = (
         by_name(format) if format is not None else "jsonl" if path is None else by_extension(extension(path))
     )
@@ -37,6 +38,8 @@ def write(
             f"{path}: the name does not end in one of {extensions()}. Use one, or --format."
         )
     _check_target(path, name, task)
+    if label_columns and (name not in _NATIVE or get_task(task).by_word):
+        raise DreamlabelError(f"--label-columns is for classify and multilabel, in {', '.join(_NATIVE)}.")
     entry, kinds = FORMATS[name], Counter[str]()
     rows = _tallied(rows, name, kinds, output)
     if path is None:
@@ -105,11 +108,14 @@ def _tallied(rows: Iterable[Row], name: str, kinds: Counter[str], output: Output
             raise DreamlabelError(f"{name} {cause}. Write them as .xlsx, .csv or .jsonl.")
         if row.item.columns and not entry.has_ids:
             output.notes.add(f"{name} has no place for ids or your other columns. JSONL keeps them.")
-        if row.guess and row.guess.spans_sure and name not in _MARKING_ENTITIES:
+        if row.guess and row.guess.spans_sure and name not in _NATIVE:
             output.notes.add(f"{name} marks whole texts as sure, not each entity. JSONL and tables do both.")
         kinds["asked"] += row.asked is not None
         kinds["answered"] += row.answer is not None
         kinds["predicted"] += row.guess is not None
+        if row.item.fields and row.asked is None and entry.has_ids:
+            apart = {column: row.item.text[start:end] for start, end, column in row.item.fields}
+            row = replace(row, item=replace(row.item, columns={**apart, **row.item.columns}))
         if row.mark and entry.has_ids:
             row = replace(row, item=replace(row.item, columns={**row.item.columns, MARK: str(row.mark)}))
         yield row

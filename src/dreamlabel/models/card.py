@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Sized
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
 
 from dreamlabel.core.items import Value
+from dreamlabel.core.layout import Layout
 from dreamlabel.core.metrics import state_score
 from dreamlabel.core.tasks import Task
 from dreamlabel.students.decision import HeldOut
@@ -22,6 +23,7 @@ class Card:
     uses: list[int]  # of each label
     quality: list[str]  # each figure, with how it was estimated
     tuning: str = "The encoder was not tuned."
+    layouts: list[Layout] = field(default_factory=list)  # of the project's files
 
     @classmethod
     def of(
@@ -44,6 +46,7 @@ class Card:
             "",
             f"Trained by dreamlabel on {self.answers:,} answers, with the encoder {_plain(encoder)}.",
             self.tuning,
+            *dict.fromkeys(_joined(layout.text) for layout in self.layouts if len(layout.text) > 1),
             "",
             "## Quality",
             "",
@@ -89,6 +92,10 @@ def held_out_quality(task: Task, held: HeldOut, lifts: np.ndarray) -> str:
         f"was {held_out_score(task, held, lifts):.0%}. Where the questions were chosen for being hard, new "
         "texts tend to score higher."
     )
+
+
+def _joined(columns: Sequence[str]) -> str:
+    return f"Its texts joined the columns {' and '.join(map(_plain, columns))}, with an empty line between."
 
 
 def _plain(text: str) -> str:

@@ -12,6 +12,7 @@ from dreamlabel.core.metrics import LabelScore, Tally
 from dreamlabel.core.progress import Progress, silent
 from dreamlabel.core.tasks import get_task
 from dreamlabel.formats import ReadOptions, read
+from dreamlabel.models.layouts import layouts_of
 from dreamlabel.models.model import Model, stream
 
 
@@ -30,7 +31,7 @@ def evaluate_file(
     """Unlabelled rows and text outside a row's `ranges` are not judged. It has learnt the `taught` texts."""
     task, known = get_task(model.task), model.labels
     labels = LabelSet(known, is_open=True)
-    reading = read(file, task.name, options, known_labels=known)
+    reading = read(file, task.name, options, known_labels=known, earlier=layouts_of(model))
     tally, unlabelled, seen = Tally(task), 0, 0
 
     def truths() -> Iterator[tuple[Item, Answer]]:

@@ -59,6 +59,7 @@ def import_items(
                             answers.notes.read(record, stored)
                         if stored and _is_guess(record, stored, store):
                             guesses.take(record, stored)
+            store.imports.keep_layout(source, reading.layout)
             if gone:
                 done.notes.append(
                     f"Passed over, since they were removed: {_listed(gone)}. To have one again, undo its "

@@ -163,8 +163,8 @@ class Project:
     def add(self, *sources: Any, **options: Any) -> Imported:
         """Add items: each source is a Path, a DataFrame, or a list of strings or of dicts as in the JSONL.
 
-        Labels among them become answers. `options` are text, label, id, format, encoding, separator, header
-        and sheet.
+        Labels among them become answers. `options` are the command line's, such as text, label and id. The
+        project remembers them for later files.
         """
         readings = [read_source(self._store, source, options) for source in sources]  # before the write lock
         done = import_items(self._store, readings, self.progress)
@@ -443,12 +443,13 @@ class Project:
         precision: float | None = None,
         found: bool = False,
         unread: bool = False,
+        label_columns: bool = False,
     ) -> Written:
         """Write the answered items, or `all` of them. With no file, to standard output.
 
         With `predict`, each item with no answer at all has the model's label, and is marked as predicted;
         with a `precision` also as sure or not. While a label is to be found, the items can be those `found`,
-        or the `unread` ones, the likeliest hit first.
+        or the `unread` ones, the likeliest hit first. `label_columns` writes each label as 0 and 1.
         """
         store, focus, told = self._store, read_focus(self._store), list[str]()
         if precision is not None and aim("precision", precision) and not predict:
@@ -476,7 +477,7 @@ class Project:
         rows = with_notes(store, answer_rows(store, items(), self.progress))
         rows = with_predictions(store, rows, train, precision) if predict else rows
         keeps = "none" if found or unread else "all" if all or predict else "answered"
-        written = self._write(file, rows, format, escape_formulas, keeps=keeps)
+        written = self._write(file, rows, format, escape_formulas, label_columns=label_columns, keeps=keeps)
         told += left_out_notes(store) if keeps == "answered" else []
         return replace(written, notes=written.notes + told + exporting.unknown_labels_note(store))
 
@@ -498,7 +499,10 @@ class Project:
         With `tune` its encoder is trained too, within `minutes`, unless held-out answers speak against that.
         Without `cuts` it is made sooner, but can mark no prediction as sure.
         """
-        return self._desk.model(Limits.of(minutes, self.progress) if tune else None, cuts=cuts)
+        from dreamlabel.models.layouts import with_layouts
+
+        model = self._desk.model(Limits.of(minutes, self.progress) if tune else None, cuts=cuts)
+        return with_layouts(model, self._store.imports.layouts())
 
     def evaluate(self, file: FilePath, **options: Any) -> "Evaluation":
         """Score the model on a labelled file."""
@@ -536,11 +540,26 @@ class Project:
         return self._desk.hand_out(count, audit, self._named(annotator))
 
     def _write(
-        self, file: FilePath | None, rows: Iterator[Row], format: str | None, escape: bool, **care: Any
+        self,
+        file: FilePath | None,
+        rows: Iterator[Row],
+        format: str | None,
+        escape: bool,
+        *,
+        label_columns: bool = False,
+        **care: Any,
     ) -> Written:
         if (path := None if file is None else Path(file)) is not None:
             refuse_to_overwrite(self._store, path, format, **care)
-        return write(path, rows, self.task, format, labels=self.labels, escape_formulas=escape)
+        return write(
+            path,
+            rows,
+            self.task,
+            format,
+            labels=self.labels,
+            escape_formulas=escape,
+            label_columns=label_columns,
+        )
 
 
 def earlier_model(model: "Earlier | Project | None") -> "tuple[Earlier, str] | None":

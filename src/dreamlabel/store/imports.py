@@ -1,13 +1,17 @@
 """The files and lists that a project's items and answers came from."""
 
+import json
 import time
+from dataclasses import asdict
 from pathlib import Path
 from typing import NamedTuple
 
 from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.layout import Layout
 from dreamlabel.store.database import Database
 from dreamlabel.store.items import to_json
 from dreamlabel.store.origins import IMPORTED
+from dreamlabel.store.settings import Settings
 
 
 class Import(NamedTuple):
@@ -39,7 +43,7 @@ class Import(NamedTuple):
 
 class Imports:
     def __init__(self, database: Database) -> None:
-        self._database = database
+        self._database, self._settings = database, Settings(database)
 
     @property
     def next_number(self) -> int:
@@ -89,6 +93,17 @@ class Imports:
             *(to_json(file and str(file.resolve())), digest, annotator, time.time()),
             *(rows.start, len(rows), answers, to_json(labels)),
         )
+
+    def layouts(self) -> list[Layout]:
+        """How the files were read, of the imports that stand."""
+        kept = self._settings.layouts or {}
+        query = "SELECT 1 FROM imports WHERE number = ? AND undone IS NULL"
+        return [Layout(**each) for number, each in kept.items() if self._database.row(query, int(number))]
+
+    def keep_layout(self, number: int, layout: Layout) -> None:
+        plain = json.loads(json.dumps(asdict(layout)))
+        if layout.columns and number < self.next_number and Layout(**plain) not in self.layouts():
+            self._settings.layouts = (self._settings.layouts or {}) | {str(number): plain}
 
     def _select(self, condition: str, *values: object) -> list[Import]:
         parsed, query = self._database.parsed, f"SELECT * FROM imports WHERE {condition} ORDER BY number"

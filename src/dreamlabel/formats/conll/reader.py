@@ -2,17 +2,21 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 
-from dreamlabel.core.bio import is_bare_io, is_entity_tag, with_prefix
+from dreamlabel.core.bio import is_entity_tag
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Item, Prediction
+from dreamlabel.core.read_options import is_none
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import join_tokens
 from dreamlabel.formats.base import Found, Record, Request
 from dreamlabel.formats.streams.source import Excerpt, Source
 from dreamlabel.formats.tables.answers import entities
+from dreamlabel.formats.tables.columns import TAG_NAMES, simplified
+from dreamlabel.formats.tables.word_rows import WORD_NAMES, Parts, names_sentences, numbering
+from dreamlabel.formats.tags import are_entity_tags, entity_columns, note_other_tags, respelling
 from dreamlabel.formats.tokens import Spelling
 
 NO_TAG = "_"
@@ -35,19 +39,26 @@ class _Layout:
     token: int
     tag: int | None
     has_entities: bool
-    is_bare_io: bool = False
+    respelt: Callable[[str], str] = str
+    parts: Parts | None = None  # where sentences have no empty line between them, by the first column
 
 
 def recognises(head: Excerpt, task: str | None) -> bool:
     """Whether the lines are plainly tokens with tags, and not short texts."""
+    if is_table(head):
+        return False
     sentences = list(_sentences(head))
-    rows = [cells for sentence in sentences for _, cells in sentence.lines]
     layout = _find_layout(sentences)
+    rows = [cells for sentence in sentences for _, cells in sentence.lines if not _is_remark(cells, layout)]
     even = [cells for cells in rows if len(cells) == layout.width]
     if layout.tag is None or len(even) < 0.9 * sum(len(cells) > 1 for cells in rows) or len(even) < 2:
         return False
     tags = [cells[layout.tag] for cells in even]
-    if layout.has_entities or set(tags) == {NO_TAG} or (tags.count("O") > 1 and is_bare_io(tags)):
+    is_marked = sum(map(is_entity_tag, tags)) >= 0.9 * len(tags) or tags.count("O") > 1
+    is_marked |= not {"O", "0"}.isdisjoint(tags) and any(
+        tag[:2] == "B-" for tag in map(respelling(tags), tags)
+    )
+    if (layout.has_entities and is_marked) or set(tags) == {NO_TAG}:
         return len(even) > len(rows) / 2
     # Other tags look like any table's labels, but for the blank lines between sentences.
     is_tagged = all(tag == tag.upper() for tag in tags) or len(set(tags)) < len(tags) / 3
@@ -56,21 +67,31 @@ def recognises(head: Excerpt, task: str | None) -> bool:
     return is_tagged and is_words and (task == "tags" or 1 < len(sentences) < len(rows) / 2)
 
 
+def is_table(head: Excerpt) -> bool:
+    """Whether the lines are under a header with tabs, and a column or nothing tells the sentences apart."""
+    header = next(filter(str.strip, head.lines()), "").strip().split("\t")
+    return _is_header(header) and (any(map(names_sentences, header)) or len(list(_sentences(head))) < 2)
+
+
 def read(source: Source, request: Request) -> Found:
     head, options = list(_sentences(source.head())), request.options
-    if (options.id and not options.skips_ids) or len(options.text) > 1:
-        raise DreamlabelError(f"{source.name}: CoNLL has no --id column, and only one --text column.")
+    if (options.id and not options.skips_ids) or len(options.text) > 1 or options.label_columns:
+        raise DreamlabelError(f"{source.name}: CoNLL has no --id column, and one each of --text and --label.")
     found = _find_layout(head)
+    names = [f"CoNLL column {number}" for number in range(1, found.width + 1)]
+    earlier = next((each.given for each in reversed(request.earlier) if each.columns == names), {})
+    text = next(iter(options.text or earlier.get("text", ())), None)
+    label = options.label or (None if is_none(earlier.get("label")) else earlier.get("label"))
     token, tag = found.token, found.tag
-    if options.text:
-        token = _given(options.text[0], found.width, source)
+    if text:
+        token = _given(text, found.width, source)
         tag = found.token if token == tag else tag
-    if options.label and not options.skips_labels:
-        tag = _given(options.label, found.width, source)
-        token = found.tag or 0 if tag == token and not options.text else token
-    cells = [cells[tag] for part in head for _, cells in part.lines if tag is not None and len(cells) > tag]
-    is_bare = is_bare_io([cell for cell in cells if cell != NO_TAG])
-    task = request.task or ("spans" if tag is None or is_bare or _are_entity_tags(cells) else "tags")
+    if label and not options.skips_labels:
+        tag = _given(label, found.width, source)
+        token = found.tag or 0 if tag == token and not text else token
+    columns = {str(at + 1): cells for at, cells in enumerate(_tag_columns(head, found.width)) if at != token}
+    cells = [] if tag is None else columns.pop(str(tag + 1), [])
+    task = request.task or ("spans" if tag is None or are_entity_tags(cells) else "tags")
     if options.skips_labels:
         tag = None
     elif tag is not None and not get_task(task).by_word:
@@ -78,7 +99,13 @@ def read(source: Source, request: Request) -> Found:
         tag = None
     tags = "no tags" if tag is None else f"tags in column {tag + 1} (--label picks another)"
     request.notes.add(f"CoNLL: tokens in column {token + 1}, {tags}.")
-    return task, _records(source, _Layout(found.width, token, tag, task == "spans", is_bare), request)
+    if tag is not None and task == "spans":
+        note_other_tags(columns, request.notes)
+    if given := {name: each for name, each in (("text", text and [text]), ("label", label)) if each}:
+        request.notes.layout.columns, request.notes.layout.given = names, given
+    parts = numbering([cells[0] for _, cells in head[0].lines]) if len(head) == 1 and token else None
+    respelt = respelling(cells, request.known_labels)
+    return task, _records(source, _Layout(found.width, token, tag, task == "spans", respelt, parts), request)
 
 
 def predicted_line(guess: Prediction) -> str:
@@ -105,6 +132,8 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
             if sentence.lines:
                 yield sentence
                 sentence = _Sentence()
+        elif number == 1 and _is_header(line.split("\t") if "\t" in line else line.split()):
+            continue
         elif not sentence.lines and _COMMENT.fullmatch(line):
             sentence.is_predicted |= line.startswith(_PREDICTED_LINE)
         elif "\t" in line:
@@ -116,10 +145,16 @@ def _sentences(source: Source) -> Iterator[_Sentence]:
         yield sentence
 
 
-def _are_entity_tags(cells: Sequence[str]) -> bool:
-    """A few misfits are let by, so that reading reports their lines."""
-    tags = [cell for cell in cells if cell != NO_TAG]
-    return bool(tags) and sum(map(is_entity_tag, tags)) >= 0.9 * len(tags)
+def _is_header(cells: Sequence[str]) -> bool:
+    names = {simplified(cell[:40]) for cell in cells}
+    has_tags = any(name in ("tag", "label", "pos", *TAG_NAMES) or name.startswith("ne_") for name in names)
+    return has_tags and not names.isdisjoint([*WORD_NAMES, "words", "tokens"])
+
+
+def _tag_columns(sentences: Sequence[_Sentence], width: int) -> list[list[str]]:
+    rows = [cells for sentence in sentences for _, cells in sentence.lines if len(cells) == width]
+    rows = [cells for cells in rows if cells[0] != "#" or any(map(is_entity_tag, cells))]
+    return [[cell for cell in column if cell != NO_TAG] for column in zip(*rows, strict=True)]
 
 
 def _find_layout(sentences: Sequence[_Sentence]) -> _Layout:
@@ -129,15 +164,18 @@ def _find_layout(sentences: Sequence[_Sentence]) -> _Layout:
     if not widths:
         return _Layout(1, 0, None, False)
     width = widths.most_common(1)[0][0]
-    columns = list(zip(*(cells for cells in rows if len(cells) == width), strict=True))
+    even = [cells for cells in rows if len(cells) == width]
+    columns = list(zip(*([cells for cells in even if cells[0] != "#"] or even), strict=True))
     is_numbered = width > 2 and columns[0][0] in ("0", "1") and all(map(str.isdigit, columns[0]))
     token = int(is_numbered)
     if set(columns[-1]) == {NO_TAG} and width == 2:
         return _Layout(width, token, 1, False)
-    for index in reversed(range(width)):
-        # A word or two in the first column can look like tags by chance.
-        if _are_entity_tags(columns[index]) and (index > 0 or len(rows) > 2 or "-" in "".join(columns[0])):
-            return _Layout(width, token if index else width - 1, index, True)
+    tags = {str(at): cells for at, cells in enumerate(_tag_columns(sentences, width))}
+    # A word or two in the first column can look like tags by chance.
+    first = {"0": tags.pop("0")} if tags and (len(rows) > 2 or "-" in "".join(columns[0])) else {}
+    later = {at: cells for at, cells in tags.items() if int(at) > token}
+    if found := entity_columns(later) or entity_columns(first):
+        return _Layout(width, token if int(found[0]) else width - 1, int(found[0]), True)
     # There are far fewer tags than words.
     if width == 2 and len(columns[0]) >= 20 and 2 * len(set(columns[0])) < len(set(columns[1])):
         return _Layout(width, 1, 0, False)
@@ -146,7 +184,7 @@ def _find_layout(sentences: Sequence[_Sentence]) -> _Layout:
 
 def _records(source: Source, layout: _Layout, request: Request) -> Iterator[Record]:
     labels = SPELLING.reader(request.known_labels)
-    for sentence in _sentences(source):
+    for sentence in _parted(_sentences(source), layout.parts):
         lines = sentence.lines
         first = next((index for index, (_, cells) in enumerate(lines) if not _is_remark(cells, layout)), None)
         if first is None:
@@ -169,13 +207,21 @@ def _records(source: Source, layout: _Layout, request: Request) -> Iterator[Reco
         value: object = None
         if any(tag != NO_TAG for _, tag in tags):
             if layout.has_entities:
-                if layout.is_bare_io:
-                    tags = [(number, tag if tag == NO_TAG else with_prefix(tag)) for number, tag in tags]
-                spans = entities([_entity_tag(tag, source.place(number)) for number, tag in tags], words)
+                marks = [_entity_tag(layout.respelt(tag), source.place(number)) for number, tag in tags]
+                spans = entities(marks, words)
                 value = [span._replace(label=labels.get(span.label, span.label)) for span in spans]
             else:
                 value = [None if tag == NO_TAG else labels.get(tag, tag) for _, tag in tags]
         yield Record(Item(text, tokens=words), value, None, place, sentence.is_predicted)
+
+
+def _parted(sentences: Iterator[_Sentence], parts: Parts | None) -> Iterator[_Sentence]:
+    for sentence in sentences:
+        lines, start = sentence.lines, 0
+        for at in range(1, len(lines) + 1):
+            if at == len(lines) or (parts and parts(lines[at - 1][1][0], lines[at][1][0])):
+                yield replace(sentence, lines=lines[start:at])
+                start = at
 
 
 def _entity_tag(tag: str, place: str) -> str:

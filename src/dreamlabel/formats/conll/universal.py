@@ -9,6 +9,7 @@ from typing import Any, TextIO
 from dreamlabel.core.bio import OUTSIDE, is_entity_tag
 from dreamlabel.core.errors import DreamlabelError, located, shorten, unknown
 from dreamlabel.core.items import Item, Range
+from dreamlabel.core.ranges import is_blank
 from dreamlabel.core.tasks import get_task
 from dreamlabel.formats.base import Found, Output, Record, Request, Row
 from dreamlabel.formats.conll.reader import NO_TAG, predicted_line
@@ -128,7 +129,9 @@ def _comments(row: Row, number: int, output: Output) -> str:
 
 def _spacing(text: str, words: Sequence[Range], index: int) -> list[str]:
     def escaped(spaces: str) -> str:
-        return "".join(_SPACES.get(space, f"\\u{ord(space):04X}") for space in spaces)
+        return "".join(
+            _SPACES.get(space, f"\\u{ord(space):04X}" if space.isspace() else space) for space in spaces
+        )
 
     start, end = words[index]
     misc = [f"SpacesBefore={escaped(text[:start])}"] if index == 0 and start else []
@@ -142,7 +145,7 @@ def _spacing(text: str, words: Sequence[Range], index: int) -> list[str]:
 def _unescaped(spaces: str) -> str:
     plain = {escape: space for space, escape in _SPACES.items()}
     found = _ESCAPED_SPACE.sub(lambda part: plain.get(part[0]) or chr(int(part[0][2:], 16)), spaces)
-    return "".join(filter(str.isspace, found))
+    return "".join(filter(is_blank, found))
 
 
 def _sentences(source: Source) -> Iterator[_Sentence]:

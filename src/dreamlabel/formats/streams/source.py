@@ -108,14 +108,16 @@ def extension(path: Path) -> str:
     return (path.with_suffix("") if is_gzipped(path) else path).suffix.lower()
 
 
-def load(path: Path, encoding: str | None, notes: Notes) -> Source:
+def load(path: Path, encoding: str | None, notes: Notes, earlier: str | None = None) -> Source:
     chunks = partial(_located_chunks, path) if path.is_file() else Spooled(_located_chunks(path))
-    return checked(chunks, path.name, encoding, notes)
+    return checked(chunks, path.name, encoding, notes, earlier)
 
 
-def checked(chunks: Chunks, name: str, given: str | None, notes: Notes) -> Source:
+def checked(chunks: Chunks, name: str, given: str | None, notes: Notes, earlier: str | None = None) -> Source:
     """All of it is decoded once, so that a fault far down is told before any layout is judged."""
     encoding = given or decoding.detect(chunks())
+    if earlier and not given and "utf" not in f"{encoding} {earlier}".lower() and encoding != "ascii":
+        encoding = earlier  # the user's word on a like file beats a guess among code pages
 
     def read(longest: int) -> Iterator[str]:
         rest = decoding.decoded(chunks(), encoding, name, longest)

@@ -1,9 +1,10 @@
-"""The many ways in which a file gives an answer."""
+"""The spans or tags of a text, as files give them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import groupby
 from typing import Any
 
-from dreamlabel.core.bio import spans_from_tags
+from dreamlabel.core.bio import OUTSIDE, spans_from_tags
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Item, Range, Span
 from dreamlabel.core.ranges import union
@@ -12,46 +13,38 @@ from dreamlabel.formats.tables import values
 from dreamlabel.formats.tables.values import as_text, is_empty
 
 
-def raw_value(answer: Any, ranges: Any, item: Item, task: str, separators: str, known: Sequence[str]) -> Any:
-    """A filled answer in the form that `Task.check` takes; None if it says nothing."""
-    # Label Studio's CSV and JSON-MIN wrap several labels in an object.
-    if isinstance(answer, str) and answer.startswith('{"choices":'):
-        answer = values.read_list(f"[{answer}]")[0]
-    if isinstance(answer, dict) and answer.keys() == {"choices"}:
-        answer = answer["choices"]
-    if task == "classify":
-        if isinstance(answer, list) and len(answer) > 1:
-            raise DreamlabelError(f"{shorten(answer)} is several labels, which needs the task multilabel.")
-        if isinstance(answer, list):
-            return as_text(answer[0], "a label") if answer else None
-        return as_text(answer, "a label")
-    if task == "multilabel":
-        if not isinstance(answer, list):
-            cell = as_text(answer, "labels")
-            answer = values.read_labels(cell, separators, known)
-        return [as_text(label, "a label") for label in answer]
-    if task == "tags":
-        if not is_tag_list(answer):
-            return answer or None
-        tags = [None if is_empty(tag) else as_text(tag, "a tag") for tag in answer]
-        return tags if any(tags) else None
+def tags_value(answer: Any) -> Any:
+    """In the form that `Task.check` takes; None if it says nothing."""
+    if not is_tag_list(answer):
+        return answer or None
+    tags = [None if is_empty(tag) else as_text(tag, "a tag") for tag in answer]
+    return tags if any(tags) else None
+
+
+def spans_value(answer: Any, ranges: Any, item: Item, respelt: Callable[[str], str]) -> tuple[Any, Any]:
+    """The value and its ranges. A word whose tag is null was not judged."""
     if isinstance(answer, str):
-        return values.read_spans(answer, item.text, _asked(ranges, item))
-    if is_tag_list(answer) and (item.tokens is not None or isinstance(answer[0], str)):
-        return entities(answer, words_of(item))
-    return _whole_numbers(answer)
-
-
-def entities(tags: Sequence[Any], words: Sequence[Range]) -> list[Span]:
-    """The spans of characters that entity tags mark."""
-    if any(isinstance(tag, int) for tag in tags):
+        return _whole_numbers(values.read_spans(answer, item.text, _asked(ranges, item))), ranges
+    if not is_tag_list(answer) or (item.tokens is None and not isinstance(answer[0], str)):
+        return _whole_numbers(answer), ranges
+    if any(isinstance(tag, int) for tag in answer):
         raise DreamlabelError(
             "the tags are numbers, whose names the file lacks. Write them as O, B-PER, I-PER."
         )
+    words = words_of(item)
+    spans = entities([OUTSIDE if tag is None else respelt(str(tag).strip()) for tag in answer], words)
+    if None in answer and ranges is None:
+        runs = groupby(zip(answer, words, strict=True), lambda pair: pair[0] is not None)
+        judged = ([word for _, word in run] for is_judged, run in runs if is_judged)
+        ranges = [(run[0][0], run[-1][1]) for run in judged]
+    return None if ranges == [] else spans, ranges
+
+
+def entities(tags: Sequence[str], words: Sequence[Range]) -> list[Span]:
+    """The spans of characters that entity tags mark."""
     if len(tags) != len(words):
         raise DreamlabelError(f"{len(tags)} tags for {len(words)} words.")
-    spans = spans_from_tags(str(tag).strip() for tag in tags)
-    return [Span(words[first][0], words[stop - 1][1], label) for first, stop, label in spans]
+    return [Span(words[first][0], words[stop - 1][1], label) for first, stop, label in spans_from_tags(tags)]
 
 
 def is_tag_list(answer: Any) -> bool:

@@ -1,15 +1,17 @@
 """Which column holds the text, the id and the answer, in a table or among the keys of objects."""
 
 import re
+import shlex
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from dreamlabel.core.bio import is_bare_io, is_entity_tag
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.formats.base import MARK, Request, is_mark
-from dreamlabel.formats.tables.values import is_empty, is_list, read_list, read_words, to_cell
+from dreamlabel.formats.tables.choices import HASH, are_flags, is_object
+from dreamlabel.formats.tables.values import is_empty, is_list, read_list, read_words, to_cell, turns_of
+from dreamlabel.formats.tags import are_entity_tags
 
 Sample = dict[str, list[Any]]  # each column's filled cells in the first rows
 
@@ -30,7 +32,7 @@ _ANSWER_NAMES = {
 SPAN_CONFIDENCES, SPANS_SURE, SURE = "span_confidences", "spans_sure", "sure"
 OF_PREDICTION = ("confidence", SURE, "predicted")  # a predicted row's own keys
 _OWN_NAMES = ("id", "tokens", "ranges", "predicted", "confidence", "suggestion", "asked", "why", "annotator")
-_NAMES = {*_TEXT_NAMES, *_LABEL_NAMES, *TAG_NAMES, "spans", "entities", "id", "tokens"}
+_NAMES = {*_TEXT_NAMES, *_LABEL_NAMES, *TAG_NAMES, "spans", "entities", "id", "tokens", "word", "token"}
 _NOT_A_PERSON = re.compile("pred|suggest|guess|model|^original_")
 _COMMON_VALUE = re.compile(r"[\d.+-]+|yes|no|true|false|y|n")
 
@@ -42,6 +44,7 @@ class Columns:
     id: str | None
     answer: str | None
     tokens: str | None
+    flags: tuple[str, ...]  # in place of `answer`: a column for each label
 
 
 def check_width(columns: int) -> None:
@@ -56,6 +59,18 @@ def simplified(name: str) -> str:
 
 def is_known_name(name: str) -> bool:
     return len(name) < 40 and (simplified(name) in _NAMES or is_text_name(name))
+
+
+def is_own(names: Collection[str]) -> bool:
+    """Whether dreamlabel wrote the table."""
+    is_made = "text" in names and (
+        "original_text" in names or ("predicted" in names and "confidence" in names)
+    )
+    return is_made or any(map(is_mark, names))
+
+
+def is_doccanos(names: Collection[str]) -> bool:
+    return all(name in names for name in ("id", "label", "Comments"))
 
 
 def sample_of(rows: Iterable[Mapping[str, Any]]) -> Sample:
@@ -84,17 +99,17 @@ def choose(sample: Sample, request: Request, *, has_header: bool) -> Columns:
     sample = {name: cells for name, cells in sample.items() if not is_mark(name)}
     notes.layout.columns = list(sample)
     text = tuple(given_column(sample, column, "--text") for column in options.text)
-    answer = None
-    if options.label is not None and not options.skips_labels:
-        answer = given_column(sample, options.label, "--label")
-    if answer in text:
-        raise DreamlabelError(f"{shorten(answer)} cannot be both --text and --label.")
-    free = {name: cells for name, cells in sample.items() if name not in (*text, answer)}
+    given = () if options.skips_labels else options.labels
+    labels = tuple(dict.fromkeys(given_column(sample, column, "--label") for column in given))
+    if both := set(labels) & set(text):
+        raise DreamlabelError(f"{shorten(both.pop())} cannot be both --text and --label.")
+    answer = labels[0] if len(labels) == 1 else None
+    free = {name: cells for name, cells in sample.items() if name not in (*text, *labels)}
     id_column = None
     if not options.skips_ids:
         id_column = named(free, "id") if options.id is None else given_column(sample, options.id, "--id")
     tokens = named(sample, "tokens")
-    if lists := [name for name in text if sample[name] and all(map(_listed, sample[name]))]:
+    if lists := [name for name in text if sample[name] and all(map(_holds_tokens, sample[name]))]:
         if len(text) > 1:
             raise DreamlabelError(
                 f"{shorten(lists[0])} holds tokens, so it cannot be joined to other --text."
@@ -105,21 +120,47 @@ def choose(sample: Sample, request: Request, *, has_header: bool) -> Columns:
             {name: cells for name, cells in free.items() if name != id_column}, tokens, request
         )
     for name in text or filter(None, [tokens]):
-        notes.add(f"Text: {shorten(name)}{', as given' if options.text else _why_text(name)}.")
+        why = request.reasons.get("text", "as given") if options.text else _why_text(name)
+        notes.add(f"Text: {shorten(name)}, {why}.")
     if id_column is not None:
         notes.add(f"Ids: {shorten(id_column)}.")
     free = {name: cells for name, cells in free.items() if name not in (*text, id_column, tokens)}
-    task = request.task or _infer_task(free if answer is None else {answer: sample[answer]}, answer, tokens)
-    if answer is not None:
-        notes.add(f"Labels: {shorten(answer)}, as given.")
+    task = request.task or ("multilabel" if len(labels) > 1 else _infer_task(sample, free, answer, tokens))
+    flags = _flag_columns(sample if labels else free, labels, task, request)
+    if labels:
+        notes.add(f"Labels: {', '.join(map(shorten, labels))}, {request.reasons.get('label', 'as given')}.")
+    elif flags:
+        notes.add(f"Labels: the 0 and 1 in {', '.join(map(shorten, flags))} (--label picks others, or none).")
     elif options.label is None:
         is_pair = not has_header and len(sample) == 2
         answer = _answer_column(free, task, request, has_tokens=bool(tokens), is_pair=is_pair)
+    notes.layout.text = list(text or filter(None, [tokens]))
+    notes.layout.label = list(flags or filter(None, [answer]))
+    notes.layout.id = [id_column] if id_column else []
     if not request.needs_text and id_column is None:
         raise DreamlabelError("there is no id column, by which answers are matched. Name it with --id.")
-    notes.layout.text = list(text or filter(None, [tokens]))
-    notes.layout.label, notes.layout.id = [answer] if answer else [], [id_column] if id_column else []
-    return Columns(task, text, id_column, answer, tokens)
+    return Columns(task, text, id_column, None if flags else answer, tokens, flags)
+
+
+def _flag_columns(sample: Sample, given: tuple[str, ...], task: str, request: Request) -> tuple[str, ...]:
+    """The columns that each say whether the label of their name applies."""
+    known = {label.casefold() for label in request.known_labels}
+    if task in ("spans", "tags"):
+        if len(given) > 1:
+            raise DreamlabelError(
+                f"several --label columns hold a 0 or 1 for each label, and {task} has none."
+            )
+        return ()
+    if len(given) > 1:
+        return given
+    if given:
+        cells, is_general = sample[given[0]], simplified(given[0]) in _ANSWER_NAMES[task]
+        is_flag = cells and are_flags(cells) and not is_general and not _share_known(cells, known)
+        return given if is_flag and task == "multilabel" else ()
+    if request.options.skips_labels or named(sample, "label", "labels"):
+        return ()
+    found = tuple(name for name in sample if name.strip().casefold() in known and are_flags(sample[name]))
+    return found if len(found) >= min(2, len(known)) else ()
 
 
 def named_answer(names: Iterable[str], task: str, *, has_tokens: bool) -> str | None:
@@ -128,7 +169,8 @@ def named_answer(names: Iterable[str], task: str, *, has_tokens: bool) -> str | 
 
 def wordiness(cells: Iterable[Any]) -> float:
     """How much running text the cells hold. Codes and addresses, which have no spaces, count for little."""
-    texts = [cell[:500].strip() for cell in cells if isinstance(cell, str) and not is_list(cell)]
+    said = (" ".join(text for _, text in turns_of(cell)) if is_list(cell) else cell for cell in cells)
+    texts = [cell[:500].strip() for cell in said if isinstance(cell, str) and not is_object(cell)]
     return sum(
         sum(map(str.isalpha, text)) * (1 if " " in text or not text.isascii() else 0.1) for text in set(texts)
     )
@@ -158,8 +200,8 @@ def is_text_name(name: str) -> bool:
 
 def _why_text(name: str) -> str:
     if is_text_name(name) or simplified(name) == "tokens":
-        return ", by its name"
-    return ", which has the most words (--text picks another)"
+        return "by its name"
+    return "which has the most words (--text picks another)"
 
 
 def text_column(free: Sample, tokens: str | None, request: Request) -> tuple[str, ...]:
@@ -187,10 +229,17 @@ def _answer_column(
 ) -> str | None:
     known = {label.casefold() for label in request.known_labels}
     by_name = named_answer(free, task, has_tokens=has_tokens)
+    if task in ("classify", "multilabel") and not named(free, "label", "labels") and (cats := _cats(free)):
+        request.notes.add(f"Labels: {shorten(cats)}, by its name (--label picks another, or none).")
+        return cats
     others = {name: cells for name, cells in free.items() if not _NOT_A_PERSON.search(simplified(name))}
     found, why = by_name, "by its name"
     if task in ("spans", "tags"):
-        others = {name: cells for name, cells in others.items() if any(map(_holds_spans, cells))}
+        others = {
+            name: cells
+            for name, cells in others.items()
+            if any(map(_holds_spans, cells)) or (has_tokens and are_entity_tags(_tags_of(cells)))
+        }
         if found is None and task == "spans":
             found, why = named(others, "label", "labels"), "which holds spans"
     elif by_name is None or simplified(by_name) not in ("label", "labels"):
@@ -206,8 +255,15 @@ def _answer_column(
         others = {
             name: cells
             for name, cells in others.items()
-            if name == by_name or shares[name] or is_categorical(cells)
+            if name == by_name or shares[name] or is_categorical(cells) or any(map(is_object, cells))
         }
+        flags = [
+            name for name, cells in free.items() if cells and are_flags(cells) and name not in OF_PREDICTION
+        ]
+        if found is None and task == "multilabel" and len(flags) > 1:
+            named_each = " ".join(f"--label {shlex.quote(name)}" for name in flags[:10])
+            request.notes.add(f"Labels: none imported. If columns of 0 and 1 hold them, use {named_each}.")
+            return None
     if found is not None:
         request.notes.add(f"Labels: {shorten(found)}, {why} (--label picks another, or none).")
     elif others:
@@ -216,6 +272,12 @@ def _answer_column(
     elif (other := named(free, *ANSWER_KEY.values())) and free[other]:
         request.notes.add(f"Labels: none imported, since {shorten(other)} does not suit the task {task}.")
     return found
+
+
+def _cats(free: Sample) -> str | None:
+    """spaCy's name for an object with a score for each label."""
+    found = named(free, "cats")
+    return found if found and any(map(is_object, free[found])) else None
 
 
 def _share_known(cells: Sequence[Any], known: set[str]) -> float:
@@ -239,8 +301,17 @@ def _listed(cell: Any) -> list[Any]:
         return []
 
 
+def _holds_tokens(cell: Any) -> bool:
+    return bool(_listed(cell)) and not turns_of(cell)
+
+
+def _tags_of(cells: Iterable[Any]) -> list[str]:
+    return [tag for cell in cells for tag in tags_in(cell)]
+
+
 def tags_in(cell: Any) -> list[str]:
-    return [str(tag).strip() for tag in (_listed(cell) if is_list(cell) else read_words(str(cell)))]
+    tags = _listed(cell) if is_list(cell) else read_words(str(cell))
+    return [str(tag).strip() for tag in tags if tag is not None]
 
 
 def _holds_spans(cell: Any) -> bool:
@@ -250,24 +321,24 @@ def _holds_spans(cell: Any) -> bool:
     )
 
 
-def _infer_task(free: Sample, given: str | None, tokens: str | None) -> str:
+def _infer_task(sample: Sample, free: Sample, given: str | None, tokens: str | None) -> str:
+    free = free if given is None else {given: sample[given]}
     labels = given or named(free, "label", "labels")
     if named(free, *_ANSWER_NAMES["spans"]) or (labels and any(map(_holds_spans, free[labels]))):
         return "spans"
     if tokens and (column := given or (None if named(free, "label") else named(free, *TAG_NAMES))):
         cells = free[column]
-        tags = [tag for cell in cells for tag in tags_in(cell)]
-        if (
-            simplified(column).startswith("ner")
-            or (tags and all(map(is_entity_tag, tags)))
-            or is_bare_io(tags)
-        ):
+        tags = _tags_of(cells)
+        if simplified(column).startswith("ner") or are_entity_tags(tags):
             return "spans"
         if simplified(column) != "labels" and (simplified(column) in TAG_NAMES or len(tags) > len(cells)):
             return "tags"
-    if column := given or named(free, "label", *_ANSWER_NAMES["multilabel"]):
+    if column := given or named(free, "label", *_ANSWER_NAMES["multilabel"]) or _cats(free):
         is_plural = simplified(column) in ("labels", "tags", "topics", "categories")
         cells = free[column]
-        if any(map(is_list, cells)) or (is_plural and not all(to_cell(cell).isdigit() for cell in cells)):
+        is_joined = is_doccanos(sample) and any(HASH.search(to_cell(cell)) for cell in cells)
+        if any(is_list(cell) or is_object(cell) for cell in cells) or is_joined:
+            return "multilabel"
+        if is_plural and not all(to_cell(cell).isdigit() for cell in cells):
             return "multilabel"
     return "classify"

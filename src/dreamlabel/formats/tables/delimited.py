@@ -12,8 +12,9 @@ from dreamlabel.core.read_options import ReadOptions
 from dreamlabel.formats import base
 from dreamlabel.formats.base import DEFAULT_OPTIONS, HEAD_ROWS, Found, Output, Request, Row
 from dreamlabel.formats.streams.source import Excerpt, Source
-from dreamlabel.formats.tables.columns import ANSWER_KEY, is_categorical
+from dreamlabel.formats.tables.columns import ANSWER_KEY, is_categorical, is_own
 from dreamlabel.formats.tables.header import MOST_TITLE_ROWS, named_header, usual_width
+from dreamlabel.formats.tables.recall import hints
 from dreamlabel.formats.tables.table import read_table, table_of
 
 _SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "pipe": "|"}
@@ -51,11 +52,12 @@ def read(source: Source, request: Request, *, usual: str) -> Found:
     separator = None
     if declared := _SEP_LINE.match(source.head().text):
         separator, source = declared[1], source.without(0, declared.end())
-    head, options = source.head(), request.options
+    head, options = source.head(), hints(request)
     if options.separator is not None:
         separator = _given_separator(options.separator)
     elif separator is None:
-        separator = _find_separator(head, usual, options)
+        earlier = request.earlier_option("separator")
+        separator = _find_separator(head, usual, options, *map(_given_separator, filter(None, [earlier])))
         if separator not in (usual, _ONE_COLUMN):
             request.notes.add(f"Separator: {separator!r} (--separator sets another).")
         elif separator == _ONE_COLUMN and any(mark in head.text for mark in _SEPARATORS.values()):
@@ -97,7 +99,7 @@ def _is_formula(cell: str) -> bool:
 
 def _unescaper(header: Sequence[str]) -> Callable[[str], str]:
     """Only a table with the columns of an export can have been escaped."""
-    if not ({"id", "text"} <= set(header) and set(ANSWER_KEY.values()) & set(header)):
+    if not ({"id", "text"} <= set(header) and (is_own(header) or set(ANSWER_KEY.values()) & set(header))):
         return str
     return lambda cell: cell[1:] if cell.startswith("'") and _is_formula(cell[1:]) else cell
 
@@ -134,9 +136,9 @@ def _given_separator(given: str) -> str:
     return separator
 
 
-def _find_separator(head: Excerpt, usual: str, options: ReadOptions) -> str:
+def _find_separator(head: Excerpt, usual: str, options: ReadOptions, *others: str) -> str:
     """The one that makes a header of known names; failing that, the one that makes an even table."""
-    tables = {mark: _head_rows(head, mark) for mark in (usual, *_SEPARATORS.values(), _ONE_COLUMN)}
+    tables = {mark: _head_rows(head, mark) for mark in (usual, *others, *_SEPARATORS.values(), _ONE_COLUMN)}
     if only_separators := [mark for mark, rows in tables.items() if not rows]:
         return only_separators[0]
     if options.header is not False:

@@ -1,24 +1,24 @@
 """Rows of named values to records. Tables, JSON objects and DataFrames all pass through here."""
 
-import re
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, starmap
 from typing import Any
 
-from dreamlabel.core.bio import is_bare_io, with_prefix
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.items import Item, Range
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import join_tokens
 from dreamlabel.formats.base import NO_TEXT, Found, Record, Request, head_of
 from dreamlabel.formats.tables import values
-from dreamlabel.formats.tables.answers import is_tag_list, raw_value
+from dreamlabel.formats.tables.answers import is_tag_list, spans_value, tags_value
+from dreamlabel.formats.tables.choices import FALSE, TRUE, Choices
 from dreamlabel.formats.tables.columns import (
     SPAN_CONFIDENCES,
     SPANS_SURE,
     SURE,
     check_width,
     choose,
+    is_doccanos,
     is_text_name,
     named,
     named_answer,
@@ -26,45 +26,51 @@ from dreamlabel.formats.tables.columns import (
     simplified,
     tags_in,
 )
-from dreamlabel.formats.tables.values import as_text, is_empty, is_list
+from dreamlabel.formats.tables.recall import recalled
+from dreamlabel.formats.tables.values import Fields, PlacedFields, as_text, is_empty, is_list
+from dreamlabel.formats.tables.word_rows import find_word_rows
+from dreamlabel.formats.tags import respelling
 from dreamlabel.formats.tokens import align
-
-Fields = dict[str, Any]
-PlacedFields = tuple[str, Fields]  # a place, and the plain values there
-
-# What a spreadsheet or a script may make of "true".
-_TRUE = {"true", "1", "1.0", "yes", "y", "wahr", "vrai", "verdadero", "verdadeiro", "vero", "waar"}
-_FALSE = {"", "false", "0", "0.0", "no", "n", "falsch", "faux", "falso", "onwaar"}
 
 
 def read_entries(
     name: str, entries: Iterator[PlacedFields], request: Request, *, has_header: bool = True
 ) -> Found:
-    head = head_of(entries, lambda entry: entry[1].values())
-    if not head:
+    """An entry with no fields is an empty row, which may end a sentence."""
+    head = head_of(entries, _cells)
+    if not any(fields for _, fields in head):
         return request.task or "classify", iter(())
     with located(name):
+        request.notes.layout.columns = names = list(sample_of(fields for _, fields in head))
+        request = recalled(names, request, has_header=has_header)
+        words = find_word_rows([fields for _, fields in head], request)
+    if words is not None:
+        request, entries = words.request(request), words.sentences(chain(head, entries))
+        head = head_of(entries, _cells)
+    with located(name):
         reader = _Reader([fields for _, fields in head], request, has_header)
-    return reader.columns.task, filter(None, (reader.record(*entry) for entry in chain(head, entries)))
+    filled = (entry for entry in chain(head, entries) if entry[1] or request.lines_up)
+    return reader.columns.task, filter(None, starmap(reader.record, filled))
+
+
+def _cells(entry: PlacedFields) -> Iterator[Any]:
+    return chain.from_iterable(cell if isinstance(cell, list) else [cell] for cell in entry[1].values())
 
 
 class _Reader:
     def __init__(self, head: list[Fields], request: Request, has_header: bool) -> None:
         sample = sample_of(head)
         self.request = request
-        self.columns = choose(sample, request, has_header=has_header)
-        self.by_word = get_task(self.columns.task).by_word
+        self.columns = columns = choose(sample, request, has_header=has_header)
+        self.by_word = get_task(columns.task).by_word
         self.names = set(sample)
         self.marks = {mark: named(sample, mark) for mark in ("ranges", "predicted", "confidence")}
-        cells = [cell for cell in sample.get(self.columns.answer or "", ()) if not is_list(cell)]
-        # Where another separator is in use, a comma is part of a label.
-        self.separators = ";|" if any(re.search("[;|]", str(cell)) for cell in cells) else ";|,"
-        if {"id", "label", "Comments"} <= self.names and any(
-            re.search(r"\w#\w", str(cell)) for cell in cells
-        ):
-            self.separators = "#"  # doccano's CSV
-        tags = [tag for cell in sample.get(self.columns.answer or "", ()) for tag in tags_in(cell)]
-        self.is_bare_io = self.columns.task == "spans" and bool(self.columns.tokens) and is_bare_io(tags)
+        cells = sample.get(columns.answer or "", [])
+        tags = [tag for cell in cells for tag in tags_in(cell)] if columns.task == "spans" else []
+        self.respelt = respelling(tags, request.known_labels)
+        self.choices = Choices(
+            columns.task, [] if self.by_word else cells, request, is_doccanos=is_doccanos(sample)
+        )
 
     def record(self, place: str, fields: Fields) -> Record | None:
         if not self.names.issuperset(fields):
@@ -78,11 +84,15 @@ class _Reader:
         with located(place):
             text, lying = values.joined({name: values.read_text(fields.get(name)) for name in columns.text})
             answer = rest.pop(columns.answer, None) if columns.answer is not None else None
+            if columns.flags:
+                answer = {name: rest.pop(name, None) for name in columns.flags}
             ranges = rest.pop(self.marks["ranges"] or "ranges", None) if self.by_word else None
             is_predicted = self._is_predicted(rest)
             text, tokens, answer = self._tokens(rest, text, answer)
             if is_empty(text) and self.request.needs_text:
-                self._pass_over(fields, answer, place)
+                self._refuse_other_key(fields)
+            if is_empty(text) and self.request.passes_blank_texts:
+                self._pass_over(answer, place)
                 return None
             item_id = None if columns.id is None else fields.get(columns.id)
             others = {name: value for name, value in rest.items() if name not in (*columns.text, columns.id)}
@@ -91,12 +101,13 @@ class _Reader:
                 ranges = None
             elif isinstance(ranges, str):
                 ranges = values.read_list(ranges)
-            value, known = None, self.request.known_labels
-            if self.is_bare_io and is_tag_list(answer):
-                answer = [with_prefix(str(tag).strip()) for tag in answer]
-            if not is_empty(answer):
-                value = raw_value(answer, ranges, item, columns.task, self.separators, known)
+            if is_empty(answer):
+                value = None
+            elif columns.task == "spans":
+                value, ranges = spans_value(answer, ranges, item, self.respelt)
                 self._refuse_unclear_offsets(answer, text)
+            else:
+                value = tags_value(answer) if self.by_word else self.choices.value(answer, place)
         return Record(item, value, None if value is None else ranges, place, is_predicted)
 
     def _meet(self, names: list[str]) -> None:
@@ -107,7 +118,7 @@ class _Reader:
         if not self.request.options.skips_ids:
             columns.id = columns.id or named(names, "id")
         columns.tokens = columns.tokens or named(names, "tokens")
-        if columns.answer is None and self.request.options.label is None:
+        if columns.answer is None and not columns.flags and self.request.options.label is None:
             columns.answer = named_answer(names, columns.task, has_tokens=bool(columns.tokens))
             if columns.answer:
                 self.request.notes.add(f"Labels: {shorten(columns.answer)}, by its name.")
@@ -123,19 +134,22 @@ class _Reader:
                 fields[name] = fields.pop(other)
         return fields
 
-    def _pass_over(self, fields: Fields, answer: Any, place: str) -> None:
-        if self.by_word and not is_empty(answer) and answer != []:
-            raise DreamlabelError(f"there is no text for {shorten(answer)}. Add it, or remove the row.")
+    def _refuse_other_key(self, fields: Fields) -> None:
         if not fields.keys() & set(self.columns.text) and (other := next(filter(is_text_name, fields), None)):
             raise DreamlabelError(
                 f"the text is under {shorten(other)}, unlike the others. Use one key for all."
             )
+
+    def _pass_over(self, answer: Any, place: str) -> None:
+        if self.by_word and not is_empty(answer) and answer != []:
+            raise DreamlabelError(f"there is no text for {shorten(answer)}. Add it, or remove the row.")
         what = NO_TEXT if is_empty(answer) or answer == [] else "Rows with a label but no text, passed over"
         self.request.notes.count(what, place)
 
     def _refuse_unclear_offsets(self, answer: Any, text: str) -> None:
         """doccano keeps its spans under "label", and counts in UTF-16 units."""
-        if self.columns.task != "spans" or self.request.options.label or not answer or is_tag_list(answer):
+        is_label_studios = {"annotation_id", "lead_time"} <= self.names
+        if is_label_studios or self.request.options.label or not answer or is_tag_list(answer):
             return
         if simplified(self.columns.answer or "") in ("label", "labels") and max(text, default="") > "\uffff":
             raise DreamlabelError(
@@ -148,9 +162,9 @@ class _Reader:
         if column is None:
             return False
         mark = values.to_cell(rest.get(column)).strip().lower()
-        is_predicted = mark == "true" or (confidence is not None and mark in _TRUE)
+        is_predicted = mark == "true" or (confidence is not None and mark in TRUE)
         # Beside predictions, a person's row has the same two columns, with nothing in them to keep.
-        if is_predicted or (confidence and mark in _FALSE and is_empty(rest.get(confidence))):
+        if is_predicted or (confidence and mark in FALSE and is_empty(rest.get(confidence))):
             rest.pop(column, None)
             rest.pop(confidence or column, None)
             rest.pop(SPAN_CONFIDENCES, None)

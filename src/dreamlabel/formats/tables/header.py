@@ -11,6 +11,7 @@ from dreamlabel.formats.tables.columns import is_categorical, is_known_name, sim
 Rows = Sequence[Sequence[str]]  # the first rows that are not empty
 
 MOST_TITLE_ROWS = 20
+_SURVEY_NAMES = {"startdate", "enddate", "responseid", "progress", "recordeddate", "finished"}
 _NUMBER = re.compile(r"\s*[-+]?\d[\d.,:/ -]*")
 
 
@@ -32,7 +33,9 @@ def find_start(rows: Rows, options: ReadOptions) -> tuple[int, bool]:
 
 def named_header(rows: Rows, options: ReadOptions) -> int | None:
     """The row that holds a usual column name, or one that the user gave, with only titles above it."""
-    given = {simplified(name) for name in (*options.text, options.label, options.id) if name}
+    given = {
+        simplified(name) for name in (*options.text, *options.labels, options.id, options.sentence) if name
+    }
     given = {name for name in given if name and name != "none" and not name.isdigit()}
     width = usual_width(rows)
     for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
@@ -56,6 +59,21 @@ def named_header(rows: Rows, options: ReadOptions) -> int | None:
         if len(sure) > 1 or "text" in sure or all(_filled(title) < _filled(row) for title in above):
             return index
     return None
+
+
+def survey_header(rows: Rows) -> range | None:
+    """Survey tools put a row of questions under the columns' codes, and Qualtrics a third of its own ids."""
+    for index, row in enumerate(rows[:MOST_TITLE_ROWS]):
+        if index and 2 * sum(cell.lstrip().startswith('{"ImportId"') for cell in row) > _filled(row):
+            return range(index - 1 - (index > 1 and len(rows[index - 2]) == len(row)), index + 1)
+    if len(rows) < 3 or len(rows[0]) != len(rows[1]) or any(map(_NUMBER.fullmatch, [*rows[0], *rows[1]])):
+        return None
+    codes, questions = ([simplified(cell[:200]).replace("_", "") for cell in row] for row in rows[:2])
+    pairs = list(zip(codes, questions, strict=True))
+    is_repeated = any(
+        second in _SURVEY_NAMES and first in (second, f"v{at}") for at, (first, second) in enumerate(pairs, 1)
+    )
+    return range(2) if (is_repeated and codes != questions) or "openendedresponse" in questions else None
 
 
 def usual_width(rows: Rows) -> int:

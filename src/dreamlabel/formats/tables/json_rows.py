@@ -11,8 +11,10 @@ from dreamlabel.formats.tables.columns import is_text_name
 from dreamlabel.formats.tables.fields import Fields, PlacedFields
 from dreamlabel.formats.tables.objects import as_fields
 from dreamlabel.formats.tables.recognition import tool_of
+from dreamlabel.formats.tables.values import turns_of
 
 _ROWS = {"data", "rows", "items", "records", "results", "examples", "documents"}
+_DIALOGUES = {"dialogue", "dialog", "conversation", "conversations", "messages", "turns", "chat"}
 _ITEM_KEYS = {"tokens", "spans", "entities"}
 
 
@@ -53,6 +55,8 @@ def _rows_of(document: Fields) -> list[Any] | None:
         return [dict(zip(document, row, strict=True)) for row in zip(*parts, strict=True)]
     if any(isinstance(document.get(key), str) for key in ("text", "id")):
         return None  # an item, which may have a list among its columns
+    if any(any(author for author, _ in turns_of(document[key])) for key in _DIALOGUES & document.keys()):
+        return None
     return _wrapped_rows(document)
 
 

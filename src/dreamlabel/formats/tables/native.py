@@ -7,12 +7,12 @@ from dataclasses import dataclass
 from tempfile import TemporaryFile
 from typing import IO
 
-from dreamlabel.core.errors import shorten
+from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.items import Span
 from dreamlabel.core.ranges import covers_text
 from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import words_of
-from dreamlabel.formats.base import Output, Row
+from dreamlabel.formats.base import MARK, Output, Row
 from dreamlabel.formats.tables import values
 from dreamlabel.formats.tables.columns import (
     ANSWER_KEY,
@@ -104,6 +104,7 @@ class Spool:
     others: dict[str, str]  # the user's columns, and the names that they are written under
     count: int
     _file: IO[str]
+    flags: list[str]  # those of `own` that each hold a label, as 0 and 1
 
     @property
     def names(self) -> list[str]:
@@ -121,17 +122,29 @@ class Spool:
 def spooled(rows: Iterable[Row], output: Output, shape: Callable[[Row], Fields], key: str) -> Iterator[Spool]:
     """`shape` gives a row's own fields, of which `key` is the answer."""
     own_names, count = {"id", "text", key}, 0
+    flags = list(output.labels) if output.label_columns else []
     other_names: dict[str, None] = {}
     with TemporaryFile("w+", encoding="ascii") as waiting:
         for row in rows:
             own = shape(row)
             own_names.update(own)
+            if flags:
+                del own[key]
+                held = None if row.value is None else get_task(output.task).labels_in(row.value)
+                own |= {label: None if held is None else int(label in held) for label in flags}
             other_names |= dict.fromkeys(row.item.columns)
             waiting.write(json.dumps([own, row.answer is not None, dict(row.item.columns)]) + "\n")
             count += 1
         asking = ["ranges", "asked", key] if "suggestion" in own_names else [key, "ranges"]
         order = ["id", "text", "tokens", "suggestion", *asking, "why", SPAN_CONFIDENCES, SPANS_SURE, *MARKS]
         taken = {*own_names, "predicted", *(["ranges"] if get_task(output.task).by_word else [])}
-        yield Spool(
-            sorted(own_names, key=order.index), free_names(other_names, taken, output), count, waiting
-        )
+        names = sorted(own_names, key=order.index)
+        if flags:
+            reserved = {*map(simplified, taken), "label", MARK}
+            if clash := next((label for label in flags if simplified(label) in reserved), None):
+                raise DreamlabelError(
+                    f"the label {shorten(clash)} cannot be a column, since that name has a meaning. Rename "
+                    "it, or leave out --label-columns."
+                )
+            names[names.index(key) : names.index(key) + 1] = flags
+        yield Spool(names, free_names(other_names, [*taken, *flags], output), count, waiting, flags)

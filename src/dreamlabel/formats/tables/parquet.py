@@ -54,6 +54,7 @@ def write_spool(
 
     types = {"tokens": pa.list_(pa.string()), "ranges": pa.list_(pa.list_(pa.int64())), **answer_types}
     types |= {"confidence": pa.float64(), SURE: pa.bool_(), "predicted": pa.bool_()}
+    types |= dict.fromkeys(spool.flags, pa.int64())
     others = _column_types(spool)
     as_json = [name for name, kind in others.items() if kind is None]
     schema = pa.schema(

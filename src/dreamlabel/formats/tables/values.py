@@ -4,7 +4,7 @@ import ast
 import json
 import math
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -14,13 +14,18 @@ from dreamlabel.core.ranges import contains
 from dreamlabel.core.words import split_words
 from dreamlabel.formats.streams.json_text import DEEPEST, TOO_DEEP
 
+Fields = dict[str, Any]
+PlacedFields = tuple[str, Fields]  # a place, and the plain values there
+
 MOST_TYPED_SPANS = 200
 
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _AUTHORS = ("author", "speaker", "role", "from", "name", "user")
 _UTTERANCES = ("text", "content", "value", "utterance", "message")
 _DIALOGUE_START = re.compile(r"""\s*\[\s*\{\s*["']""")
-_LIST_START = re.compile(r"""\s*\[\s*[\[\](){"'\d]""")
+_NUMPY_ENTRY = r"""'(?:[^'\\]|\\.)*+'|"(?:[^"\\]|\\.)*+"|\d[\d.]*+|True|False"""
+_NUMPY_LIST = re.compile(rf"\[\s*+(?:(?:{_NUMPY_ENTRY})(?:\s++|(?=\])))++\]")
+_LIST_START = re.compile(r"""\s*\[\s*(?:[\[\](){"'\d]|(?:[Tt]rue|[Ff]alse)\s*[,\s\]])""")
 
 
 def plain(value: Any, depth: int = 0) -> Any:
@@ -111,18 +116,25 @@ def is_list(value: Any) -> bool:
 
 
 def read_list(cell: str) -> list[Any]:
-    """A list in JSON, or as Python prints it."""
+    """A list in JSON, or as Python or numpy prints it."""
     cell, found = cell.strip(), None
     with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
         try:
             found = json.loads(cell)
         except json.JSONDecodeError:
-            # Python would join the strings of numpy's ['a' 'b'], so only its own spelling is taken.
-            literal = ast.literal_eval(cell)
-            found = literal if repr(literal).replace(", ", ",") == cell.replace(", ", ",") else None
+            if _NUMPY_LIST.fullmatch(cell):
+                found = ast.literal_eval(f"[{','.join(re.findall(_NUMPY_ENTRY, cell))}]")
+            else:
+                # Python would join strings that lack a comma, so only its own spelling is taken.
+                literal = ast.literal_eval(cell)
+                found = literal if _unspaced(repr(literal)) == _unspaced(cell) else None
     if not isinstance(found, list):
         raise DreamlabelError(f"{shorten(cell)} is not a valid JSON list.")
     return plain(found)
+
+
+def _unspaced(cell: str) -> str:
+    return cell.replace(", ", ",").replace(": ", ":")
 
 
 def read_words(cell: str) -> list[Any]:
@@ -137,20 +149,9 @@ def write_words(words: Sequence[str | None]) -> str:
     return cell if not is_list(cell) and cell.split() == list(words) else to_cell(words)
 
 
-def read_labels(cell: str, separators: str, known: Collection[str] = ()) -> list[Any]:
-    if is_list(cell):
-        return read_list(cell)
-    if cell.strip() in known:
-        return [cell]
-    labels = [label.strip() for label in re.split(f"[{separators}]", cell) if label.strip()]
-    if not labels:
-        raise DreamlabelError(f"{shorten(cell)} holds no label. Write [] for none.")
-    return labels
-
-
 def write_labels(labels: Sequence[str]) -> str:
     cell = "; ".join(labels)
-    is_plain = labels and not is_list(cell) and not re.search("[;|,]", "".join(labels))
+    is_plain = labels and not is_list(cell) and not re.search("[;|,#{]", "".join(labels))
     return cell if is_plain else to_cell(labels)
 
 

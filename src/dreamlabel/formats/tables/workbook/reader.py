@@ -13,6 +13,7 @@ from dreamlabel.formats.base import HEAD_ROWS, Found, Notes, Request
 from dreamlabel.formats.streams import archive, source
 from dreamlabel.formats.tables.columns import is_text_name, simplified, wordiness
 from dreamlabel.formats.tables.header import named_header
+from dreamlabel.formats.tables.recall import hints
 from dreamlabel.formats.tables.table import Cells, read_table
 from dreamlabel.formats.tables.values import plain
 from dreamlabel.formats.tables.workbook.cells import shown
@@ -106,7 +107,7 @@ def _choose(book: Any, xlsx: Xlsx | None, request: Request) -> tuple[_Sheet, lis
 
     grids = [about for about in book.sheets_metadata if about.typ == SheetTypeEnum.WorkSheet]
     names = request.notes.layout.sheets = [about.name for about in grids]
-    if (given := request.options.sheet) is not None:
+    if (given := request.options.sheet or _earlier_sheet(names, request)) is not None:
         spellings = {str(number): name for number, name in enumerate(names, 1)}
         spellings |= {name.casefold().strip(): name for name in names}
         if (name := spellings.get(str(given).casefold().strip())) is None:
@@ -129,11 +130,20 @@ def _choose(book: Any, xlsx: Xlsx | None, request: Request) -> tuple[_Sheet, lis
     return best, [name for name in names if name != best.name]
 
 
+def _earlier_sheet(names: list[str], request: Request) -> str | None:
+    for layout in reversed(request.earlier):
+        if (sheet := layout.given.get("sheet")) in names or (sheet and layout.sheets == names):
+            return str(sheet)
+    return None
+
+
 def _has_texts_by_name(head: list[list[str]], request: Request) -> bool:
-    if (index := named_header(head, request.options)) is None or index == len(head) - 1:
+    if (index := named_header(head, hints(request))) is None or index == len(head) - 1:
         return False
     names = {simplified(cell) for cell in head[index]}
     if request.options.text:
         return names.issuperset(map(simplified, request.options.text))
+    if any(layout.text and names.issuperset(map(simplified, layout.text)) for layout in request.earlier):
+        return True
     # A cover sheet or a list of the labels may have a "description" too.
     return any(map(is_text_name, names - {"description"})) or ("id" in names and not request.needs_text)

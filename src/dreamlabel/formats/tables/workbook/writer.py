@@ -47,8 +47,9 @@ def _fill(book: Any, header: list[str], count: int, body: Iterable[list[str]], o
     bold = book.add_format(plain | {"bold": True, "bottom": 1, "bg_color": "#E8EAED"})
     styles = [book.add_format(plain)] * len(header)
     key = ANSWER_KEY[output.task]
-    is_asking = header.index("suggestion") < header.index(key) if "suggestion" in header else False
-    sheet, answers = book.add_worksheet("Questions" if is_asking else "Items"), header.index(key)
+    is_asking = key in header and "suggestion" in header[: header.index(key)]
+    sheet = book.add_worksheet("Questions" if is_asking else "Items")
+    answers = header.index(key) if is_asking else 0
     if is_asking:
         styles[answers] = book.add_format(
             plain | {"bg_color": "#FFF8DC", "border": 1, "border_color": "#D0D0D0"}
