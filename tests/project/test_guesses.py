@@ -203,3 +203,33 @@ def test_a_language_model_is_never_paid_twice_nor_shown_the_answer_that_it_is_sc
     [source] = project.status().sources
     assert source.guesses + source.abstentions == 40 and source.abstentions
     assert not any(b"very-secret" in file.read_bytes() for file in project.folder.glob("*.*"))
+
+
+@pytest.mark.parametrize("task", ["classify", "multilabel", "spans"])
+def test_a_label_that_was_added_later_does_not_count_against_a_source(make, tmp_path, task):
+    """It is right wherever it could be, and a third of the texts have the new label."""
+    truth = texts_about(LABELS, 120, muddled=0)
+    key = {"classify": "label", "multilabel": "labels", "spans": "spans"}[task]
+
+    def value(text, label):
+        word = next(word for word in text.split() if word in WORDS[truth[text]].split())
+        span = (text.index(word), text.index(word) + len(word), label)
+        return {"classify": label, "multilabel": [label], "spans": [span]}[task]
+
+    project = make(list(truth), task=task, labels=LABELS[:2])
+    said = {text: "billing" if label == "account" else label for text, label in truth.items()}
+    project.add_guesses([{"text": text, key: value(text, label)} for text, label in said.items()])
+    (file := tmp_path / "words.csv").write_text("phrase,label\nzebra,billing\n")
+    project.add_patterns(file)
+    project.ask(1)
+    project.add_label("account")
+    answers = {text: value(text, label) for text, label in truth.items()}
+    for at, text in enumerate(list(truth)[:60], 1):
+        project.answer(f"item-{at}", answers[text])
+    fair = sum(label != "account" for label in list(truth.values())[:60])
+    with Project.open(project.folder) as reopened:
+        for each in project, reopened:
+            guesses, words = each.status().sources
+            assert guesses.quality.judged == fair and guesses.quality.own.estimate > 0.85
+            assert task == "classify" or words.quality.judged == fair
+            each.describe_label("billing", "Money")  # so that the other one assesses afresh

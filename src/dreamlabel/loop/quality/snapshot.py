@@ -38,6 +38,7 @@ class Snapshot:
     sample: Sample
     seed: int
     sources: tuple[str, ...]  # of guesses
+    unknown_to: dict[str, dict[int, tuple[str, ...]]]  # by source and item: labels added after the guess
     _plain: Decider
 
     @cached_property
@@ -67,6 +68,7 @@ class Snapshot:
             sampling.sample,
             seed,
             pool.guesses.sources,
+            {source: pool.guesses.unknown_labels(source) for source in pool.guesses.sources},
             fitter.decider(),
         )
 

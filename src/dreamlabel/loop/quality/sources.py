@@ -20,26 +20,37 @@ from dreamlabel.students.claims import Labellings
 
 
 def source_quality(shot: Snapshot, source: str) -> SourceQuality | None:
-    """On the texts that it guessed in full. None while too few of those are answered."""
+    """On the texts that it guessed in full. None while too few of those are answered.
+
+    A text is left out if it has, or seems to have, a label that was added after the guess.
+    """
     task, heard, vectors = shot.task, shot.hearing, shot.hearing.cross_fit.vectors
-    symbols = vectors.like(vectors.extras[extra_of(source)])
-    is_guessed = ~vectors.like((symbols.values == ABSTAINED).any(axis=1)).max()
-    if len(places := np.flatnonzero(is_guessed[shot.order])) < FEWEST_AUDITED:
+    symbols, unknown = vectors.like(vectors.extras[extra_of(source)]), shot.unknown_to[source]
+    is_guessed = ~vectors.like((symbols.values == ABSTAINED).all(axis=1)).max()
+    is_fair = [
+        task.labels_in(answer.value).isdisjoint(unknown.get(item, ()))
+        for item, answer in zip(shot.order.tolist(), shot.answers, strict=True)
+    ]
+    if len(places := np.flatnonzero(is_guessed[shot.order] & np.array(is_fair, bool))) < FEWEST_AUDITED:
         return None
     others = np.setdiff1d(np.flatnonzero(is_guessed), shot.order)
     # With nothing open, answered texts fill the sample, at no weight.
     items = np.random.default_rng(shot.seed).permutation(others if len(others) else shot.order[places])
     items = items[: sample_size(task)]
     weights = np.full(len(items), len(others) / len(items))
+    held, unseen = heard.held_out.take(places), Labellings.of(heard.student.believe(vectors.take(items)))
+    if unknown:
+        claims = unseen.claims(task).hits
+        for place, label in zip(claims.items.tolist(), claims.labels.tolist(), strict=True):
+            weights[place] *= shot.labels[label] not in unknown.get(items[place], ())
     sample = Sample([], vectors.take(items), weights, weights.clip(max=1))
-    held, unseen = heard.held_out.take(places), Labellings.of(heard.student.believe(sample.vectors))
 
     def evidence_for(on_held: Ragged, on_sample: Ragged) -> Evidence:
         return Evidence(
             replace(shot, sample=sample), places, replace(held, best=on_held), replace(unseen, best=on_sample)
         )
 
-    states = guessed_states(task, shot.labels)
+    states = np.append(guessed_states(task, shot.labels), 0)  # it claims no label that it did not know
     own = evidence_for(
         *(
             part.best.like(states[symbols.take(chosen).values.ravel()])
