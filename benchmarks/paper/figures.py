@@ -255,6 +255,5 @@ def lengths(_, effort):
 
 
 EXPERIMENTS = {
-    build.__name__: build
-    for build in (figure2, figure3, spanish, figure4, figure5, figure6, table2, lengths)
+    build.__name__: build for build in (figure2, figure3, spanish, figure4, figure5, figure6, table2, lengths)
 }

@@ -94,6 +94,22 @@ ODS = (
     + "</table:table></office:spreadsheet>"
 )
 
+LAYOUTS = {
+    "flags.csv": ("multilabel", "text,a,b\nAna ran,1,0\nBo ran,0,0.7\n"),
+    "vectors.csv": ("multilabel", 'text,labels\nAna ran,[1 0]\nBo ran,"[0, 1]"\nEva ran,1;1\n'),
+    "cats.jsonl": ("multilabel", '{"text": "Ana ran", "cats": {"a": 1.0, "b": 0}}\n'),
+    "hashes.csv": ("multilabel", "id,text,label,Comments\n7,Ana ran,a#b,\n"),
+    "words.csv": ("spans", "Sentence #,Word,n,Tag\nS 1,Ana,1,B_a\n,ran,2,O\nS 2,Oslo,1,B_b\n"),
+    "words.jsonl": ("spans", '{"n": 1, "word": "Ana", "tag": "B-a"}\n{"n": 2, "word": "Bo", "tag": "O"}\n'),
+    "nested.tsv": ("spans", "#\tweb\t[2010]\n1\tUni\tB-a\tO\n2\tOslo\tI-a\tB-b\n3\tran\tO\tO\n\n"),
+    "numpy.csv": ("spans", "tokens,tags\n['Ana' 'ran'],['a-B' 'O']\n"),
+    "quoted.jsonl": ("spans", '{"text": "😀 Bo", "spans": [{"start":3,"end":5,"label":"a","text":"Bo"}]}\n'),
+    "survey.csv": ("classify", 'Progress,Q1\nProgress,Why?\n{"ImportId":1},{"ImportId":2}\n100,Ana ran\n'),
+    "chat.jsonl": ("classify", '{"messages": [{"role": "Ana", "content": "Hi"}], "label": "a"}\n'),
+    "records.ris": ("classify", "TY  - JOUR\nTI  - Tea\nAB  - We\nasked\nZZ  - 1\nER  - \n" * 2),
+    "records.nbib": ("classify", "PMID- 71\nTI  - Tea\nMH  - We\n      asked\n\nPMID- 72\nBTI - Rats\n"),
+}
+
 
 def garbled(data, rng):
     for _ in range(rng.choice([1, 1, 2, 4])):
@@ -206,6 +222,9 @@ def files(formats=None):
         book.writestr("content.xml", ODS)
     samples += [("classify", Path("sheet.ods"))] * 3
     samples += [] if formats else [("multilabel", Path("prefixed.txt")), ("spans", Path("typed.csv"))]
+    for name, (task, content) in () if formats else LAYOUTS.items():
+        Path(name).write_text(content, encoding="utf-8")
+        samples += [(task, Path(name))] * 2
 
     def case(rng):
         task, path = rng.choice(samples)

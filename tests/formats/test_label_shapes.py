@@ -48,6 +48,9 @@ def test_vectors_are_read_by_position(load, name, content):
 def test_vectors_need_a_name_for_each_place(load, refusal):
     assert "--label-names" in refusal("a.jsonl", lines("labels", [[1, 0, 0]]), "multilabel", NAMES)
     assert load("a.jsonl", lines("label", [[0, 1], [1, 0]]), "classify", NAMES).values == NAMES[::-1]
+    for slip in [1, None], [1, "n/a"], [1, 0, 0]:
+        assert "line 3" in refusal("a.jsonl", lines("labels", [[1, 0], [0, 1], slip]), "multilabel", NAMES)
+    assert load("a.csv", 'text,label\ngood,"1,0"\nbad,"0,0"\n').values == ["1,0", "0,0"]
     late = lines("labels", [[1, 0]] * 1000 + [[1, 0, 1]])
     assert "line 1001" in refusal("a.jsonl", late, "multilabel", NAMES)
 

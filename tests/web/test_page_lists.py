@@ -39,6 +39,7 @@ def test_find_pages_through_all_hits_marks_them_and_follows_the_project(open_tab
     expect(tab.entries.locator(".chip")).to_have_text(["odd"])
     tab.entries.first.click()
     expect(page.locator("#detour")).to_have_text("Editing")
+    expect(tab.question).to_be_focused()
 
 
 def test_answers_have_a_true_total_find_ids_and_follow_the_project(open_tab):

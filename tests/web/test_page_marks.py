@@ -96,7 +96,7 @@ def test_a_finger_moves_either_end_by_its_grip(open_tab):
         clear(tab)
         whole, part = box_of(tab, word), box_of(tab, name)
         tab.page.touchscreen.tap(*middle(whole))
-        x, y = middle(tab.page.locator(".grip").nth(word.startswith(name)).bounding_box())
+        x, y = middle(tab.page.locator(".grip").nth(int(word.startswith(name))).bounding_box())
         way = part["left"] - whole["left"] + part["right"] - whole["right"]
         finger_drag(tab, (x, y), (x + way, y))
 

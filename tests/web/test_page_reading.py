@@ -91,6 +91,7 @@ def test_saving_each_part_unchanged_changes_nothing(open_tab):
     tab.press("a")
     for entry in 0, 1:
         tab.entries.nth(entry).click()
+        expect(tab.page.locator("#part")).to_be_visible()
         expect(tab.page.locator("mark.span").last).to_have_text("Yahoo! Fin")
         tab.send("Enter")
         assert tab.stored() == {"a": marks}

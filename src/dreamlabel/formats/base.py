@@ -109,6 +109,7 @@ class Request:
     notes: Notes = field(default_factory=Notes)
     earlier: Sequence[Layout] = ()  # how the project's own files were read, the latest last
     lines_up: bool = False  # every row gives a record, even one with no text
+    is_file: bool = True  # a program names its labels' column, so only in a file is it sought by its cells
     reasons: Mapping[str, str] = field(default_factory=dict)  # for the options that the user did not set
 
     def earlier_option(self, name: str) -> Any:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import chain
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from dreamlabel.formats.tags import note_other_tags
 
 _QUOTATIONS = ("text", "word", "quote", "mention", "surface", "value")
 _FEWEST_CUTS = 3  # so many spans inside words, and most of all, are no accident
+_units = lru_cache(maxsize=1)(Utf16)
 _AS_GIVEN = "--no-inclusive-ends takes the offsets as they stand"
 
 
@@ -136,8 +138,8 @@ def _vote(span: _Given, record: Record) -> str | None:
     if not start <= end <= len(text):
         return None
     if quotation is not None:
-        is_usual = _is_same(text[start:end], quotation)
-        return "usual" if is_usual else "inclusive" if _is_same(text[start : end + 1], quotation) else None
+        is_usual = _is_at(quotation, text, start, end)
+        return "usual" if is_usual else "inclusive" if _is_at(quotation, text, start, end + 1) else None
     if record.item.tokens and isinstance(record.value, list) and isinstance(record.value[0], Span):
         return "usual"  # it was made from tags
     if _cuts(text, start):
@@ -153,9 +155,9 @@ def _placed(raw: Any, shift: int, record: Record, request: Request) -> Any:
     if (span := _given(raw)) is None:
         return raw
     text, start, end = record.item.text, span.start, span.end + shift
-    if span.quotation is not None and not _is_same(text[start:end], span.quotation):
-        units = Utf16(text) if len(record.value or ()) * len(text) < 10**8 else Utf16("")
-        if _is_same(text[units.to_point(start) : units.to_point(end)], span.quotation):
+    if span.quotation is not None and not _is_at(span.quotation, text, start, end):
+        units = _units(text)
+        if _is_at(span.quotation, text, units.to_point(start), units.to_point(end)):
             start, end = units.to_point(start), units.to_point(end)
             request.notes.count(
                 "Spans whose quotation shows that an emoji counts as two, moved", record.place
@@ -188,9 +190,9 @@ def _is_spaced(character: str) -> bool:
     return character.isdigit() or character.lower() != character.upper()
 
 
-def _is_same(words: str, quotation: str) -> bool:
+def _is_at(quotation: str, text: str, start: int, end: int) -> bool:
     """A tokenizer may have changed the spaces and the letter case of a quotation."""
-    return words == quotation or _bare(words) == _bare(quotation)
+    return end - start < 4 * len(quotation) + 20 and _bare(text[start:end]) == _bare(quotation)
 
 
 def _bare(text: str) -> str:

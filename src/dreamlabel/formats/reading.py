@@ -58,9 +58,7 @@ def read(
         found_task, records = entry.read(path, request)
     else:
         found_task, records = _read_text(path, name, request)
-    if options.label_columns and not request.notes.layout.columns:
-        raise DreamlabelError(f"{path.name}: this format takes one --label. Several are a table's columns.")
-    return _reading(found_task, _at_least_one(records, path.name or str(path)), request)
+    return _reading(found_task, _at_least_one(records, path.name or str(path), request), request)
 
 
 def read_objects(
@@ -73,7 +71,7 @@ def read_objects(
     earlier: Sequence[Layout] = (),
 ) -> Reading:
     """Records from an iterable of strings or dicts, or from a pandas DataFrame."""
-    request = Request(get_task(task).name, options, known_labels, needs_text, Notes(), earlier)
+    request = Request(get_task(task).name, options, known_labels, needs_text, Notes(), earlier, is_file=False)
     request.notes.layout.given = options.given()
     return _reading(*python_objects.read(objects, request), request)
 
@@ -173,8 +171,14 @@ def _by_contents(text: Source, ending: str, request: Request) -> str:
     return "text"
 
 
-def _at_least_one(records: Iterator[Record], name: str) -> Iterator[Record]:
+def _at_least_one(records: Iterator[Record], name: str, request: Request) -> Iterator[Record]:
     if (first := next(records, None)) is None:
         raise DreamlabelError(f"{name}: no row holds a text. Check --text, or --no-header for a single row.")
+    if (
+        request.options.label_columns
+        and not request.options.skips_labels
+        and len(request.notes.layout.columns) < 2
+    ):
+        raise DreamlabelError(f"{name}: this format takes one --label. Several are a table's columns.")
     yield first
     yield from records

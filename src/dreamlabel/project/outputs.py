@@ -114,9 +114,11 @@ class _Rows:
     def _records(self) -> Iterator[Record]:
         """A sheet may have lost its texts, and a source may have no ids."""
         options, task = ReadOptions(format=self._format), self._store.task.name
-        known = self._store.settings.labels
+        known, earlier = self._store.settings.labels, self._store.imports.layouts()
         try:
-            records = iter(read(self._file, task, options, known_labels=known, needs_text=False))
+            records = iter(
+                read(self._file, task, options, known_labels=known, needs_text=False, earlier=earlier)
+            )
         except DreamlabelError:
             records = iter(read(self._file, task, options, known_labels=known))
         yield from records

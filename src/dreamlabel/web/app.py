@@ -52,6 +52,7 @@ class ShelfApp:
         _with_pages(self._start)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        receive = await label_studio.heard_first(scope, receive)
         async with AsyncExitStack() as visit:
             try:
                 app = await self._app_for(secret_in(scope) if scope["type"] == "http" else "", visit)

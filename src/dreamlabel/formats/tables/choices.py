@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from statistics import mode
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
@@ -20,6 +21,7 @@ _FLAGS = {
 }
 HASH = re.compile(r"(?<=\S)#(?=[^#\s,;|])")  # as doccano joins labels. C# and "issue #4" stay whole
 _VECTOR = re.compile(r"[01](\.0*)?([ ,;|]+[01](\.0*)?)+")
+_HIGHER = re.compile("[2-9]|1[0-9]")
 _OBJECT = re.compile(r"""\s*\{\s*["'}]""")
 
 
@@ -60,7 +62,7 @@ class Choices:
             if len(vector := _vector(answer) or []) != len(self._places):
                 raise DreamlabelError(
                     f"{shorten(answer)} is not a 0 or 1 for each of {len(self._places)} labels, unlike the "
-                    "rows above it."
+                    "other rows."
                 )
             answer = dict(zip(self._places, vector, strict=True))
         if isinstance(answer, dict):
@@ -81,6 +83,10 @@ class Choices:
         if all(flag is None for flag in said.values()):
             self._request.notes.count("Rows with no 0 or 1 for any label, left unlabelled", place)
             return None
+        if None in said.values() and False in said.values():
+            self._request.notes.count(
+                "Rows that have 0 for some labels and nothing for others, read as 0", place
+            )
         return [label for label, flag in said.items() if flag]
 
     def _flag(self, label: str, cell: Any, place: str) -> bool | None:
@@ -98,12 +104,18 @@ class Choices:
 
     def _names_of_places(self, cells: Sequence[Any]) -> Sequence[str]:
         """Empty unless the cells are vectors of one length, such as [0, 1, 0]."""
-        request, vectors = self._request, [_vector(cell) for cell in cells if cell not in ([], "[]")]
-        if len(widths := {len(vector or []) for vector in vectors}) != 1 or (width := widths.pop()) < 2:
+        request, cells = self._request, [cell for cell in cells if cell not in ([], "[]")]
+        cells = [cell for cell in cells if self._task == "multilabel" or is_list(cell)]
+        vectors = [vector for cell in cells if (vector := _vector(cell)) and len(vector) > 1]
+        # A list of labels' numbers has none twice, but may be shorter or hold a 2. A slip is neither.
+        are_numbers = any(len(_vector(cell) or ()) == 1 or _HIGHER.search(to_cell(cell)) for cell in cells)
+        has_repeats = any(len(set(vector)) < len(vector) for vector in vectors)
+        if not vectors or 2 * len(vectors) < len(cells) or (are_numbers and not has_repeats):
             return ()
+        width = mode(map(len, vectors))
         names, known = request.options.label_names, request.known_labels
         numbers = [str(place) for place in range(width)]
-        are_names = all(isinstance(cell, str) and cell in ("0", "1") for cell in vectors[0] or ())
+        are_names = all(isinstance(cell, str) and cell in ("0", "1") for cell in vectors[0])
         if not names and are_names and width == 2 and {"0", "1"} <= set(known):
             return ()
         names = names or (numbers if set(known) <= set(numbers) else known)

@@ -157,7 +157,7 @@ def _flag_columns(sample: Sample, given: tuple[str, ...], task: str, request: Re
         cells, is_general = sample[given[0]], simplified(given[0]) in _ANSWER_NAMES[task]
         is_flag = cells and are_flags(cells) and not is_general and not _share_known(cells, known)
         return given if is_flag and task == "multilabel" else ()
-    if request.options.skips_labels or named(sample, "label", "labels"):
+    if request.options.skips_labels or named(sample, "label", "labels") or not request.is_file:
         return ()
     found = tuple(name for name in sample if name.strip().casefold() in known and are_flags(sample[name]))
     return found if len(found) >= min(2, len(known)) else ()
@@ -227,7 +227,7 @@ def text_column(free: Sample, tokens: str | None, request: Request) -> tuple[str
 def _answer_column(
     free: Sample, task: str, request: Request, *, has_tokens: bool, is_pair: bool
 ) -> str | None:
-    known = {label.casefold() for label in request.known_labels}
+    known = {label.casefold() for label in request.known_labels if request.is_file}
     by_name = named_answer(free, task, has_tokens=has_tokens)
     if task in ("classify", "multilabel") and not named(free, "label", "labels") and (cats := _cats(free)):
         request.notes.add(f"Labels: {shorten(cats)}, by its name (--label picks another, or none).")

@@ -210,6 +210,8 @@ export class EntryList {
 
   open(index) {
     const entry = this.entries[index];
+    // A click leaves the focus in the filter, which would take the first keys that are meant for the card.
+    if (this.#section.contains(document.activeElement)) this.focus(index, { preventScroll: true });
     const isWanted = () => currentView() === this.view;
     const back = () => {
       if (!isWanted()) return;

@@ -40,11 +40,15 @@ export function optionField(option, changed) {
   control.addEventListener("change", () =>
     changed(control.value ? KINDS[kind].read(control.value) : undefined),
   );
-  const title = element("span", "", element("span", "flag", `--${flag}`), ` ${help}`);
+  const title = element("span", "flag", `--${flag}`);
   const show = (value) => {
     control.value = [value ?? ""].flat().join(", ");
   };
-  return { name, show, field: element("label", "field", title, control, ...more) };
+  return {
+    name,
+    show,
+    field: element("label", "field", title, control, ...more, element("span", "note", help)),
+  };
 }
 
 /** Of the controls that say `data-flags`, the first that is not hidden. */

@@ -7,7 +7,7 @@ import { descriptionOf, screen, usesOf } from "./session.js";
 import { number } from "./wording.js";
 
 const NUMBER_KEYS = 9;
-const MANY = 20; // with more labels than this, the list is wider
+const MANY = 12; // with more labels than this the list is wider, and short names stand in columns
 
 function update(target, property, value) {
   if (target[property] !== value) target[property] = value;
@@ -65,6 +65,8 @@ export class Picker {
     if (JSON.stringify(names) !== JSON.stringify([...this.#buttons.keys()])) {
       this.#buttons = new Map(names.map((name, index) => [name, this.#button(name, index)]));
       this.#narrow();
+      const longest = names.reduce((most, name) => Math.max(most, name.length), 0);
+      byId("labels").style.setProperty("--name-width", `${longest}ch`);
     }
     this.#takesRepeats = editor?.takesRepeats ?? false;
     this.#showFilter();

@@ -89,7 +89,8 @@ export class Spans extends WordEditor {
   summary() {
     const { value } = this;
     const known = value.filter((span) => this.#isKnown(span)).length;
-    const count = value.length ? counted(value.length, "entity", "entities") : "No entities";
+    const said = value.length ? counted(value.length, "entity", "entities") : "No entities";
+    const count = element("span", "", said);
     return known ? [count, element("span", "aside", `↻ ${known} marked before`)] : [count];
   }
 
