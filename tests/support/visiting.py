@@ -33,5 +33,6 @@ def until(look, is_wanted=bool):
 
 def job(client, route, **body):
     """Start a job, and return its last report."""
-    assert (begun := client.post(route, json=body)).status_code == 200, begun.text
+    begun = client.post(route, json=body)
+    assert begun.status_code == 200, begun.text
     return until(lambda: client.get(f"jobs/{begun.json()['id']}").json(), lambda it: it["state"] != "running")

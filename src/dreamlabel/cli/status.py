@@ -166,8 +166,9 @@ def quality_facts(found: "Status") -> dict[str, str]:
 def _report_untaken(reasons: dict[str, str]) -> None:
     from dreamlabel.project.untaken import WAY_OUT
 
+    annotations = counted(len(reasons), "annotation")
     note(
-        f"Warning: {counted(len(reasons), 'annotation')} from Label Studio could not be taken whole. {WAY_OUT}",
+        f"Warning: {annotations} from Label Studio could not be taken whole. {WAY_OUT}",
         *(f"  {file}: {reason}" for file, reason in list(reasons.items())[:_MOST_UNTAKEN]),
     )
 

@@ -83,7 +83,7 @@ class GuessReader:
         return failures[0]
 
     def _try(self, options: ReadOptions, needs_text: bool, is_label_named: bool) -> tuple[Rows, bool]:
-        records, remarks = iter(reading := self.read(options, needs_text)), []
+        records, remarks = iter(reading := self.read(options, needs_text)), list[str]()
         head = list(islice(records, HEAD_ROWS))
         if not is_label_named and (column := self._guessed_column(head)):
             rows, is_of_use = self._try(replace(options, label=column), needs_text, True)

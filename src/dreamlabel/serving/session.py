@@ -201,9 +201,10 @@ class Session:
 
     def _read_on(self, id: str, ranges: Sequence[Range] | None) -> None:
         """If that was about the part that is being read."""
-        if (part := self._reading) and (stored := self.store.items.find(id)):
-            if (stored.original, passage_of(self.store, stored.original, ranges).start) == part.place:
-                self._show(reading.part_after(self.store, part.place) or self._take_waiting())
+        if not ((part := self._reading) and (stored := self.store.items.find(id))):
+            return
+        if (stored.original, passage_of(self.store, stored.original, ranges).start) == part.place:
+            self._show(reading.part_after(self.store, part.place) or self._take_waiting())
 
     def _take_waiting(self) -> Candidate | None:
         waiting, self._waiting = self._waiting, None

@@ -113,12 +113,12 @@ class Choices:
         if not vectors or 2 * len(vectors) < len(cells) or (are_numbers and not has_repeats):
             return ()
         width = mode(map(len, vectors))
-        names, known = request.options.label_names, request.known_labels
+        given, known = request.options.label_names, request.known_labels
         numbers = [str(place) for place in range(width)]
         are_names = all(isinstance(cell, str) and cell in ("0", "1") for cell in vectors[0])
-        if not names and are_names and width == 2 and {"0", "1"} <= set(known):
+        if not given and are_names and width == 2 and {"0", "1"} <= set(known):
             return ()
-        names = names or (numbers if set(known) <= set(numbers) else known)
+        names = given or (numbers if set(known) <= set(numbers) else known)
         if len(names) != width:
             raise DreamlabelError(
                 f"the labels are given by position, as in {shorten(cells[0])}, so they need {width} names, "

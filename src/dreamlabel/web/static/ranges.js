@@ -15,7 +15,7 @@ export const clipped = (spans, [start, end]) =>
 
 /** The ranges in pieces, cut at each edge of the `others`. */
 export function cutAt(ranges, others) {
-  const edges = [...new Set(others.flatMap(([start, end]) => [start, end]))].sort((a, b) => a - b);
+  const edges = [...new Set(others.flat())].sort((a, b) => a - b);
   return ranges.flatMap((range) => {
     const inner = edges.filter((edge) => range[0] < edge && edge < range[1]);
     return [range[0], ...inner].map((start, index) => [start, inner[index] ?? range[1]]);

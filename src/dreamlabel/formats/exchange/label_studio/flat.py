@@ -83,9 +83,9 @@ def _joined(rows: list[Record], task: str, request: Request) -> list[Record]:
 
 
 def _values(rows: list[Record], task: str, request: Request) -> list[Any]:
-    given = [row for row in rows if row.value is not None]
+    given = [(row.value, row.item.text) for row in rows if row.value is not None]
     try:
-        return [spans_of(row.value, row.item.text) if get_task(task).by_word else row.value for row in given]
+        return [spans_of(value, text) if get_task(task).by_word else value for value, text in given]
     except MisplacedSpan:
         request.notes.count(records.MISPLACED, rows[0].place)
         return []
