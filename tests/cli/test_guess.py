@@ -49,7 +49,7 @@ def test_bad_input_changes_nothing(run, refused, words, cause):
 def test_an_import_of_guesses_is_listed_and_taken_back(run):
     Path("texts.csv").write_text("id,text\na,One\nb,Two\n")
     Path("old.csv").write_text("id,text,label,predicted\na,One,odd,true\n")
-    run("init", "job", "texts.csv", "--labels", "even,odd", "--encoder", "offline")
+    run("init", "job", "texts.csv", "--task", "classify", "--labels", "even,odd", "--encoder", "offline")
     run("add", "job", "old.csv")
     assert [row["guesses"] for row in run("imports", "job", "--json").json] == [0, 1]
     assert "with guesses on 1 text" in run("remove", "job", "--import", "old.csv").out

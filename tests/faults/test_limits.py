@@ -134,4 +134,5 @@ with Project.open("p") as project, Service(project) as service:
             reply = client.post(route, content=b"[" * size, headers={"content-type": "application/json"})
             print(reply.status_code, f"{most:,}" in reply.text, flush=True)
 """
-    assert python(code, AS=GIB, CPU=20)[:3] == (0, "400 False\n413 True\n" * 2, "")
+    status, out, err = python(code, AS=GIB, CPU=20)[:3]
+    assert (status, out, err.count("call to webhook was refused")) == (0, "400 False\n413 True\n" * 2, 2)

@@ -242,7 +242,7 @@ def test_a_generator_that_changes_the_project_is_refused_whole(make):
     project = make(ITEMS)
 
     def texts():
-        yield "one more"
+        yield from (f"more {number}" for number in range(2000))  # past the rows that are read ahead
         project.answer("c", "ham")
 
     with pytest.raises(DreamlabelError, match="must not change the project"):

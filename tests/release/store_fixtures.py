@@ -55,6 +55,18 @@ def make_project(name, task, **settings):
     return project
 
 
+def add_notes_and_guesses(project):
+    project.set_guidelines("A refund is money.")
+    project.note("t0", "paid or posted?", flag=True, annotator="second")
+    project.configure(show=["from"])
+    key = {"classify": "label", "multilabel": "labels"}.get(project.task, project.task)
+    project.add_guesses([{"id": "t0", "text": TEXTS[0], key: ANSWERS[project.task][0]}], source="old")
+    Path("names.csv").write_text("phrase,label\nrefund,money\nOslo,post\n")
+    project.add_patterns("names.csv")
+    Path("scratch/mail.csv").write_text("key;subject;body\nm1;Late;No parcel for Bo\n")
+    project.add(Path("scratch/mail.csv"), text=["subject", "body"], id="key")
+
+
 def held_by_project(project):
     status = project.status(assess=False)
     project.export(exported := Path(f"{project.folder}.jsonl"), all=True)
@@ -79,6 +91,9 @@ def held_by_project(project):
         "status": {name: getattr(status, name) for name in kept},
         "annotators": status.team.annotators,
         "policy": status.policy.source,
+        "guidelines": project.guidelines,
+        "notes": project.notes(),
+        "sources": [(source.name, source.kind, source.guesses) for source in status.sources],
     }
 
 
@@ -88,6 +103,7 @@ def held_by_model(model):
         "labels": model.labels,
         "probabilities": np.vstack(model.predict_proba(TEXTS)).tolist(),
         "confidences": [each for one in said for each in (one.confidence, *one.span_confidences)],
+        "predictions": [one.value for one in said],
         "is_tuned": model.is_tuned,
     }
 
@@ -106,6 +122,15 @@ def make_tuned_model(name, task):
     decision = replace(parts.decision, lifts=np.array([0.5 * (task == "classify"), 0]))
     write_model(Path(name), replace(parts, decision=decision, tuning=Tuning([shifts, {}], student)))
     shutil.rmtree("scratch")
+
+
+def make_model_with_edges(name):
+    """It marks "Os" in "Oslo"."""
+    texts = [f"{TEXTS[0]} {number}" for number in range(12)]
+    learner = Learner(texts, ["money", "post"], task="spans", encoder="offline")
+    for index in range(len(texts)):
+        learner.tell(index, [(12, 14, "post")])
+    learner.model().save(name)
 
 
 def held_by_policy(file):
@@ -132,8 +157,10 @@ def make_everything():
         write_policy(
             file, replace(policy, tensors={name: thinned(each) for name, each in policy.tensors.items()})
         )
+    Path("scratch").mkdir()
     for task in ANSWERS:
         with make_project(f"projects/{task}", task, encoder="offline") as project:
+            add_notes_and_guesses(project)
             project.model().save(f"models/{task}")
         for student in STUDENTS.get(task, []):
             with make_project(f"scratch/{student}", task, encoder="offline", student=student) as project:
@@ -141,6 +168,7 @@ def make_everything():
     make_project(
         "projects/warm", "classify", model="models/classify", policy="policies/search.policy"
     ).close()
+    make_model_with_edges("models/edges")
     for task in "classify", "spans":
         make_tuned_model(f"models/tuned-{task}", task)
 

@@ -86,7 +86,9 @@ def provide(words):
             project.add(Path("tickets.csv"))
             answer_some(project)
     if words[:2] == ["predict", "model"] and not Path("model").exists():
-        run(["train", "tickets", "-o", "model"])
+        with Project.create("trained", task="classify") as project:
+            project.add(Path("train.csv"))
+            project.model().save("model")
     if words[0] == "guess" or "--guesses" in words:
         shutil.copy("reviews.csv", "predicted.csv")
     if words[0] == "answer":

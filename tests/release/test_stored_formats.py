@@ -43,6 +43,7 @@ def test_a_project_holds_all_that_it_did_and_goes_on(path, held):
         now = fixtures.as_json(fixtures.held_by_project(project))
         settings = now["status"]["settings"]
         assert not any(settings.pop(name) for name in settings.keys() - held["status"]["settings"].keys())
+        assert not any(now.pop(name) for name in now.keys() - held.keys())
         assert now == held
         assert project.undo(annotator="second") == "t0"
         [question] = project.ask(1)
@@ -58,6 +59,8 @@ def test_a_model_predicts_as_it_did_and_so_it_does_when_saved_again(path, held, 
     for model in map(Model.load, [path, tmp_path / "again"]):
         found = fixtures.held_by_model(model)
         assert (found["labels"], found["is_tuned"]) == (held["labels"], held.get("is_tuned", False))
+        if "predictions" in held:
+            assert fixtures.as_json(found["predictions"]) == held["predictions"]
         for numbers in held.keys() & {"probabilities", "confidences"}:
             # A pretrained encoder's vectors are rounded to float16, and a last bit may fall the other way.
             np.testing.assert_allclose(found[numbers], held[numbers], atol=2e-3 if model.is_tuned else 1e-4)

@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 import threading
@@ -104,6 +105,15 @@ class Tab:
             self.page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, steps=2)
             button()
 
+    def finger_drag(self, start, end):
+        """The finger rests before it lifts. After a fling, Chromium would swallow the next tap."""
+        session = self.context.new_cdp_session(self.page)
+        for step, kind in enumerate(["touchStart", *["touchMove"] * 4]):
+            x, y = (one + (other - one) * step / 4 for one, other in zip(start, end, strict=True))
+            session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
+        self.page.wait_for_timeout(150)
+        session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
     def alter(self, route, change):
         """Make the page see a state that the real trainer would reach only by chance."""
 
@@ -112,8 +122,8 @@ class Tab:
             change(reply)
             request.fulfill(json=reply)
 
-        self.page.unroute(f"**/api/{route}")
-        self.page.route(f"**/api/{route}", respond)
+        self.page.unroute(address := re.compile(rf"/api/{route}(\?|$)"))
+        self.page.route(address, respond)
 
     def get(self, route, **parameters):
         return self.context.request.get(f"{self.site.url}api/{route}", params=parameters).json()

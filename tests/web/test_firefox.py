@@ -26,7 +26,7 @@ class Firefox:
             return (found.is_displayed() or not is_shown) and found
 
         passing = (NoSuchElementException, StaleElementException)
-        return Wait(self.driver, timeout=120, ignored_exceptions=passing).until(look, selector)
+        return Wait(self.driver, timeout=120, ignored_exceptions=passing).until(look, message=selector)
 
     def press(self, *keys):
         typing = self.driver.actions.sequence("key", "keyboard")
@@ -56,7 +56,7 @@ def firefox(tmp_path_factory):
     place = {"workspace": str(folder), "gecko_log": str(folder)}
     driver = Marionette(port=port, bin=program, headless=True, prefs=prefs, startup_timeout=120, **place)
     try:
-        driver.start_session()
+        driver.start_session({"strictFileInteractability": False})  # the file field is behind a button
         yield Firefox(driver, downloads)
     finally:
         driver.cleanup()

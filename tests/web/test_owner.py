@@ -82,7 +82,7 @@ def test_the_labels_the_pool_and_the_model_are_downloaded(project, client, tmp_p
     assert "no model yet" in client.post("predict", json={"text": "win"}).json()["error"]
     project.answer("a", "spam")
     project.answer("b", "ham")
-    pool = job(client, "export", format="csv", predict=True)
+    pool = job(client, "export", format="csv", which="all")
     rows = {row["id"]: row for row in csv.DictReader(io.StringIO(fetched(client, pool).decode("utf-8-sig")))}
     assert [(rows[id]["label"], rows[id]["predicted"].lower() == "true") for id in "ac"] == [
         ("spam", False),

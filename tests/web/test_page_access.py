@@ -102,17 +102,10 @@ def test_a_finger_marks_unspaced_text_and_every_view_fits_a_phone(open_tab):
         **PHONE,
     )
     page = tab.page
-    touch = tab.context.new_cdp_session(page)
-    boxes = [tab.word(word).bounding_box() for word in "山田"]
-    start, end = (
-        [{"x": box["x"] + share * box["width"], "y": box["y"] + 10}]
-        for box, share in zip(boxes, (0.1, 0.9), strict=True)
-    )
-    for kind, points in ("touchStart", start), ("touchMove", end), ("touchEnd", []):
-        touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
-    expect(page.locator(".span")).to_have_text("山田")
-    for word in "京東都":
-        tab.word(word).tap()
+    for ends in "山田", "東都":
+        first, last = (tab.word(word).bounding_box() for word in ends)
+        tab.finger_drag((first["x"] + 2, first["y"] + 10), (last["x"] + last["width"] - 2, last["y"] + 10))
+    expect(page.locator(".span")).to_have_text(["山田", "東京都"])
     tab.label("地名").tap()
     tab.word("住").tap()
     tab.button("Remove").tap()
@@ -145,6 +138,7 @@ def test_the_theme_follows_the_system_until_it_is_switched_and_keys_work_on_any_
     tab.page.emulate_media(color_scheme="light")
     light = background()
     tab.press("d")
+    expect(tab.page.locator("body")).to_have_css("background-color", dark)
     tab.page.reload()
     tab.question.wait_for()
     assert background() == dark != light

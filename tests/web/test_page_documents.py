@@ -27,7 +27,7 @@ def test_keys_answer_undo_and_skip_to_the_end(open_tab):
 
     second = tab.id
     tab.send("s")
-    expect(tab.page.locator("#done")).to_contain_text("dreamlabel export notes")
+    expect(tab.page.locator("#done")).to_contain_text("Download the labels")
     with tab.acknowledged():
         tab.page.get_by_role("button", name="Ask the skipped questions").click()
     tab.press("?", "2", "Escape")

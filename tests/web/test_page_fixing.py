@@ -56,7 +56,9 @@ def test_labels_are_added_described_renamed_merged_and_removed(open_tab, tmp_pat
     dialog, rows = tab.page.locator("dialog[open]"), tab.page.locator("#label-rows .chip")
     tab.send("u")
     tab.send("Enter")
-    tab.press("l", "n")
+    tab.press("l")
+    expect(rows.first).to_be_visible()
+    tab.press("n")
     tab.page.keyboard.type("spare")
     tab.press("Tab")
     tab.page.keyboard.type("<i>for later")
@@ -92,7 +94,9 @@ def test_labels_are_added_described_renamed_merged_and_removed(open_tab, tmp_pat
 
     tab.button("12 uses").click()
     expect(tab.entries.locator(".chip")).to_have_text(["complaint"] * 12)
-    tab.press("q", "h")
+    tab.press("q")
+    tab.question.wait_for()
+    tab.press("h")
     expect(tab.page.locator("#events li").last).to_contain_text("removedjunk")
     assert tab.id == "t14"
     tab.project.export(tmp_path / "out.csv")

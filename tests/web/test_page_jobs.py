@@ -1,5 +1,6 @@
 """Finding, routing and counting, each from the page to its end."""
 
+import json
 import re
 
 import pytest
@@ -21,6 +22,15 @@ def change(tab, name, value):
     tab.send("Enter")
 
 
+def downloaded(tab, which):
+    tab.button("Export").click()
+    tab.page.locator("#export-form").get_by_text(which, exact=True).click()
+    tab.page.get_by_label("Format", exact=True).select_option("json")
+    with tab.page.expect_download(timeout=TRAINED) as download:
+        tab.button("Download").click()
+    return json.loads(download.value.path().read_text("utf-8"))
+
+
 def test_a_search_runs_until_the_page_advises_stopping(open_tab):
     truth = texts_about(["billing", *4 * ["delivery"]], 50, muddled=0)
     tab = open_tab("classify", LABELS, {str(at): text for at, text in enumerate(truth)})
@@ -32,16 +42,18 @@ def test_a_search_runs_until_the_page_advises_stopping(open_tab):
     expect(page.locator("#found")).to_have_text("billing: 0 found in 0 read")
     tab.press("Escape")
     expect(page.locator("#figure")).to_have_text("0 found in 0 read", timeout=TRAINED)
-    read = 0
+    reasons = []
     while not tab.get("status")["advice"]["should_stop"]:
+        reasons.append(page.locator("#why").inner_text())
         answer(tab, truth)
-        read += 1
     expect(page.locator("#stop")).to_contain_text("recall is at least 70%", timeout=TRAINED)
-    expect(page.locator("#why")).to_contain_text("likeliest to be billing")
-    assert read < 40
+    read = len(reasons)
+    assert read < 40 and any("likeliest to be billing" in reason for reason in reasons)
     tab.press("p")
     expect(page.get_by_role("img", name=f"{hits} found in {read} read")).to_be_visible()
     expect(page.locator("#learning")).to_be_hidden()
+    assert [row["label"] for row in downloaded(tab, "Hits")] == ["billing"] * hits
+    assert len(downloaded(tab, "Unread texts")) == len(truth) - read
 
 
 def test_the_unsure_are_asked_the_labels_counted_and_a_new_file_sampled(open_tab):
@@ -77,8 +89,11 @@ def test_the_unsure_are_asked_the_labels_counted_and_a_new_file_sampled(open_tab
         else:
             page.wait_for_timeout(100)
     expect(page.locator("#why-none")).to_contain_text("the rest is sure")
-    expect(page.locator("#export-command")).to_contain_text("--predict --precision 0.8")
     assert len(tab.stored()) < 90
+    assert [row["sure"] for row in downloaded(tab, "All texts") if row.get("predicted")] == [True] * (
+        100 - len(tab.stored())
+    )
+    tab.press("Escape")
 
     tab.project.add(new)
     expect(page.locator("#why")).to_contain_text("at random from import 3")

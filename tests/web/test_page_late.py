@@ -33,7 +33,7 @@ def test_an_answer_that_waited_in_a_closed_tab_becomes_an_opinion_which_only_set
     tab.send("Enter")
     assert len(project.disputes()) == 1
     tab.press("t")
-    expect(tab.entries).to_be_focused()
+    expect(tab.page.locator("#dispute-list .entry")).to_be_focused()
     tab.open_entry()
     tab.send("1")
     assert (tab.stored(), project.disputes()) == ({first: "spam"}, [])

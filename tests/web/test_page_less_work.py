@@ -24,6 +24,7 @@ def test_a_word_level_answer_covers_what_was_asked_or_touched_and_no_more(open_t
         tab.page.get_by_label("Ask only the doubted words").check()
     assert tab.get("status")["settings"]["doubted_words"] is True
     tab.press("q")
+    tab.question.wait_for()
 
     narrow(tab, [[4, 8]], [[13, 15, "PER"], [19, 27, "LOC"], [31, 37, "LOC"]])
     expect(tab.page.locator(".asked")).to_have_text("Ruiz")

@@ -50,14 +50,6 @@ def mouse_drag(tab, start, end):
     tab.page.mouse.up()
 
 
-def finger_drag(tab, start, end):
-    session = tab.context.new_cdp_session(tab.page)
-    for step, kind in enumerate(["touchStart", *["touchMove"] * 4]):
-        x, y = (one + (other - one) * step / 4 for one, other in zip(start, end, strict=True))
-        session.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y}]})
-    session.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-
-
 def each_case(tab):
     for _ in CASES:
         text, word, name = CASES["abcdef".index(id := tab.id)]
@@ -98,7 +90,7 @@ def test_a_finger_moves_either_end_by_its_grip(open_tab):
         tab.page.touchscreen.tap(*middle(whole))
         x, y = middle(tab.page.locator(".grip").nth(int(word.startswith(name))).bounding_box())
         way = part["left"] - whole["left"] + part["right"] - whole["right"]
-        finger_drag(tab, (x, y), (x + way, y))
+        tab.finger_drag((x, y), (x + way, y))
 
 
 def test_two_entities_share_a_word_and_buttons_take_small_steps(open_tab):
@@ -136,7 +128,7 @@ def test_a_tap_beside_or_above_a_mark_leaves_it_as_it_is(open_tab):
     tab.word("German").tap()
     tab.word("Foreign").tap()
     x, y = middle(tab.page.locator(".grip").last.bounding_box())
-    finger_drag(tab, (x, y), (x + box_of(tab, "Ministry")["width"], y))
+    tab.finger_drag((x, y), (x + box_of(tab, "Ministry")["width"], y))
     tab.label("ORG").tap()
     box = box_of(tab, "German")
     for above in 2, 8, 14:

@@ -80,6 +80,8 @@ def test_a_passage_is_answered_in_the_offsets_of_the_whole_text(open_tab):
     name = words.first.text_content()
     words.first.scroll_into_view_if_needed()
     tab.drag(words.nth(1), words.first)
+    while tab.page.locator("#verb").text_content() == "Read on":
+        tab.press("Enter")
     tab.send("Enter")
     answer = tab.project.answers()["a"]
     assert answer.ranges == ((start, end),)

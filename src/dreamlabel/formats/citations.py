@@ -63,7 +63,7 @@ def _ris_entries(source: Source) -> Iterator[PlacedFields]:
         other = record.pop("abstract 2", None)
         record["abstract"] = record["abstract"] if any(record.get("abstract", ())) else other
         record["title"] = list(dict.fromkeys(record.get("title", ())))
-        yield place, _fields(record)
+        yield place, _flattened(record)
 
 
 def _pubmed_entries(source: Source) -> Iterator[PlacedFields]:
@@ -72,7 +72,7 @@ def _pubmed_entries(source: Source) -> Iterator[PlacedFields]:
     for place, lines in _records(source, "PMID"):
         record = Medline.read(_unwrapped(lines, _ANY_TAG))
         record.setdefault("TI", record.get("BTI"))  # a book's
-        yield place, _fields({name: record[tag] for tag, name in _PUBMED_NAMES.items() if tag in record})
+        yield place, _flattened({name: record[tag] for tag, name in _PUBMED_NAMES.items() if tag in record})
 
 
 def _records(source: Source, opening: str) -> Iterator[tuple[str, list[str]]]:
@@ -115,7 +115,7 @@ def _unwrapped(lines: list[str], tag: re.Pattern[str]) -> list[str]:
     return list(map(" ".join, fields))
 
 
-def _fields(record: dict[str, Any]) -> Fields:
+def _flattened(record: dict[str, Any]) -> Fields:
     fields = {"title": "", "abstract": ""}
     for name, value in record.items():
         between = " " if name in ("title", "abstract") else "; "

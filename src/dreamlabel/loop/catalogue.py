@@ -174,7 +174,7 @@ ALIASES = {
 }
 
 # A project records how each answer came about, by a strategy's name or one of these.
-_ORIGINS = {AUDIT, FIND, "edit", "import", "late", "outside", "overlap", "review", "search", "settle", "user"}
+_ORIGINS = {AUDIT, FIND, *"edit import late outside overlap read review search settle user".split()}  # noqa: SIM905
 
 
 def plug_in_names() -> list[str]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from dreamlabel.core.errors import DreamlabelError
@@ -23,7 +23,9 @@ from dreamlabel.store.store import Store
 MODEL_FILE = "page-model.zip"  # in the project's folder: the model that was last trained in the page
 LOWEST_PRIORITY = 19
 _ENDINGS = {"label-studio": ".json", "doccano": ".jsonl", "prodigy": ".jsonl", "huggingface": ".parquet"}
+_EXPORT_NAMES = {"answered": "labels", "all": "all-texts", "found": "hits", "unread": "unread"}
 
+Which = Literal["answered", "all", "found", "unread"]  # "all" has the model's labels for the rest
 Reading = dict[str, Any]  # the options of `Project.add`
 
 
@@ -161,17 +163,21 @@ class Export(Plan):
 
     folder: Path
     format: str
-    predict: bool = False  # the rest of the pool too, with the model's labels
+    which: Which = "answered"
 
     def run(self, bench: Bench) -> Outcome:
-        format, name = by_name(self.format), "all-texts" if self.predict else "labels"
+        format, name = by_name(self.format), _EXPORT_NAMES[self.which]
         ending = next(iter(FORMATS[format].extensions), _ENDINGS.get(format, ""))
         (place := bench.folder / name).mkdir()
         with _opened(self.folder, bench) as project:
             bench.progress("Writing")
-            precision = project.configure().precision if self.predict else None
             written = project.export(
-                place / f"{name}{ending}", format, predict=self.predict, precision=precision
+                place / f"{name}{ending}",
+                format,
+                predict=self.which == "all",
+                precision=project.configure().precision if self.which == "all" else None,
+                found=self.which == "found",
+                unread=self.which == "unread",
             )
         first, *more = place.iterdir()
         file = _zipped(place if more else first, bench, ZIP_DEFLATED) if more or first.is_dir() else first

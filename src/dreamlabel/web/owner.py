@@ -27,7 +27,7 @@ class Addition(FromUpload):
 
 class Export(Body):
     format: str
-    predict: bool = False
+    which: plans.Which = "answered"
 
 
 class Training(Body):

@@ -86,6 +86,8 @@ async function tryText() {
 }
 
 export async function refresh() {
+  for (const choice of exportForm.querySelectorAll(".of-search")) choice.hidden = !screen.search;
+  if (exportForm.querySelector("[hidden] > :checked")) exportForm.elements.which.value = "answered";
   const [found] = await Promise.all([load("jobs"), showOutputs()]);
   for (const [kind, meter] of Object.entries(found ? meters : {}))
     meter.resume(found.jobs, kind)?.then(showOutputs);
@@ -95,7 +97,7 @@ export const open = refresh;
 
 onSubmit(exportForm, () => {
   const { format, which } = exportForm.elements;
-  run("export", { format: format.value, predict: which.value === "all" });
+  run("export", { format: format.value, which: which.value });
 });
 onSubmit(trainForm, () => {
   const { tune, minutes } = trainForm.elements;

@@ -177,11 +177,11 @@ function leave() {
   } else if (own?.card.is_reading) act(() => moveOn("stop-reading", {}));
 }
 
-async function undo() {
+function undo() {
   if (shown()?.isEdited) shown().revert();
   else if (detour)
     tell("Nothing has changed on this card. Your last answer can be undone from your own question.");
-  else if (screen.undoable !== null) await moveOn("undo", { ...token(), seq: screen.undoable });
+  else if (screen.undoable !== null) act(() => moveOn("undo", { ...token(), seq: screen.undoable }));
 }
 
 function choose(label) {
@@ -241,7 +241,7 @@ export function absorb(before, isPolled) {
 const COMMANDS = new Map([
   ["enter", () => act(accept)],
   ["s", () => act(skip)],
-  ["u", () => act(undo)],
+  ["u", () => isBusy() || undo()],
   ["n", () => picker.startAdding()],
   ["j", () => act(() => read((part) => part + 1))],
   ["k", () => act(() => read((part) => part - 1))],
