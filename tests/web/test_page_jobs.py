@@ -42,6 +42,7 @@ def test_a_search_runs_until_the_page_advises_stopping(open_tab):
     expect(page.locator("#found")).to_have_text("billing: 0 found in 0 read")
     tab.press("Escape")
     expect(page.locator("#figure")).to_have_text("0 found in 0 read", timeout=TRAINED)
+    expect(page.locator("#trainer")).to_contain_text("up to date", timeout=TRAINED)
     reasons = []
     while not tab.get("status")["advice"]["should_stop"]:
         reasons.append(page.locator("#why").inner_text())

@@ -159,7 +159,7 @@ class AddGuesses(Plan):
 
 @dataclass(frozen=True)
 class Export(Plan):
-    kind, niceness = "export", LOWEST_PRIORITY
+    kind = "export"
 
     folder: Path
     format: str
@@ -186,7 +186,7 @@ class Export(Plan):
 
 @dataclass(frozen=True)
 class Train(Plan):
-    kind, niceness = "train", LOWEST_PRIORITY
+    kind, niceness = "train", LOWEST_PRIORITY  # below the trainer, which ranks the questions
 
     folder: Path
     tune: bool = True
@@ -217,7 +217,7 @@ class Train(Plan):
 
 @dataclass(frozen=True)
 class Package(Plan):
-    kind, niceness = "package", LOWEST_PRIORITY
+    kind = "package"
 
     model: Path  # its zip
 
