@@ -1,4 +1,4 @@
-"""What the defaults save, and where the gain comes from. No policy is judged on a set like its sources.
+"""What the defaults save, and why. No policy for documents is judged on a set like its sources.
 
 python benchmarks/defaults.py DATA -o runs documents peers names dreams entities
 """
@@ -22,9 +22,9 @@ ENTITIES = {"task": "spans", "unit": "words", "budget": 4000, "batch": 10, "pool
 SCREENING, ABLATION = {"repeats": 1}, {"repeats": 12}
 RANDOM_QUESTIONS, BASELINE = "dreamlabel, asking at random", "logistic regression, random labels"
 TRIES = [
-    "annotator=likeliest:origin=scratch",
-    "annotator=sampled:origin=scratch:reward=end",
-    "annotator=drawn:origin=now",
+    "goal=accuracy",
+    "goal=accuracy:annotator=sampled:reward=end",
+    "goal=accuracy:annotator=drawn:origin=now",
 ]
 
 
@@ -190,10 +190,9 @@ def dreams(options):
 
 
 def entities(options):
-    ours = ["coverage", "dream-frozen", "dream"]
-    results = Results(options, ["random", *ours], ENTITIES)
-    results.print_by_set(ours)
-    results.print_summary(["random"])
+    """With the shipped policy, which was pretrained on the last three sets."""
+    ours = ["coverage", "dream:policy=shipped"]
+    Results(options, ["random", *ours], ENTITIES).print_by_set(ours)
 
 
 def main():

@@ -101,7 +101,7 @@ def crowd(task, data):
         with serving(folder := Path(scratch, "project")) as (server, address):
             began, server_process = time.perf_counter(), psutil.Process(server.pid)
             with visiting(address, pool) as owner:
-                owner.wait_until(lambda screen: screen["trainer"] in ("assessing", "dreaming", "idle"))
+                owner.wait_until(lambda screen: screen["trainer"] in ("assessing", "idle"))
             print(f"\n{task}: the trainer learnt the answers in {duration(time.perf_counter() - began)}.\n")
             print("| pace | answers | median | 95% | worst | unranked | longest with none ranked | server |")
             print("|---" * 8 + "|")

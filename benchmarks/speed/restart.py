@@ -60,7 +60,7 @@ def prepared(work, pool, answers):
                 add(larger, pool)
                 larger.encode()
             project.folder.rename(folder)
-    command("ask", folder, "-o", work / "question.jsonl")  # learns, dreams and compiles what it has to
+    command("ask", folder, "-o", work / "question.jsonl")  # learns and compiles what it has to
     return folder
 
 
@@ -69,7 +69,7 @@ def page(folder, pool):
     with serving(folder) as (server, address), visiting(address, pool) as person:
         person.wait_until(lambda screen: screen["question"]["suggestion"] is not None)
         first = time.perf_counter() - began
-        person.wait_until(lambda screen: screen["trainer"] in ("assessing", "dreaming", "idle"))
+        person.wait_until(lambda screen: screen["trainer"] in ("assessing", "idle"))
         return first, time.perf_counter() - began, peak_memory(server.pid)
 
 

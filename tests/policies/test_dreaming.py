@@ -1,12 +1,14 @@
 import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import average_precision_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
 from dreamlabel.loop.learner import Learner, engine_of
 from dreamlabel.loop.picker import DREAM_STREAM
 from dreamlabel.policies.dreaming import FIRST_DREAM, Dreamer
+from dreamlabel.policies.goals import score
 from dreamlabel.policies.imagination import Imagination
 from dreamlabel.policies.policy import Policy
 from dreamlabel.policies.signals import telling
@@ -59,11 +61,55 @@ def test_a_dream_reads_no_unpaid_label(task, data, wrong, request):
 
 
 def test_a_dream_changes_neither_the_student_nor_the_answers(clusters):
-    learner, _ = run(*clusters, "dream", rounds=FIRST_DREAM // 5)
+    learner, _ = run(*clusters, "dream:goal=accuracy", rounds=FIRST_DREAM // 5)
     before, remaining = learner.predict_proba(clusters[0]), learner.remaining
     assert len(list(engine_of(learner).dream())) > 1
     assert (learner.predict_proba(clusters[0]) == before).all()
     assert (learner.remaining, engine_of(learner).is_dream_due()) == (remaining, False)
+
+
+@pytest.mark.parametrize(
+    ("strategy", "is_due"), [("dream", False), ("dream:goal=rare", True), ("dream:policy=coverage", True)]
+)
+def test_the_shipped_policy_dreams_only_when_asked_to(strategy, is_due, clusters, tmp_path):
+    learner, _ = run(*clusters, strategy, rounds=FIRST_DREAM // 5)
+    assert engine_of(learner).is_dream_due() == is_due
+    learner.save_policy(file := tmp_path / "kept")
+    if "policy" not in strategy:
+        copied, _ = run(*clusters, strategy, rounds=FIRST_DREAM // 5, policy=file)
+        assert engine_of(copied).is_dream_due() == is_due
+
+
+def test_a_dream_is_scored_on_the_projects_own_goal(rng):
+    def goal(share, is_guessed=False):
+        truth = np.where(np.arange(300) % round(1 / share) == 0, "a", "b")
+        learner = Learner(rng.normal(size=(300, 4)) + (truth == "a")[:, None], ["a", "b"], audit=0)
+        for index in range(100):
+            learner.tell(index, truth[index])
+        if is_guessed:
+            learner.guess("old", dict(enumerate(truth)))
+        return Imagination().episode(engine_of(learner).picker.dream_view(), rng).goal
+
+    assert [goal(0.5), goal(0.05), goal(0.5, is_guessed=True)] == ["accuracy", "rare", "pool"]
+
+
+def test_each_goal_scores_what_it_names(rng):
+    truth = np.where(np.arange(40) % 8 == 0, 0, 1)
+    vectors = rng.normal(size=(40, 3)) + (truth == 0)[:, None]
+    learner = Learner(vectors, ["a", "b"], strategy="margin", audit=0)
+    for index in range(12):
+        learner.tell(index, "ab"[truth[index]])
+    view, exam = engine_of(learner).picker.view(0), np.arange(20, 40)
+    targets = view.vectors.like(np.eye(2, dtype=bool)[truth])
+    chances, has = view.beliefs.marginals.values, targets.values
+
+    def mean_precision(items):
+        return np.mean([average_precision_score(has[items, at], chances[items, at]) for at in (0, 1)])
+
+    assert score("accuracy", view, targets, exam) == np.mean(chances.argmax(axis=1)[exam] == truth[exam])
+    assert score("find", view, targets, exam) == 2 / 5
+    assert score("rare", view, targets, exam) == pytest.approx(mean_precision(exam))
+    assert mean_precision(np.arange(12, 40)) < score("pool", view, targets, exam) < 1
 
 
 def test_dreams_mend_a_bad_policy(clusters, rng):

@@ -103,7 +103,7 @@ def test_a_small_working_set_still_reaches_every_text(make, tickets, monkeypatch
 
 
 def test_a_dream_is_not_dreamt_again_after_a_restart(make, tickets):
-    project = make(tickets[0][:100], labels=None, strategy="dream")
+    project = make(tickets[0][:100], labels=None, strategy="dream:goal=accuracy")
     label(project, tickets[1], 4)
     project.ask()
     dreams = project.status().policy.dreams

@@ -75,7 +75,7 @@ def test_an_audit_answer_stays_one_when_it_is_resent_to_a_new_server(project, se
 
 
 def test_the_trainer_sees_to_an_answer_in_the_middle_of_a_dream(make, tickets):
-    project, reports = make(tickets[0][:100], labels=None, strategy="dream"), []
+    project, reports = make(tickets[0][:100], labels=None, strategy="dream:goal=accuracy"), []
     for item in tickets[0][:20]:
         project.answer(item["id"], tickets[1][item["id"]])
     store = Store.open(project.folder)

@@ -39,6 +39,10 @@ class Dreamer(Learned):
             self.policy = Policy.random(np.random.default_rng(0))
         else:
             self.policy = Policy.shipped(by_word) if start == "shipped" else Policy.coverage()
+        # Dreams have improved the shipped policy on no goal, so they take its time only when asked to.
+        is_shipped = np.array_equal(self.policy.weights, Policy.shipped(by_word).weights)
+        if is_shipped and imagination == Imagination():
+            self._imagination = None
 
     def select(self, view: View, count: int) -> np.ndarray:
         return self._policy_for(view).select(view, count)

@@ -12,6 +12,13 @@ from dreamlabel.students.decision import RARE
 Goal = Literal["accuracy", "rare", "pool", "find"]
 
 
+def goal_of(view: View) -> Goal:
+    """The project's own. Guesses are about its pool, and a label is lifted only if it is rare."""
+    if view.is_advised:
+        return "pool"
+    return "rare" if view.lifts is not None and view.lifts.any() else "accuracy"
+
+
 def score(goal: Goal, view: View, truth: Ragged, exam: np.ndarray) -> float:
     """`truth` has the right targets for all the view's items, and those of the `exam` cannot be asked."""
     is_answered = np.isin(np.arange(len(truth)), view.labelled)

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from dreamlabel.core.ragged import Ragged
 from dreamlabel.policies.episode import FIT_STEPS, Episode, from_scratch, sample_items
-from dreamlabel.policies.goals import Goal
+from dreamlabel.policies.goals import Goal, goal_of
 from dreamlabel.policies.world import World, as_targets
 from dreamlabel.strategies.view import View
 from dreamlabel.students.beliefs import Beliefs, ChainBeliefs
@@ -21,6 +21,7 @@ BATCHES = 6
 Annotator = Literal["likeliest", "sampled", "drawn"]
 Origin = Literal["scratch", "now"]
 Reward = Literal["area", "end"]
+Aim = Literal["auto", Goal]
 Length = Annotated[int, Field(ge=1, le=200)]
 
 
@@ -30,7 +31,7 @@ class Imagination:
     origin: Origin = "scratch"
     reward: Reward = "area"
     length: int = 30
-    goal: Goal = "accuracy"
+    goal: Aim = "auto"
 
     def episode(self, view: View, rng: np.random.Generator) -> Episode:
         real = np.arange(len(view.labelled) if self.origin == "now" else 0)
@@ -59,7 +60,8 @@ class Imagination:
             start = from_scratch(world, pool, rng)
         batch, seed = max(1, self.length // BATCHES), int(rng.integers(2**32))
         truth = as_targets(best, view)
-        return Episode(world, start, truth, self.length, batch, seed, self.reward == "end", self.goal)
+        goal = goal_of(view) if self.goal == "auto" else self.goal
+        return Episode(world, start, truth, self.length, batch, seed, self.reward == "end", goal)
 
 
 def _draw(beliefs: Beliefs, rng: np.random.Generator) -> Ragged:

@@ -12,8 +12,7 @@ from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.core.tasks import Task
 from dreamlabel.policies.base import Learned
 from dreamlabel.policies.dreaming import STARTS, Dreamer
-from dreamlabel.policies.goals import Goal
-from dreamlabel.policies.imagination import Annotator, Imagination, Length, Origin, Reward
+from dreamlabel.policies.imagination import Aim, Annotator, Imagination, Length, Origin, Reward
 from dreamlabel.policies.paper.askers import Ranker, Streamer, WakeDreamer, Waking
 from dreamlabel.policies.paper.candidates import per_pick
 from dreamlabel.policies.paper.dreams import Dreams
@@ -48,9 +47,9 @@ def dream(
     origin: Origin = Imagination.origin,
     reward: Reward = Imagination.reward,
     length: Length = Imagination.length,
-    goal: Goal = Imagination.goal,
+    goal: Aim = Imagination.goal,
 ) -> Learned:
-    """A pretrained policy that adapts to your texts between answers."""
+    """A pretrained policy. Any other, or one with a goal, adapts to your texts between answers."""
     return _by_kind(task, given, policy, Imagination(annotator, origin, reward, length, goal))
 
 
