@@ -3,7 +3,7 @@
     python benchmarks/page.py TRAIN TEST --task classify --answers 100 --while-tuning 100
 
 The labels of TRAIN stay with this script, which answers by key and mouse as a person would. The project is
-made with the defaults and an empty vector cache, so the trainer is encoding, fitting and assessing throughout.
+made with the defaults and an empty vector cache, so the trainer is busy throughout.
 With --while-tuning it then presses Train, and goes on answering while the encoder is tuned.
 """
 

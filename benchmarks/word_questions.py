@@ -8,15 +8,23 @@ from comparison import parser_for, print_table, simulated, with_interval
 
 from dreamlabel.lab.statistics import cost_to_reach
 
-SETS = ["conll2003_en", "conll2002_es", "jnlpba", "mit_restaurant"]
-STRATEGIES = ["doubted-words", "doubted-words:unasked=model", "sesal"]
-RANDOM_WORDS, MOST_ASKED, COMPARED_AT = 4000, 1600, 1300
+SETS = ["conll2003_en", "conll2002_es", "jnlpba", "mit_restaurant", "wnut17", "conll2002_nl"]
+STRATEGIES = ["doubted-words"]
+RANDOM_WORDS, MOST_ASKED, COMPARED_AT = 4000, 2600, 1300
 GRID = np.arange(300, MOST_ASKED + 1, 25)
 
 
 def on_grid(entry, key):
     """(runs, grid): what each run had reached without passing each cost."""
     return np.array(entry[key])[:, np.searchsorted(entry["cost"], GRID, side="right") - 1]
+
+
+def to_match(entry, target):
+    """The words asked, and those shown, until the mean curve reaches the target."""
+    asked = cost_to_reach(GRID, 100 * on_grid(entry, "runs").mean(axis=0), target)
+    if asked is None:
+        return f"over {MOST_ASKED:,}", ""
+    return f"{asked:,.0f}", f"{np.interp(asked, GRID, on_grid(entry, 'shown').mean(axis=0)):,.0f}"
 
 
 def main():
@@ -27,39 +35,19 @@ def main():
     options = parser.parse_args()
     shared = {"task": "spans", "pool": 3000, "batch": 10, "repeats": options.repeats}
 
-    finals, entries = [], []
+    rows = []
     for name in options.sets:
         random = simulated(options, name, ["random"], unit="words", budget=RANDOM_WORDS, **shared)["random"]
-        finals.append(100 * np.array(random["runs"])[:, -1])
-        entries.append(
-            simulated(options, name, options.strategies, unit="asked", budget=MOST_ASKED, **shared)
-        )
-    target, at = np.mean(finals, axis=0), list(GRID).index(COMPARED_AT)
-
-    each = [f"{final.mean():.1f}" for final in finals]
-    rows = [
-        [
-            f"`random`, {RANDOM_WORDS:,} words",
-            *each,
-            f"{target.mean():.1f}",
-            "",
-            f"{RANDOM_WORDS:,}",
-            f"{RANDOM_WORDS:,}",
-        ]
-    ]
-    for strategy in options.strategies:
-        scores = 100 * np.array([on_grid(entry[strategy], "runs") for entry in entries])  # (sets, runs, grid)
-        shown = np.mean([on_grid(entry[strategy], "shown") for entry in entries], axis=(0, 1))
-        asked = cost_to_reach(GRID, scores.mean(axis=(0, 1)), target.mean())
-        to_match = (
-            [f"over {MOST_ASKED:,}", ""]
-            if asked is None
-            else [f"{asked:,.0f}", f"{np.interp(asked, GRID, shown):,.0f}"]
-        )
-        each = [f"{score:.1f}" for score in (*scores[:, :, at].mean(axis=1), scores[:, :, at].mean())]
-        rows.append([f"`{strategy}`", *each, with_interval(scores[:, :, at].mean(axis=0), target), *to_match])
-    header = [f"F1 at {COMPARED_AT:,} words asked", *options.sets, "mean", "against random"]
-    print_table([*header, "words asked to match it", "words shown by then"], rows)
+        target = 100 * np.array(random["runs"])[:, -1]
+        found = simulated(options, name, options.strategies, unit="asked", budget=MOST_ASKED, **shared)
+        for strategy, entry in found.items():
+            scores = 100 * on_grid(entry, "runs")
+            lead = with_interval(scores[:, list(GRID).index(COMPARED_AT)], target)
+            rows.append(
+                [name, f"`{strategy}`", f"{target.mean():.1f}", lead, *to_match(entry, target.mean())]
+            )
+    header = [f"F1 of {RANDOM_WORDS:,} random words", f"{COMPARED_AT:,} asked words over that"]
+    print_table(["set", "strategy", *header, "words asked to match it", "words shown by then"], rows)
 
 
 if __name__ == "__main__":
