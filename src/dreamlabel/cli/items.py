@@ -79,11 +79,6 @@ def init(
     if folder.is_file():
         raise DreamlabelError(f"{folder} is a file. Name a folder for the project first, and then the files.")
     names = [name.strip() for given in labels or () for name in given.split(",") if name.strip()]
-    if task == "classify" and len(names) == 1:
-        raise DreamlabelError(
-            f"classify chooses between labels, but --labels has only {names[0]!r}. "
-            "Give at least two, joined by commas with no space: --labels spam,other."
-        )
     parts = {"encoder": encoder, "student": student, "strategy": strategy, "preset": preset}
     choices = parts | {"model": model, "policy": policy, "audit": audit, "seed": seed, "show": show or ()}
     say(*start(folder, files, reading, describe or (), task=task, labels=names, **choices))

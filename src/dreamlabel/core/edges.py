@@ -130,11 +130,10 @@ def options(choice: Choice, labels: tuple[str, ...]) -> dict[Any, tuple[int, ...
             for at in [len(word), *sorted(cuts, reverse=True)]
             if at == len(word) or not word[at - 1].isspace()
         }
-    return {option: _hashed(kind, features) for option, features in found.items()}
-
-
-def _hashed(kind: str, features: list[str]) -> tuple[int, ...]:
-    return tuple(crc32(f"{kind} {each}".encode(errors="replace")) for each in features)
+    return {
+        option: tuple(crc32(f"{kind} {each}".encode(errors="replace")) for each in found[option])
+        for option in found
+    }
 
 
 def _features(kept: str, off: str, label: str, beyond: str) -> list[str]:

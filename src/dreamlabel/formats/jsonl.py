@@ -9,8 +9,8 @@ from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.formats.base import Found, Output, Request, Row
 from dreamlabel.formats.streams.source import Excerpt, Source
 from dreamlabel.formats.tables import json_rows
-from dreamlabel.formats.tables.columns import ANSWER_KEY
 from dreamlabel.formats.tables.fields import Fields, PlacedFields, read_entries
+from dreamlabel.formats.tables.names import ANSWER_KEY
 from dreamlabel.formats.tables.native import own_objects, spooled
 from dreamlabel.formats.tables.recognition import tool_of
 

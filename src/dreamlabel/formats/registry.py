@@ -25,6 +25,7 @@ class _Traits:
     tasks: tuple[str, ...] = tuple(TASKS)  # those that it can write
     has_ids: bool = True  # and the user's columns
     asks: bool = True  # whether a person can answer questions in it
+    ending: str = ""  # of a file that we name, where no extension tells the format
     mark: str = "have predicted set to true"  # how the model's rows differ from a person's
 
 
@@ -91,12 +92,16 @@ FORMATS: dict[str, TextFormat | PathFormat] = {
     "parquet": PathFormat((".parquet", ".pq"), parquet.read, parquet.write),
     "folder": PathFormat((), folder.read, None, is_folder=True),
     "label-studio": TextFormat(
-        (), label_studio.read, label_studio.write, mark="are predictions, not annotations"
+        (), label_studio.read, label_studio.write, ending=".json", mark="are predictions, not annotations"
     ),
     "doccano": TextFormat(
-        (), doccano.read, doccano.write, mark="have predicted in their metadata, but doccano shows both alike"
+        (),
+        doccano.read,
+        doccano.write,
+        ending=".jsonl",
+        mark="have predicted in their metadata, but doccano shows both alike",
     ),
-    "prodigy": TextFormat((), prodigy.read, prodigy.write, mark="have no answer"),
+    "prodigy": TextFormat((), prodigy.read, prodigy.write, ending=".jsonl", mark="have no answer"),
     "spacy": PathFormat(
         (".spacy",),
         docbin.read,
@@ -107,9 +112,14 @@ FORMATS: dict[str, TextFormat | PathFormat] = {
     "brat": PathFormat(
         (), brat.read, brat.write, is_folder=True, tasks=_WORD_TASKS, mark="are in the subfolder predicted"
     ),
-    "huggingface": PathFormat((), None, hugging_face.write, asks=False),
+    "huggingface": PathFormat((), None, hugging_face.write, ending=".parquet", asks=False),
 }
 _OTHER_NAMES = {"hf": "huggingface", "docbin": "spacy", "fasttext": "prefixed", "excel": "xlsx"}
+
+
+def output_formats(task: str) -> list[str]:
+    """Those that can hold the task's labels."""
+    return [name for name, entry in FORMATS.items() if entry.write and task in entry.tasks and name != "text"]
 
 
 def by_extension(ending: str) -> str | None:

@@ -13,7 +13,8 @@ from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.tasks import Task
 from dreamlabel.formats import Reading, ReadOptions, Record
 from dreamlabel.formats.base import HEAD_ROWS, PREDICTED
-from dreamlabel.formats.tables.columns import is_text_name, sample_of, simplified, tags_in
+from dreamlabel.formats.tables.columns import sample_of, tags_in
+from dreamlabel.formats.tables.names import is_text_name, simplified
 from dreamlabel.formats.tables.values import to_cell
 from dreamlabel.guessing.rows import differ, letters
 

@@ -99,6 +99,11 @@ def make_project(
 ) -> Imported:
     """Create and import in one step, so that bad input leaves no folder."""
     with drafted(folder, **choices) as store:
+        if store.task.name == "classify" and len(labels := store.settings.labels) == 1:
+            raise DreamlabelError(
+                f"classify chooses between labels, but there is only {labels[0]!r}. "
+                "Give at least two, joined by commas with no space: spam,other."
+            )
         imported = import_items(store, (read_source(store, file, reading) for file in files), progress)
         with located("--describe"):  # after the import, since the files may bring the labels
             add_labels(store, [], descriptions)

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.prose import tidied
 from dreamlabel.formats import Record, Row
-from dreamlabel.formats.tables.columns import simplified
+from dreamlabel.formats.tables.names import simplified
 from dreamlabel.formats.tables.values import to_cell
 from dreamlabel.project.file_marks import QUESTION, Mark
 from dreamlabel.project.notes import change_to, check_note, new_lines
@@ -109,7 +109,7 @@ class FileNotes:
         said = _Said(
             stored.row if stored else 0,
             seen,
-            None if is_same else check_note(text),
+            None if is_same else check_note(text, known),
             None if flag == known.is_flagged else flag,
         )
         return None if said.text is said.flag is None else said

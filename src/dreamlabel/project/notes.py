@@ -22,8 +22,9 @@ class NotedText:
     time: float
 
 
-def check_note(text: object) -> str:
-    return check_prose("a note", text, LONGEST)
+def check_note(text: object, known: Note) -> str:
+    """Two people's notes that were joined may be longer, and can still be edited."""
+    return check_prose("a note", text, max(LONGEST, len(known.text)))
 
 
 def write(
@@ -38,7 +39,6 @@ def write(
     request: str | None = None,
 ) -> None:
     """None leaves the text or the flag as it is. `seen` is the point in the history that its author knew."""
-    text = None if text is None else check_note(text)
     if not isinstance(flag, bool | None):
         raise DreamlabelError(f"a flag is True or False, not {shorten(flag)}.")
     with store.transaction():
@@ -46,6 +46,7 @@ def write(
             return
         stored = store.items.named(id)
         versions = store.notes.versions(stored.original, store.history.last_seq if seen is None else seen)
+        text = None if text is None else check_note(text, versions[0])
         if change := change_to(versions[0], versions[-1], text, flag):
             place = {} if start is None else {"start": start}
             store.notes.change(stored, change | place, annotator, request=request)

@@ -1,15 +1,11 @@
 """Working for another labelling tool, which has texts and annotations of its own."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from uuid import uuid4
 
-from dreamlabel.core.items import Item, Prediction
 from dreamlabel.formats import Record
 from dreamlabel.project import actions
 from dreamlabel.project.file_marks import ANSWER, Mark
-from dreamlabel.serving.messages import Predict
-from dreamlabel.serving.trainer_client import TrainerClient
 from dreamlabel.store.action import Action, Outcome
 from dreamlabel.store.history import HistoryRow
 from dreamlabel.store.items import Stored
@@ -25,17 +21,6 @@ class Annotations:
     def model_version(self) -> str:
         """It changes whenever the model may have."""
         return f"dreamlabel-{self._store.history.last_seq}.{self._store.label_changes.version}"
-
-    def predict(self, items: Sequence[Item], trainer: TrainerClient) -> list[Prediction | None]:
-        """None for a blank text, and for all while there is no model."""
-        texts = [item.text for item in items if item.text.strip()]
-        if not texts or self._store.no_model() or not (reply := trainer.call(Predict(texts))):
-            return [None] * len(items)
-        (found, version), guesses = reply, dict[str, Prediction]()
-        for text, guess in zip(texts, found, strict=True):
-            if (value := self._store.label_changes.since(guess.value, version)) is not None:
-                guesses[text] = replace(guess, value=value)
-        return [guesses.get(item.text) for item in items]
 
     def take(self, record: Record, key: str) -> Outcome:
         """An annotation becomes an answer, in place of its earlier version. A new text becomes an item."""

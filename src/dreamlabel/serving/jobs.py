@@ -7,8 +7,6 @@ its one transaction. So it can be cancelled at any moment, and leaves nothing ha
 import os
 import re
 import shutil
-import subprocess
-import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,6 +18,7 @@ from typing import Any
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.files import explain
 from dreamlabel.serving.bench import Order, Outcome, Plan, Step
+from dreamlabel.serving.children import spawn
 from dreamlabel.serving.messages import received, send
 from dreamlabel.serving.scratch import Scratch
 from dreamlabel.serving.uploads import Uploads
@@ -47,14 +46,7 @@ class Job:
         self._on_success = on_success
         self.file: Path | None = None
         self._is_cancelled, self._turn = False, threading.Lock()
-        # A session of its own would get a full share of the processor on Linux, however nice it is.
-        self._process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "dreamlabel.serving.worker", str(plan.niceness)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            process_group=0,
-            env={**os.environ, "TMPDIR": str(folder)},
-        )
+        self._process = spawn("worker", plan.niceness, {**os.environ, "TMPDIR": str(folder)})
         self._tell((plan, folder))
         self._listener = threading.Thread(target=self._listen, daemon=True)
         self._listener.start()

@@ -1,16 +1,16 @@
 """The work that the page can ask for. Each `run` has a process of its own, and calls what a command would."""
 
 import json
-import os
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from dreamlabel.core.errors import DreamlabelError
+from dreamlabel.core.files import staged
 from dreamlabel.formats import FORMATS
 from dreamlabel.formats.registry import by_name
 from dreamlabel.loop.tuning.limits import DEFAULT_MINUTES, Limits
@@ -18,44 +18,14 @@ from dreamlabel.project import preview
 from dreamlabel.project.file_answers import Imported
 from dreamlabel.project.project import Project
 from dreamlabel.serving.bench import Bench, Outcome, Plan
+from dreamlabel.serving.page_model import MODEL_FILE, Trained
 from dreamlabel.store.store import Store
 
-MODEL_FILE = "page-model.zip"  # in the project's folder: the model that was last trained in the page
 LOWEST_PRIORITY = 19
-_ENDINGS = {"label-studio": ".json", "doccano": ".jsonl", "prodigy": ".jsonl", "huggingface": ".parquet"}
 _EXPORT_NAMES = {"answered": "labels", "all": "all-texts", "found": "hits", "unread": "unread"}
 
 Which = Literal["answered", "all", "found", "unread"]  # "all" has the model's labels for the rest
 Reading = dict[str, Any]  # the options of `Project.add`
-
-
-@dataclass(frozen=True)
-class Trained:
-    """The comment of a model's zip."""
-
-    time: float
-    answered: int
-    seq: int  # the point of the history that it knows
-    tuning: str | None
-
-
-def last_trained(folder: Path) -> Trained | None:
-    try:
-        with ZipFile(folder / MODEL_FILE) as zipped:
-            return Trained(**json.loads(zipped.comment))
-    except (OSError, BadZipFile, ValueError, TypeError):
-        return None
-
-
-def trained_model(folder: Path) -> Path:
-    if last_trained(folder) is None:
-        raise DreamlabelError("no model has been trained here yet. Train one first.")
-    return folder / MODEL_FILE
-
-
-def output_formats(task: str) -> list[str]:
-    """Those that can hold the task's labels."""
-    return [name for name, entry in FORMATS.items() if entry.write and task in entry.tasks and name != "text"]
 
 
 @dataclass(frozen=True)
@@ -107,8 +77,6 @@ class Create(Plan):
     def run(self, bench: Bench) -> Outcome:
         from dreamlabel.project.creation import make_project
 
-        if self.task == "classify" and len(self.labels) == 1:
-            raise DreamlabelError(f"give at least two labels to choose from, not only {self.labels[0]!r}.")
         bench.progress("Reading")
         draft = bench.folder / self.folder.name
         choices: dict[str, Any] = {"task": self.task, "labels": self.labels, "encoder": self.encoder}
@@ -167,7 +135,7 @@ class Export(Plan):
 
     def run(self, bench: Bench) -> Outcome:
         format, name = by_name(self.format), _EXPORT_NAMES[self.which]
-        ending = next(iter(FORMATS[format].extensions), _ENDINGS.get(format, ""))
+        ending = next(iter(FORMATS[format].extensions), FORMATS[format].ending)
         (place := bench.folder / name).mkdir()
         with _opened(self.folder, bench) as project:
             bench.progress("Writing")
@@ -253,13 +221,9 @@ def _counts(done: Imported) -> dict[str, int]:
 
 def _zipped(folder: Path, bench: Bench, compression: int, comment: str = "") -> Path:
     files, archive = sorted(filter(Path.is_file, folder.rglob("*"))), folder.with_suffix(".zip")
-    archive.touch(0o600)
-    with archive.open("r+b") as stream:
-        with ZipFile(stream, "w", compression) as zipped:
-            zipped.comment = comment.encode()
-            for done, file in enumerate(files):
-                bench.progress("Packing", done, len(files))
-                zipped.write(file, file.relative_to(folder.parent))
-        stream.flush()
-        os.fsync(stream.fileno())  # or a power cut could leave the name without the contents
+    with staged(archive, is_private=True) as draft, ZipFile(draft, "w", compression) as zipped:
+        zipped.comment = comment.encode()
+        for done, file in enumerate(files):
+            bench.progress("Packing", done, len(files))
+            zipped.write(file, file.relative_to(folder.parent))
     return archive

@@ -89,17 +89,25 @@ class Service:
             return list(islice(search.open_entries(store, free, query), count))
 
     def predict(self, text: str) -> Prediction:
-        """What the model of the answers so far says, in today's labels."""
+        """What the model of the answers so far says."""
         if not text.strip():
             raise DreamlabelError("there is no text to try.")
         with self.connection() as store:
             if reason := store.no_model():
                 raise DreamlabelError(f"there is no model yet: {reason}.")
-            if reply := self.trainer.call(Predict([text])):
-                [said], version = reply
-                if (value := store.label_changes.since(said.value, version)) is not None:
-                    return replace(said, value=value)
+        if said := self.predictions([text]).get(text):
+            return said
         raise DreamlabelError("the model is still learning from the answers. Try again in a moment.")
+
+    def predictions(self, texts: list[str]) -> dict[str, Prediction]:
+        """In today's labels. Blank texts are left out, and all while there is no model."""
+        texts, found = [text for text in texts if text.strip()], {}
+        with self.connection() as store:
+            if texts and not store.no_model() and (reply := self.trainer.call(Predict(texts))):
+                for text, said in zip(texts, reply[0], strict=True):
+                    if (value := store.label_changes.since(said.value, reply[1])) is not None:
+                        found[text] = replace(said, value=value)
+        return found
 
     def _keep_backups(self) -> None:
         while not self._is_closing.wait(BACKUP_SECONDS):

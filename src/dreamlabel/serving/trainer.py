@@ -27,6 +27,7 @@ from dreamlabel.project.learning.working_set import WorkingSet
 from dreamlabel.project.questions import rank
 from dreamlabel.project.search_progress import read_search
 from dreamlabel.project.team import Team
+from dreamlabel.serving.children import settle_in
 from dreamlabel.serving.messages import (
     Activity,
     Call,
@@ -175,12 +176,7 @@ class Trainer:
 
 
 def main(folder: Path) -> None:
-    # Keep the reports apart from whatever a library prints.
-    report = partial(send, os.fdopen(os.dup(1), "wb"))
-    os.dup2(2, 1)
-    if hasattr(os, "nice"):
-        os.nice(10)
-
+    report = partial(send, settle_in(niceness=10))
     try:
         _serve(Trainer(Store.open(folder), report), report)
     except BrokenPipeError:

@@ -1,8 +1,6 @@
 """The server's end of the background trainer."""
 
 import os
-import subprocess
-import sys
 import threading
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -12,6 +10,7 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.project.questions import Ranking
+from dreamlabel.serving.children import spawn
 from dreamlabel.serving.messages import Activity, Call, Job, OnScreen, Reply, Searched, received, send
 from dreamlabel.store.items import Place
 
@@ -23,15 +22,8 @@ class TrainerClient:
 
     def __init__(self, folder: Path) -> None:
         self.activity, self.ranking, self.searched = Activity("starting"), Ranking(), Searched()
-        # While a multiprocessing.Process starts, Ctrl-C reaches it and the user's files shadow modules.
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "dreamlabel.serving.trainer", str(folder)],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            process_group=0,  # out of Ctrl-C's reach. Windows ignores this, and takes the flag
-            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
-            env={"MALLOC_ARENA_MAX": "1", **os.environ},  # else glibc keeps freed memory for each thread
-        )
+        # Otherwise glibc keeps freed memory for each thread.
+        self.process = spawn("trainer", folder, {"MALLOC_ARENA_MAX": "1", **os.environ})
         self._calls: dict[int, Future[Any]] = {}
         self._numbers, self._sender = count(), ThreadPoolExecutor(1)
         self._listener = threading.Thread(target=self._listen, daemon=True)

@@ -1,17 +1,13 @@
 """The process in which one job runs. It ends when its input closes, so it never outlives the server."""
 
 import os
-import signal
 import sys
+
+from dreamlabel.serving.children import settle_in
 
 
 def main() -> None:
-    # These come before the slow imports, which are no more urgent than the job.
-    if hasattr(os, "nice"):
-        os.nice(int(sys.argv[1]))
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # on Windows the server's Ctrl-C comes here too
-    reports = os.fdopen(os.dup(1), "wb")  # apart from whatever a library prints
-    os.dup2(2, 1)
+    reports = settle_in(int(sys.argv[1]))  # before the slow imports, which are no more urgent than the job
 
     from dreamlabel.serving.bench import run
 

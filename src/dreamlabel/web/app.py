@@ -1,4 +1,4 @@
-"""The server's parts: the guard, the routes, the page's files, and errors as JSON."""
+"""The server's parts: the guard, the routes and the page's files."""
 
 import mimetypes
 from collections.abc import Callable
@@ -6,23 +6,22 @@ from contextlib import AsyncExitStack
 from functools import partial
 from pathlib import Path
 
-from fastapi import Depends, FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request
 from fastapi.concurrency import contextmanager_in_threadpool, run_in_threadpool
-from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
-from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from dreamlabel.core.errors import DreamlabelError, StorageError
+from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.project.team import Links, holder_among
 from dreamlabel.serving.service import Service
 from dreamlabel.serving.shelf import Shelf
 from dreamlabel.store.origins import OWNER
-from dreamlabel.web import actions, label_studio, lists, owner, start
-from dreamlabel.web.bodies import as_json, complaint
+from dreamlabel.web import actions, lists, owner, start
+from dreamlabel.web.errors import add_error_replies
 from dreamlabel.web.guard import Guard, refusal, secret_in
+from dreamlabel.web.label_studio import routes as label_studio
+from dreamlabel.web.label_studio.webhook import heard_first
 
 STATIC = Path(__file__).parent / "static"
 
@@ -32,10 +31,10 @@ def create_app(service: Service) -> FastAPI:
         if request.method == "POST":
             service.jobs.give_way()
 
-    app, peoples = _guarded(Links(service.folder).holder), [Depends(before_a_change)]
-    app.include_router(actions.routes(service), prefix="/api", dependencies=peoples)
-    app.include_router(lists.routes(service), prefix="/api", dependencies=peoples)
-    app.include_router(label_studio.routes(service), prefix="/label-studio", dependencies=peoples)
+    app = _guarded(Links(service.folder).holder)
+    app.include_router(actions.routes(service), prefix="/api", dependencies=[Depends(before_a_change)])
+    app.include_router(lists.routes(service), prefix="/api")
+    app.include_router(label_studio.routes(service), prefix="/label-studio")
     app.include_router(owner.routes(service), prefix="/api")
     return _with_pages(app)
 
@@ -52,7 +51,7 @@ class ShelfApp:
         _with_pages(self._start)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        receive = await label_studio.heard_first(scope, receive)
+        receive = await heard_first(scope, receive)
         async with AsyncExitStack() as visit:
             try:
                 app = await self._app_for(secret_in(scope) if scope["type"] == "http" else "", visit)
@@ -72,31 +71,7 @@ class ShelfApp:
 def _guarded(holder: Callable[[str], str | None]) -> FastAPI:
     app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.add_middleware(Guard, holder=holder)
-
-    @app.exception_handler(DreamlabelError)
-    async def bad_input(_: Request, error: DreamlabelError) -> Response:
-        return as_json({"error": str(error)}, 400)
-
-    @app.exception_handler(StorageError)
-    async def not_now(_: Request, error: StorageError) -> Response:
-        return as_json({"error": str(error)}, 503)
-
-    @app.exception_handler(RequestValidationError)
-    async def bad_query(_: Request, error: RequestValidationError) -> Response:
-        return as_json({"error": complaint(error.errors())}, 400)
-
-    @app.exception_handler(ClientDisconnect)
-    async def broken_off(_: Request, error: ClientDisconnect) -> Response:
-        return as_json({"error": "the request was broken off."}, 400)
-
-    @app.exception_handler(HTTPException)
-    async def refused(_: Request, error: HTTPException) -> Response:
-        return as_json({"error": error.detail}, error.status_code)
-
-    @app.exception_handler(Exception)
-    async def failed(_: Request, error: Exception) -> Response:
-        return as_json({"error": f"the server failed: {error}. Its terminal has the details."}, 500)
-
+    add_error_replies(app)
     return app
 
 

@@ -10,7 +10,7 @@ from dreamlabel.core.errors import DreamlabelError
 from dreamlabel.core.items import Item, Prediction
 from dreamlabel.core.words import join_tokens
 from dreamlabel.formats.base import Output, Row
-from dreamlabel.formats.tables.columns import ANSWER_KEY
+from dreamlabel.formats.tables.names import ANSWER_KEY
 from dreamlabel.formats.tables.native import other_fields, own_objects
 from dreamlabel.formats.tokens import align
 from dreamlabel.web.bodies import LARGEST_BODY, Body

@@ -9,11 +9,11 @@ import uvicorn
 from fastapi import FastAPI, Request, Response
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
-from starlette.requests import ClientDisconnect
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.models.model import Model, stream
 from dreamlabel.web.bodies import as_json
+from dreamlabel.web.errors import add_error_replies
 from dreamlabel.web.model_bodies import LIMITS, MOST_TEXTS, Batch, openapi
 from dreamlabel.web.model_guard import HEALTH, TOKEN_VARIABLE, ModelGuard, is_loopback
 from dreamlabel.web.server import listen
@@ -87,19 +87,7 @@ def model_app(model: Model, token: str | None = None, precision: float | None = 
     async def described() -> Response:
         return as_json(openapi(model.task, model.labels, has_token=token is not None))
 
-    @app.exception_handler(DreamlabelError)
-    @app.exception_handler(ClientDisconnect)
-    async def bad_input(_: Request, error: Exception) -> Response:
-        return as_json({"error": str(error)}, 400)
-
-    @app.exception_handler(HTTPException)
-    async def refused(_: Request, error: HTTPException) -> Response:
-        return as_json({"error": error.detail}, error.status_code)
-
-    @app.exception_handler(Exception)
-    async def failed(*_: object) -> Response:
-        return as_json({"error": "the server failed. Its terminal has the details."}, 500)
-
+    add_error_replies(app)
     return app
 
 

@@ -6,11 +6,13 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 from pydantic import Field
 
+from dreamlabel.formats.registry import output_formats
 from dreamlabel.loop.tuning.limits import DEFAULT_MINUTES
 from dreamlabel.project.guesses import read_sources, remove_source
 from dreamlabel.project.team import Team
 from dreamlabel.project.undoing import past_imports
 from dreamlabel.serving import plans
+from dreamlabel.serving.page_model import last_trained, trained_model
 from dreamlabel.serving.service import Service
 from dreamlabel.store.origins import OWNER
 from dreamlabel.store.store import Store
@@ -65,7 +67,7 @@ def routes(service: Service) -> APIRouter:
     add_post(router, "/import", Addition, add)
     add_post(router, "/export", Export, lambda body: jobs.start(plans.Export(folder, **body.model_dump())))
     add_post(router, "/train", Training, lambda body: jobs.start(plans.Train(folder, **body.model_dump())))
-    add_post(router, "/package", Body, lambda _: jobs.start(plans.Package(plans.trained_model(folder))))
+    add_post(router, "/package", Body, lambda _: jobs.start(plans.Package(trained_model(folder))))
     add_post(router, "/predict", Trial, lambda body: service.predict(body.text))
 
     def change(path: str, act: Callable[[Store, str], object]) -> None:
@@ -94,11 +96,11 @@ def routes(service: Service) -> APIRouter:
     @router.get("/outputs")
     def outputs() -> Response:
         with service.connection() as store:
-            formats, seq = plans.output_formats(store.task.name), store.history.last_seq
-        return as_json({"formats": formats, "trained": plans.last_trained(folder), "seq": seq})
+            formats, seq = output_formats(store.task.name), store.history.last_seq
+        return as_json({"formats": formats, "trained": last_trained(folder), "seq": seq})
 
     @router.get("/model")
     def model() -> Response:
-        return as_download(plans.trained_model(folder))
+        return as_download(trained_model(folder))
 
     return router

@@ -14,7 +14,7 @@ from dreamlabel.core.words import join_tokens
 from dreamlabel.formats.base import Found, Record, Request
 from dreamlabel.formats.streams.source import Excerpt, Source
 from dreamlabel.formats.tables.answers import entities
-from dreamlabel.formats.tables.columns import TAG_NAMES, simplified
+from dreamlabel.formats.tables.names import TAG_NAMES, simplified
 from dreamlabel.formats.tables.word_rows import WORD_NAMES, Parts, names_sentences, numbering
 from dreamlabel.formats.tags import are_entity_tags, entity_columns, note_other_tags, respelling
 from dreamlabel.formats.tokens import Spelling

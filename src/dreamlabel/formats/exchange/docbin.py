@@ -14,7 +14,7 @@ from dreamlabel.formats.base import Found, Output, Record, Request, Row
 from dreamlabel.formats.conll.universal import UPOS
 from dreamlabel.formats.exchange import records
 from dreamlabel.formats.streams import source
-from dreamlabel.formats.tables.columns import OF_PREDICTION
+from dreamlabel.formats.tables.names import OF_PREDICTION
 from dreamlabel.formats.tables.native import marks, other_fields
 from dreamlabel.formats.tables.values import as_text, is_empty, plain
 from dreamlabel.formats.tokens import by_word, split_at_edges, with_spaces

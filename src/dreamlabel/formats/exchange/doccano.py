@@ -15,8 +15,8 @@ from dreamlabel.formats.exchange.offsets import Utf16, span_of
 from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.streams.source import Source
 from dreamlabel.formats.tables import json_rows
-from dreamlabel.formats.tables.columns import OF_PREDICTION
 from dreamlabel.formats.tables.fields import Fields, PlacedFields
+from dreamlabel.formats.tables.names import OF_PREDICTION
 from dreamlabel.formats.tables.native import MARKS, free_names, marks
 from dreamlabel.formats.whole_rows import whole_rows
 

@@ -11,8 +11,8 @@ from typing import Any
 from dreamlabel.core.tasks import get_task
 from dreamlabel.formats.base import Output, Row
 from dreamlabel.formats.streams import json_text
-from dreamlabel.formats.tables.columns import ANSWER_KEY
 from dreamlabel.formats.tables.fields import Fields
+from dreamlabel.formats.tables.names import ANSWER_KEY
 from dreamlabel.formats.tables.native import Spool, marks, spooled
 from dreamlabel.formats.tables.parquet import write_spool
 from dreamlabel.formats.tokens import split_at_edges, tags_for

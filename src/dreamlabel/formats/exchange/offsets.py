@@ -45,16 +45,19 @@ def placed(start: int, end: int, quoted: Any, text: str, units: Utf16) -> Range:
     if not isinstance(quoted, str):
         return start, end
     places = [(start, end), (units.to_point(start), units.to_point(end))]
-    for same in str, _bare:
-        for left, right in places:
-            if right <= len(text) and same(text[left:right]) == same(quoted):
-                return left, right
+    for left, right in sorted(places, key=lambda place: text[place[0] : place[1]] != quoted):
+        if right <= len(text) and is_at(quoted, text, left, right):
+            return left, right
     raise MisplacedSpan(f"a span quotes {shorten(quoted)}, which is not at its offsets.")
 
 
+def is_at(quotation: str, text: str, start: int, end: int) -> bool:
+    """A tool may have changed a quotation's spaces and letter case, or escaped its line breaks."""
+    return end - start < 4 * len(quotation) + 20 and _bare(text[start:end]) == _bare(quotation)
+
+
 def _bare(text: str) -> str:
-    """In a quotation, a line break may have become a backslash and n."""
-    return re.sub(r"\s|\\n", "", text)
+    return re.sub(r"\s|\\n|##|▁", "", text).casefold()
 
 
 def without_overlaps(spans: Iterable[Span]) -> list[Span]:

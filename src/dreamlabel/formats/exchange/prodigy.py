@@ -14,8 +14,8 @@ from dreamlabel.formats.exchange.offsets import MisplacedSpan, Utf16, placed, sp
 from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.streams.source import Source
 from dreamlabel.formats.tables import json_rows
-from dreamlabel.formats.tables.columns import OF_PREDICTION
 from dreamlabel.formats.tables.fields import Fields, PlacedFields
+from dreamlabel.formats.tables.names import OF_PREDICTION
 from dreamlabel.formats.tables.native import marks, other_fields
 from dreamlabel.formats.tables.recognition import VERDICTS
 from dreamlabel.formats.tables.values import as_text

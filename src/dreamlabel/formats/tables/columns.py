@@ -2,37 +2,31 @@
 
 import re
 import shlex
-import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten, unknown
 from dreamlabel.formats.base import MARK, Request, is_mark
 from dreamlabel.formats.tables.choices import HASH, are_flags, is_object
+from dreamlabel.formats.tables.names import (
+    ANSWER_KEY,
+    ANSWER_NAMES,
+    OF_PREDICTION,
+    OWN_NAMES,
+    TAG_NAMES,
+    is_doccanos,
+    is_text_name,
+    named,
+    named_answer,
+    simplified,
+)
 from dreamlabel.formats.tables.values import is_empty, is_list, read_list, read_words, to_cell, turns_of
 from dreamlabel.formats.tags import are_entity_tags
 
 Sample = dict[str, list[Any]]  # each column's filled cells in the first rows
 
 MOST_COLUMNS = 2000
-ANSWER_KEY = {"classify": "label", "multilabel": "labels", "spans": "spans", "tags": "tags"}
-TAG_NAMES = ("tags", "ner_tags", "ner", "pos_tags", "upos", "labels")
-_TEXT_NAMES = (
-    *("text", "content", "body", "review", "sentence", "message", "tweet", "comment", "description"),
-    *("utterance", "document", "abstract", "feedback", "question", "query", "texto", "texte", "tekst"),
-)
-_LABEL_NAMES = ("label", "labels", "category", "categories", "class", "intent", "sentiment", "topic")
-_ANSWER_NAMES = {
-    "classify": _LABEL_NAMES,
-    "multilabel": ("labels", *_LABEL_NAMES, "tags", "topics"),
-    "spans": ("spans", "entities"),
-    "tags": TAG_NAMES,
-}
-SPAN_CONFIDENCES, SPANS_SURE, SURE = "span_confidences", "spans_sure", "sure"
-OF_PREDICTION = ("confidence", SURE, "predicted")  # a predicted row's own keys
-_OWN_NAMES = ("id", "tokens", "ranges", "predicted", "confidence", "suggestion", "asked", "why", "annotator")
-_NAMES = {*_TEXT_NAMES, *_LABEL_NAMES, *TAG_NAMES, "spans", "entities", "id", "tokens", "word", "token"}
 _NOT_A_PERSON = re.compile("pred|suggest|guess|model|^original_")
 _COMMON_VALUE = re.compile(r"[\d.+-]+|yes|no|true|false|y|n")
 
@@ -52,27 +46,6 @@ def check_width(columns: int) -> None:
         raise DreamlabelError(f"{columns:,} columns, and the limit is {MOST_COLUMNS:,}.")
 
 
-def simplified(name: str) -> str:
-    """A column name without its letter case, spacing and punctuation: "Review Text" is "review_text"."""
-    return "_".join(re.findall(r"[^\W_]+", unicodedata.normalize("NFKC", name).casefold()))
-
-
-def is_known_name(name: str) -> bool:
-    return len(name) < 40 and (simplified(name) in _NAMES or is_text_name(name))
-
-
-def is_own(names: Collection[str]) -> bool:
-    """Whether dreamlabel wrote the table."""
-    is_made = "text" in names and (
-        "original_text" in names or ("predicted" in names and "confidence" in names)
-    )
-    return is_made or any(map(is_mark, names))
-
-
-def is_doccanos(names: Collection[str]) -> bool:
-    return all(name in names for name in ("id", "label", "Comments"))
-
-
 def sample_of(rows: Iterable[Mapping[str, Any]]) -> Sample:
     sample: Sample = {}
     for row in rows:
@@ -82,15 +55,6 @@ def sample_of(rows: Iterable[Mapping[str, Any]]) -> Sample:
                 cells.append(value)
         check_width(len(sample))
     return sample
-
-
-def named(names: Iterable[str], *wanted: str) -> str | None:
-    """The column that goes by the earliest of the wanted names."""
-    found: dict[str, str] = {}
-    for name in names:
-        if name in wanted or simplified(name) not in found:
-            found[simplified(name)] = name
-    return next((found[name] for name in wanted if name in found), None)
 
 
 def choose(sample: Sample, request: Request, *, has_header: bool) -> Columns:
@@ -154,17 +118,13 @@ def _flag_columns(sample: Sample, given: tuple[str, ...], task: str, request: Re
     if len(given) > 1:
         return given
     if given:
-        cells, is_general = sample[given[0]], simplified(given[0]) in _ANSWER_NAMES[task]
+        cells, is_general = sample[given[0]], simplified(given[0]) in ANSWER_NAMES[task]
         is_flag = cells and are_flags(cells) and not is_general and not _share_known(cells, known)
         return given if is_flag and task == "multilabel" else ()
     if request.options.skips_labels or named(sample, "label", "labels") or not request.is_file:
         return ()
     found = tuple(name for name in sample if name.strip().casefold() in known and are_flags(sample[name]))
     return found if len(found) >= min(2, len(known)) else ()
-
-
-def named_answer(names: Iterable[str], task: str, *, has_tokens: bool) -> str | None:
-    return named(names, *_ANSWER_NAMES[task], *(TAG_NAMES if task == "spans" and has_tokens else ()))
 
 
 def wordiness(cells: Iterable[Any]) -> float:
@@ -193,11 +153,6 @@ def given_column(sample: Sample, column: str, flag: str) -> str:
     raise unknown(f"{flag} column", column, names)
 
 
-def is_text_name(name: str) -> bool:
-    words = simplified(name).split("_")
-    return words[-1] in _TEXT_NAMES and len(words) <= 2 and words[0] not in _LABEL_NAMES
-
-
 def _why_text(name: str) -> str:
     if is_text_name(name) or simplified(name) == "tokens":
         return "by its name"
@@ -209,7 +164,7 @@ def text_column(free: Sample, tokens: str | None, request: Request) -> tuple[str
         return (found,)
     if not request.needs_text:  # a "comment" beside an answer is the annotator's, not the item's text
         return ()
-    usable = [name for name in free if simplified(name) not in (*_OWN_NAMES, MARK, *ANSWER_KEY.values())]
+    usable = [name for name in free if simplified(name) not in (*OWN_NAMES, MARK, *ANSWER_KEY.values())]
     scores = {name: wordiness(free[name]) for name in usable}
     most = max(scores.values(), default=0)
     # A column called "review" may hold the stars, and another the words.
@@ -324,7 +279,7 @@ def _holds_spans(cell: Any) -> bool:
 def _infer_task(sample: Sample, free: Sample, given: str | None, tokens: str | None) -> str:
     free = free if given is None else {given: sample[given]}
     labels = given or named(free, "label", "labels")
-    if named(free, *_ANSWER_NAMES["spans"]) or (labels and any(map(_holds_spans, free[labels]))):
+    if named(free, *ANSWER_NAMES["spans"]) or (labels and any(map(_holds_spans, free[labels]))):
         return "spans"
     if tokens and (column := given or (None if named(free, "label") else named(free, *TAG_NAMES))):
         cells = free[column]
@@ -333,7 +288,7 @@ def _infer_task(sample: Sample, free: Sample, given: str | None, tokens: str | N
             return "spans"
         if simplified(column) != "labels" and (simplified(column) in TAG_NAMES or len(tags) > len(cells)):
             return "tags"
-    if column := given or named(free, "label", *_ANSWER_NAMES["multilabel"]) or _cats(free):
+    if column := given or named(free, "label", *ANSWER_NAMES["multilabel"]) or _cats(free):
         is_plural = simplified(column) in ("labels", "tags", "topics", "categories")
         cells = free[column]
         is_joined = is_doccanos(sample) and any(HASH.search(to_cell(cell)) for cell in cells)

@@ -12,8 +12,9 @@ from dreamlabel.core.read_options import ReadOptions
 from dreamlabel.formats import base
 from dreamlabel.formats.base import DEFAULT_OPTIONS, HEAD_ROWS, Found, Output, Request, Row
 from dreamlabel.formats.streams.source import Excerpt, Source
-from dreamlabel.formats.tables.columns import ANSWER_KEY, is_categorical, is_own
+from dreamlabel.formats.tables.columns import is_categorical
 from dreamlabel.formats.tables.header import MOST_TITLE_ROWS, named_header, usual_width
+from dreamlabel.formats.tables.names import ANSWER_KEY, is_own
 from dreamlabel.formats.tables.recall import hints
 from dreamlabel.formats.tables.table import read_table, table_of
 

@@ -12,19 +12,16 @@ from dreamlabel.formats.base import NO_TEXT, Found, Record, Request, head_of
 from dreamlabel.formats.tables import values
 from dreamlabel.formats.tables.answers import is_tag_list, spans_value, tags_value
 from dreamlabel.formats.tables.choices import FALSE, TRUE, Choices
-from dreamlabel.formats.tables.columns import (
+from dreamlabel.formats.tables.columns import check_width, choose, sample_of, tags_in
+from dreamlabel.formats.tables.names import (
     SPAN_CONFIDENCES,
     SPANS_SURE,
     SURE,
-    check_width,
-    choose,
     is_doccanos,
     is_text_name,
     named,
     named_answer,
-    sample_of,
     simplified,
-    tags_in,
 )
 from dreamlabel.formats.tables.recall import recalled
 from dreamlabel.formats.tables.values import Fields, PlacedFields, as_text, is_empty, is_list

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from statistics import median
 
 from dreamlabel.core.read_options import ReadOptions
-from dreamlabel.formats.tables.columns import is_categorical, is_known_name, simplified, wordiness
+from dreamlabel.formats.tables.columns import is_categorical, wordiness
+from dreamlabel.formats.tables.names import is_known_name, simplified
 
 Rows = Sequence[Sequence[str]]  # the first rows that are not empty
 

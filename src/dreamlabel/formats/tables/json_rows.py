@@ -7,8 +7,8 @@ from typing import Any
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.streams.source import Source
-from dreamlabel.formats.tables.columns import is_text_name
 from dreamlabel.formats.tables.fields import Fields, PlacedFields
+from dreamlabel.formats.tables.names import is_text_name
 from dreamlabel.formats.tables.objects import as_fields
 from dreamlabel.formats.tables.recognition import tool_of
 from dreamlabel.formats.tables.values import turns_of

@@ -14,7 +14,8 @@ from dreamlabel.core.tasks import get_task
 from dreamlabel.core.words import words_of
 from dreamlabel.formats.base import MARK, Output, Row
 from dreamlabel.formats.tables import values
-from dreamlabel.formats.tables.columns import (
+from dreamlabel.formats.tables.fields import Fields
+from dreamlabel.formats.tables.names import (
     ANSWER_KEY,
     OF_PREDICTION,
     SPAN_CONFIDENCES,
@@ -22,7 +23,6 @@ from dreamlabel.formats.tables.columns import (
     SURE,
     simplified,
 )
-from dreamlabel.formats.tables.fields import Fields
 
 MARKS = ("annotator", *OF_PREDICTION)
 

@@ -12,8 +12,9 @@ from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.formats.base import Found, Notes, Output, Request, Row
 from dreamlabel.formats.streams import json_text, source
 from dreamlabel.formats.streams.json_text import DEEPEST, TOO_DEEP
-from dreamlabel.formats.tables.columns import ANSWER_KEY, SURE, check_width
+from dreamlabel.formats.tables.columns import check_width
 from dreamlabel.formats.tables.fields import Fields, PlacedFields, read_entries
+from dreamlabel.formats.tables.names import ANSWER_KEY, SURE
 from dreamlabel.formats.tables.native import Spool, own_objects, spooled
 from dreamlabel.formats.tables.table import distinct_names
 from dreamlabel.formats.tables.values import plain

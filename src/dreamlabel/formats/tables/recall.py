@@ -9,7 +9,7 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.layout import Layout
 from dreamlabel.core.read_options import ReadOptions, is_none
 from dreamlabel.formats.base import Request
-from dreamlabel.formats.tables.columns import is_own, named, simplified
+from dreamlabel.formats.tables.names import is_own, named, simplified
 
 _WHY = "as in the project's own file"
 _OF_LABELS = ("label_separator", "label_names")

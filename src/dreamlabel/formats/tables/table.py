@@ -9,9 +9,10 @@ from typing import Any
 from dreamlabel.core.errors import DreamlabelError, located, shorten
 from dreamlabel.formats.base import Found, Notes, Output, Request, Row, head_of
 from dreamlabel.formats.tables import values
-from dreamlabel.formats.tables.columns import ANSWER_KEY, MOST_COLUMNS, check_width, is_known_name
+from dreamlabel.formats.tables.columns import MOST_COLUMNS, check_width
 from dreamlabel.formats.tables.fields import Fields, PlacedFields, read_entries
 from dreamlabel.formats.tables.header import find_start, named_header, survey_header
+from dreamlabel.formats.tables.names import ANSWER_KEY, is_known_name
 from dreamlabel.formats.tables.native import own_fields, spooled
 from dreamlabel.formats.tables.recall import hints
 

@@ -11,15 +11,8 @@ from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.core.read_options import is_none
 from dreamlabel.formats import base
 from dreamlabel.formats.base import Request
-from dreamlabel.formats.tables.columns import (
-    TAG_NAMES,
-    Sample,
-    given_column,
-    is_own,
-    named,
-    sample_of,
-    simplified,
-)
+from dreamlabel.formats.tables.columns import Sample, given_column, sample_of
+from dreamlabel.formats.tables.names import TAG_NAMES, is_own, named, simplified
 from dreamlabel.formats.tables.values import Fields, PlacedFields, as_text, is_list, to_cell
 from dreamlabel.formats.tags import entity_columns
 

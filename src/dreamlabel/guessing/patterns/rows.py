@@ -14,8 +14,9 @@ from dreamlabel.formats.base import Notes
 from dreamlabel.formats.registry import by_extension
 from dreamlabel.formats.streams import json_text, source
 from dreamlabel.formats.tables import json_rows
-from dreamlabel.formats.tables.columns import is_categorical, simplified
+from dreamlabel.formats.tables.columns import is_categorical
 from dreamlabel.formats.tables.header import MOST_TITLE_ROWS
+from dreamlabel.formats.tables.names import simplified
 
 _PHRASE = re.compile(r"pattern|(?:[a-z]+_)?(?:phrase|key_?word|term|name)s?|patterns|words?|text|entity")
 _LABEL = re.compile(r"(?:entity_)?(?:labels?|category|class|type|tag|intent|topic|sentiment)(?:_name)?")

@@ -10,6 +10,9 @@ const patienceFor = (route) => (SLOW.includes(route) ? LONG_PATIENCE_MS : PATIEN
 /** Any higher status, from the store or a proxy, may pass. */
 const SERVER_BUG = 500;
 
+/** Whether the server is away or busy, so that the same request may succeed later. */
+export const mayPass = (reply) => !reply || reply.status > SERVER_BUG;
+
 /** How many requests have failed that may succeed later. */
 export let unanswered = 0;
 

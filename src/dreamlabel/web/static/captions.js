@@ -1,6 +1,6 @@
 // What floats around the marks: a caption above each, and a grip under each end of the selected one.
 
-import { element, isolated, onPress } from "./dom.js";
+import { element, isolated, make, onPress } from "./dom.js";
 import { runsRightToLeft } from "./geometry.js";
 import { tint } from "./values.js";
 
@@ -8,7 +8,7 @@ export class Captions {
   element = element("div", "captions");
   /** `{span, nodes, caption}` for each drawn mark. A mark that runs through two columns has a node in each. */
   #marks = [];
-  #grips = [0, 1].map(() => Object.assign(element("span", "grip"), { ariaHidden: true, hidden: true }));
+  #grips = [0, 1].map(() => make("span", { className: "grip", ariaHidden: true, hidden: true }));
   #current;
 
   /** `grip(event, side, edge)` is called for a press on a grip. */

@@ -1,7 +1,8 @@
 // The owner's part of the team's view: adding and removing colleagues, and their links.
 
 import { faultOf, post } from "./api.js";
-import { button, byId, confirmed, element, isolated, make, onSubmit, say, whenChanged } from "./dom.js";
+import { confirmed } from "./dialog.js";
+import { button, byId, element, isolated, make, onSubmit, say, whenChanged } from "./dom.js";
 import { latestOnly } from "./session.js";
 import { sentence } from "./wording.js";
 

@@ -44,7 +44,7 @@ export function onPress(button, action) {
 }
 
 export function keyCap(key) {
-  return Object.assign(element("kbd", "", key), { ariaHidden: true });
+  return make("kbd", { ariaHidden: true }, key);
 }
 
 /** A quiet button, which may show the key that does the same. */
@@ -58,8 +58,7 @@ export const isolated = (text) => element("bdi", "", text);
 
 /** The first cell of each row heads it. A cell is a node, a string or a list of them. */
 export function table(headings, rows) {
-  const cell = (tag, content, scope) =>
-    Object.assign(element(tag, "", ...[content].flat()), scope ? { scope } : {});
+  const cell = (tag, content, scope) => make(tag, scope ? { scope } : {}, ...[content].flat());
   const row = ([first, ...rest]) =>
     element("tr", "", cell("th", first, "row"), ...rest.map((it) => cell("td", it)));
   const head = element("tr", "", ...headings.map((heading) => cell("th", heading, "col")));
@@ -96,16 +95,3 @@ export function onSubmit(form, action) {
 /** An element with these properties. */
 export const make = (tag, properties, ...children) =>
   Object.assign(element(tag, "", ...children), properties);
-
-/** Resolves to whether the person agrees to something that cannot be taken back. */
-export function confirmed(title, effect, verb) {
-  const dialog = byId("confirm");
-  byId("confirm-title").replaceChildren(...title);
-  say(byId("confirm-effect"), effect);
-  say(byId("confirm-yes"), verb);
-  dialog.returnValue = "";
-  dialog.showModal();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes"), { once: true });
-  });
-}

@@ -3,7 +3,7 @@
 import { faultOf, post } from "./api.js";
 import { byId, element, onPress, onSubmit, say, whenChanged } from "./dom.js";
 import { JobMeter, linkTo, notesOf } from "./jobs.js";
-import { labelChips, markedText } from "./reading.js";
+import { labelChips, markedText } from "./samples.js";
 import { latestOnly, load, screen } from "./session.js";
 import { counted, moment, percent, sentence } from "./wording.js";
 

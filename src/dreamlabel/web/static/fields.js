@@ -1,6 +1,6 @@
 // What the card shows of an item's columns: those that its text joins, and those that were chosen beside it.
 
-import { byId, element, isolated, whenChanged } from "./dom.js";
+import { byId, element, isolated, make, whenChanged } from "./dom.js";
 
 export const fieldName = (name) => element("span", "field-name", isolated(name));
 
@@ -8,7 +8,7 @@ export const fieldName = (name) => element("span", "field-name", isolated(name))
 export const fieldsIn = ({ fields }, excerpt) =>
   fields.filter(([start, end]) => start < end && start < excerpt.end && excerpt.start < end);
 
-const list = Object.assign(element("dl"), { id: "shown", tabIndex: 0, hidden: true });
+const list = make("dl", { id: "shown", tabIndex: 0, hidden: true });
 byId("sheet").before(list);
 
 export const showColumns = whenChanged((shown = {}) => {

@@ -1,7 +1,8 @@
 // The owner's view for adding texts, guesses and patterns.
 
 import { faultOf, post } from "./api.js";
-import { button, byId, confirmed, element, isolated, onSubmit, whenChanged } from "./dom.js";
+import { confirmed } from "./dialog.js";
+import { button, byId, element, isolated, onSubmit, whenChanged } from "./dom.js";
 import { JobMeter, notesOf } from "./jobs.js";
 import { ReadingForm } from "./reading.js";
 import { latestOnly, load, tell } from "./session.js";

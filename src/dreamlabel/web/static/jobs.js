@@ -1,13 +1,12 @@
 // Long work on the server: starting it, showing its progress, cancelling it, and telling what came of it.
 
-import { faultOf, get, post } from "./api.js";
+import { faultOf, get, mayPass, post } from "./api.js";
 import { button, element, make, say } from "./dom.js";
 import { withFlags } from "./options.js";
 import { number, sentence } from "./wording.js";
 
 const POLL_MS = 250;
 /** Any higher status, from the store or a proxy, may pass. */
-const SERVER_BUG = 500;
 
 const pause = () => new Promise((resolve) => setTimeout(resolve, POLL_MS));
 
@@ -118,7 +117,7 @@ export class JobMeter extends Meter {
       this.show(isAway ? sentence(faultOf(null)) : doing, report.step.done / report.step.total);
       await pause();
       const reply = await get(`jobs/${report.id}`);
-      isAway = !reply || reply.status > SERVER_BUG;
+      isAway = mayPass(reply);
       if (!isAway) report = reply.body ?? { state: "failed", error: reply.error };
     }
     if (turn !== this.#turn) return null;

@@ -1,10 +1,10 @@
 // The line above a long text: which part this is, and the ways to the others.
 
-import { button, byId, element, say } from "./dom.js";
+import { button, byId, make, say } from "./dom.js";
 import { number } from "./wording.js";
 
-const place = Object.assign(element("span"), { id: "part", role: "status" });
-const line = Object.assign(element("div", "", place), { id: "parts", hidden: true });
+const place = make("span", { id: "part", role: "status" });
+const line = make("div", { id: "parts", hidden: true }, place);
 byId("why").after(line);
 
 /** Each has its text, its name in full, its key, and whether it applies to a card. */

@@ -1,36 +1,15 @@
 // How an uploaded file is read: the part of each column, the other options, and its first rows as they come out.
 
-import { element, isolated, make, offer, table, tinted, whenChanged } from "./dom.js";
-import { Excerpt } from "./excerpt.js";
+import { element, isolated, make, offer, table, whenChanged } from "./dom.js";
 import { JobMeter, notesOf } from "./jobs.js";
 import { optionField } from "./options.js";
+import { labelChips, markedText } from "./samples.js";
 
 const LONGEST_SHOWN = 240;
 const ROLES = { "": "Keep", text: "Text", label: "Label", id: "ID", show: "Show on the card" };
 /** The roles that are options of reading too. */
 const READ_ROLES = ["text", "label", "id"];
 const NOTHING_READ = { layout: { sheets: [], columns: [] }, options: [], rows: [] };
-
-/** The beginning of a text, with its entities or tags marked. */
-export function markedText(text, value, labels, longest = Number.POSITIVE_INFINITY) {
-  const excerpt = new Excerpt({ text: text.slice(0, 2 * longest), offset: 0 });
-  const [line, end] = [excerpt.adopt(element("span", "marked")), Math.min(excerpt.end, longest)];
-  let position = 0;
-  for (const [start, stop, label] of [value].flat().filter((span) => Array.isArray(span) && span[1] <= end)) {
-    const mark = element("mark", "", excerpt.slice(start, stop), element("bdi", "small", label));
-    line.append(excerpt.slice(position, start), tinted(mark, labels.indexOf(label)));
-    position = stop;
-  }
-  line.append(excerpt.slice(position, end), excerpt.slice(0, end).length < text.length ? " …" : "");
-  return line;
-}
-
-/** The labels of a whole text. */
-export const labelChips = (value, labels) =>
-  [value]
-    .flat()
-    .filter((label) => typeof label === "string")
-    .map((label) => tinted(element("bdi", "chip", label), labels.indexOf(label)));
 
 function rowsTable({ rows, labels }, shown) {
   const hasIds = rows.some(({ id }) => id !== null);

@@ -1,6 +1,6 @@
 // The server's latest screen, and the ways to a newer one: sending an action, or asking now and then.
 
-import { get, post } from "./api.js";
+import { get, mayPass, post } from "./api.js";
 import { byId, say } from "./dom.js";
 import { keep, release, unsent } from "./outbox.js";
 import { sentence } from "./wording.js";
@@ -10,7 +10,6 @@ const RETRY_MS = 700;
 const FORBIDDEN = 403;
 const OTHER_PROJECT = 409;
 /** It would come again, and lock the page. Any higher status, from the store or a proxy, may pass. */
-const SERVER_BUG = 500;
 const MOVED_ON = "The server now shows another project. Reload the page to see it.";
 const KEPT = "This browser keeps your answer and will send it again, even if you close the tab.";
 
@@ -78,7 +77,7 @@ async function deliver(route, body, to) {
   for (;;) {
     const reply = await post(route, { ...body, project_key: to.project_key });
     if (reply?.status === FORBIDDEN) shutOut();
-    else if (!reply || reply.status === OTHER_PROJECT || reply.status > SERVER_BUG) {
+    else if (mayPass(reply) || reply.status === OTHER_PROJECT) {
       const cause = reply?.status === OTHER_PROJECT ? MOVED_ON : (reply?.error ?? away());
       warn(`Not saved yet. ${cause} ${isAnswer ? KEPT : "Keep this page open."}`);
       byId("sheet").inert = true;

@@ -22,8 +22,8 @@ from dreamlabel.formats.exchange.offsets import MisplacedSpan
 from dreamlabel.formats.streams import json_text
 from dreamlabel.formats.streams.source import Source
 from dreamlabel.formats.tables import json_rows
-from dreamlabel.formats.tables.columns import SURE
 from dreamlabel.formats.tables.fields import Fields, PlacedFields, read_entries
+from dreamlabel.formats.tables.names import SURE
 from dreamlabel.formats.tables.native import other_fields
 from dreamlabel.formats.tables.values import as_text
 from dreamlabel.formats.whole_rows import whole_rows

@@ -11,8 +11,9 @@ from typing import Any
 from dreamlabel.core.errors import DreamlabelError, located, shorten, unknown
 from dreamlabel.formats.base import HEAD_ROWS, Found, Notes, Request
 from dreamlabel.formats.streams import archive, source
-from dreamlabel.formats.tables.columns import is_text_name, simplified, wordiness
+from dreamlabel.formats.tables.columns import wordiness
 from dreamlabel.formats.tables.header import named_header
+from dreamlabel.formats.tables.names import is_text_name, simplified
 from dreamlabel.formats.tables.recall import hints
 from dreamlabel.formats.tables.table import Cells, read_table
 from dreamlabel.formats.tables.values import plain

@@ -6,7 +6,7 @@ from typing import Any
 
 from dreamlabel.core.errors import DreamlabelError, shorten
 from dreamlabel.formats.base import MARK, Output, Row
-from dreamlabel.formats.tables.columns import ANSWER_KEY
+from dreamlabel.formats.tables.names import ANSWER_KEY
 from dreamlabel.formats.tables.table import table_of
 
 # Excel's own limits.
