@@ -81,7 +81,7 @@ def test_random_questions_give_a_figure_and_a_slip_is_found(run, write):
     slip = pairs[0][0], {"billing": "delivery", "delivery": "billing"}[pairs[0][1]]
     run("answer", "job", answered(write, slip, *pairs[1:]))
     run("settings", "job", "--target", 0.5)
-    assert "has not learnt other" in run("status", "job", "--json").json["advice"]["text"]
+    assert "has not learnt 'other'" in run("status", "job", "--json").json["advice"]["text"]
     run("labels", "job", "remove", "other")
     quality = run("status", "job", "--json").json["quality"]
     assert quality["metric"] == "macro_f1" and 0.7 < quality["low"] < quality["estimate"] < quality["high"]

@@ -153,3 +153,8 @@ def test_label_columns_that_cannot_be_written_are_refused(folder):
         write(folder / "out.csv", [], "multilabel", labels=["Text"], label_columns=True)
     with pytest.raises(DreamlabelError, match="is for classify and multilabel"):
         write(folder / "out.csv", [], "spans", labels=["a"], label_columns=True)
+
+
+def test_a_total_under_the_labels_columns_is_refused_by_its_place(refusal):
+    content = table("delivery,billing", ["1,0", "0,1", "1,1", "2,2"])
+    assert "line 5" in refusal("a.csv", content, "multilabel", NAMES)

@@ -243,3 +243,7 @@ def test_the_text_may_be_under_any_key(load):
 )
 def test_malformed_results_are_refused_with_their_place(refusal, result):
     assert refusal("a.json", export({"result": result}), "spans").startswith("a.json, line 1, item 1: ")
+
+
+def test_a_type_may_be_spelt_as_in_the_config():
+    assert from_result([choice("a") | {"type": "Choices"}], "classify", "text", "topic") == "a"

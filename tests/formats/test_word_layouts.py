@@ -72,6 +72,10 @@ def test_short_texts_are_not_joined(load):
     assert load("a.csv", "word,label\ngood,pos\nbad,neg\n", None).values == ["pos", "neg"]
 
 
+def test_numbers_that_a_spreadsheet_rewrote_are_not_the_words(load):
+    assert load("a.tsv", "1.0\tMila\tB-PER\n2.0\tmag\tO\n\n1.0\tJa\tO\n", "spans").texts == ["Mila mag", "Ja"]
+
+
 NESTED = "#\tsource\t[2010]\n1\tMila\tB-PER\tO\n2\tmag\tO\tO\n3\tUni\tB-ORG\tO\n4\tGent\tI-ORG\tB-LOC\n\n"
 
 

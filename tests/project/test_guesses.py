@@ -41,7 +41,7 @@ def test_a_good_source_carries_its_accuracy_into_the_pool_and_is_never_an_answer
     assert all(
         each.guesses == ({} if each.chosen_by == "audit" else {"earlier": TRUTH[each.text]}) for each in asked
     )
-    assert sum("earlier differ" in each.why for each in asked[10:]) > 15
+    assert sum("differs from earlier" in each.why for each in asked[10:]) > 15
     assert accuracy(predicted(project, tmp_path)) > 0.97
     [source] = project.status().sources
     assert (source.guesses, source.quality.judged) == (300, 40)

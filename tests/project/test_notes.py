@@ -73,6 +73,14 @@ def test_a_note_never_replaces_words_that_its_author_had_not_seen(project):
     assert "b" not in noted(project)
 
 
+def test_two_notes_that_were_joined_past_the_limit_can_be_edited(project):
+    seen = project._store.history.last_seq
+    project.note("b", "a" * 1500)
+    notes.write(project._store, "ana", "b", "b" * 1500, seen=seen)
+    project.note("b", edited := noted(project)["b"][0].replace("b", "c"))
+    assert noted(project)["b"][0] == edited == "a" * 1500 + "\n" + "c" * 1500
+
+
 @pytest.mark.parametrize(
     ("name", "format"),
     [

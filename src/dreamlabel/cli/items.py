@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 Files = Annotated[
     list[Path],
-    Argument(metavar="FILE", help="A table, JSON, CoNLL, a text a line, a folder or another tool's export."),
+    Argument(metavar="FILE", help="A table, JSON, CoNLL, plain text, a folder or another tool's export."),
 ]
 
 

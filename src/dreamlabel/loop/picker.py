@@ -174,7 +174,7 @@ class Picker:
             for source, guess in pool.guesses.about(index).items():
                 allowed = pool.task.target(guess, pool.passages[index], fitter.labels.names)
                 if not allowed[np.arange(len(allowed)), best[place]].all():
-                    found.setdefault(index, f"The model and {source} differ on it.")
+                    found.setdefault(index, f"Going by the answers alone, the model differs from {source}.")
         return found
 
     def _unseen(self) -> dict[int, np.ndarray]:

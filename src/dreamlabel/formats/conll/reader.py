@@ -23,6 +23,7 @@ NO_TAG = "_"
 SPELLING = Spelling("CoNLL")  # other readers split a line at any space
 _PREDICTED_LINE = "# predicted = true"
 _COMMENT = re.compile(r"# (?:[\w.]+(?: \w+)? = [^\t]*|newdoc|newpar)")
+_COUNT = re.compile(r"\d+(\.0+)?(E\+00)?")  # a word's number, also as a spreadsheet saves it
 _DOCUMENT = re.compile(r"-DOCSTART-(?:\s.*)?|###\w+:\S+")
 
 
@@ -166,7 +167,7 @@ def _find_layout(sentences: Sequence[_Sentence]) -> _Layout:
     width = widths.most_common(1)[0][0]
     even = [cells for cells in rows if len(cells) == width]
     columns = list(zip(*([cells for cells in even if cells[0] != "#"] or even), strict=True))
-    is_numbered = width > 2 and columns[0][0] in ("0", "1") and all(map(str.isdigit, columns[0]))
+    is_numbered = width > 2 and all(map(_COUNT.fullmatch, columns[0])) and float(columns[0][0]) <= 1
     token = int(is_numbered)
     if set(columns[-1]) == {NO_TAG} and width == 2:
         return _Layout(width, token, 1, False)

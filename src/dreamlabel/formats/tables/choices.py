@@ -25,8 +25,8 @@ _HIGHER = re.compile("[2-9]|1[0-9]")
 _OBJECT = re.compile(r"""\s*\{\s*["'}]""")
 
 
-def are_flags(cells: Sequence[Any]) -> bool:
-    return all(to_cell(cell).strip().lower() in _FLAGS for cell in cells)
+def are_flags(cells: Sequence[Any], strays: int = 0) -> bool:
+    return sum(to_cell(cell).strip().lower() not in _FLAGS for cell in cells) <= strays
 
 
 def is_object(cell: Any) -> bool:

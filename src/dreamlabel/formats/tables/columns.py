@@ -123,7 +123,9 @@ def _flag_columns(sample: Sample, given: tuple[str, ...], task: str, request: Re
         return given if is_flag and task == "multilabel" else ()
     if request.options.skips_labels or named(sample, "label", "labels") or not request.is_file:
         return ()
-    found = tuple(name for name in sample if name.strip().casefold() in known and are_flags(sample[name]))
+    # A stray cell, such as a total, is then refused by its place, and does not hide the whole column.
+    named_so = (name for name in sample if name.strip().casefold() in known)
+    found = tuple(name for name in named_so if are_flags(sample[name], strays=len(sample[name]) // 2))
     return found if len(found) >= min(2, len(known)) else ()
 
 

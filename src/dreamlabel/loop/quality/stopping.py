@@ -104,7 +104,7 @@ def _unlearnt(labels: list[str]) -> str | None:
         return None
     more = f" and {len(labels) - _MOST_NAMED:,} more" if len(labels) > _MOST_NAMED else ""
     return (
-        f"The model has not learnt {', '.join(labels[:_MOST_NAMED])}{more} yet. "
+        f"The model has not learnt {', '.join(map(repr, labels[:_MOST_NAMED]))}{more} yet. "
         "Answer more examples, which a search can find, or remove a label that does not occur."
     )
 

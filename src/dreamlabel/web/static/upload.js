@@ -69,7 +69,7 @@ export class FileChooser {
     this.#changed = changed;
     const choosers = [this.#chooser("Choose a file", { multiple: true })];
     choosers.push(this.#chooser("Choose a folder", { webkitdirectory: true }));
-    const kinds = "A workbook, CSV, JSON, a text a line, or a folder with a text in each file.";
+    const kinds = "A workbook, CSV, JSON, one text per line, or a folder with a text in each file.";
     this.#zone = element(
       "div",
       "drop",

@@ -55,12 +55,10 @@ def parts_of(result: Any) -> list[dict[str, Any]]:
     """The parts that have a value. A relation has none, and a choice about one region is left out."""
     if not isinstance(result, list) or not all(isinstance(part, dict) for part in result):
         raise DreamlabelError(f"a result must be a list of objects, not {shorten(result)}.")
-    return [
-        part
-        for part in result
-        if isinstance(part.get("value"), dict)
-        and not (part.get("type") == "choices" and "start" in part["value"])
-    ]
+    valued = (part for part in result if isinstance(part.get("value"), dict))
+    # A script may spell a type as the config does, "Choices".
+    parts = (part | {"type": str(part.get("type")).lower()} for part in valued)
+    return [part for part in parts if not (part["type"] == "choices" and "start" in part["value"])]
 
 
 def _names(body: dict[str, Any], key: str) -> list[str]:
