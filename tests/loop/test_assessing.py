@@ -318,3 +318,20 @@ def test_an_entity_is_confused_with_whatever_took_its_place():
         "ORG": LabelCounts(1, 2, 1, []),
         "LOC": LabelCounts(0, 0, 0, []),
     }
+
+
+@pytest.mark.parametrize("task", ["classify", "tags"])
+def test_guesses_that_were_learnt_by_heart_do_not_raise_the_figure(task, rng):
+    """With more dimensions than rows, a student can learn every guess and still fail on new texts."""
+    errors = []
+    for _ in range(4):
+        states = rng.integers(3, size=(900, 1 if task == "classify" else 2))
+        data, truth = 0.6 * np.eye(400)[states] + 0.3 * rng.normal(size=(*states.shape, 400)), NAMES[states]
+        data, truth = (data[:, 0], truth[:, 0]) if task == "classify" else (list(data), truth)
+        learner = Learner(data[:400], NAMES, task=task, strategy="random", audit=1)
+        learner.guess("perfect", dict(enumerate(truth[:400].tolist())))
+        for index in learner.ask(100):
+            learner.tell(index, truth[index].tolist())
+        on_new_texts = np.mean(np.array(learner.predict(data[400:])) == truth[400:])
+        errors.append(learner.assess().quality.overall.estimate - on_new_texts)
+    assert abs(np.mean(errors)) < 0.07

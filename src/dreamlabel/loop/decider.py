@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from dreamlabel.core.ragged import Ragged
-from dreamlabel.loop.cross_fit import FOLDS, CrossFit
+from dreamlabel.loop.cross_fit import FOLDS, CrossFit, Unheard
 from dreamlabel.loop.pool import Pool
 from dreamlabel.students.advice import Advice, Advised, Held
 from dreamlabel.students.base import Student
@@ -33,6 +33,7 @@ class Decider:
     edge_fit: EdgeFit
     seed: int
     doubted: frozenset[str] = frozenset()  # sources
+    unheard: Unheard | None = None
     _advised: dict[tuple[str, ...], "Decider"] = field(default_factory=dict, init=False)
 
     @property
@@ -51,6 +52,17 @@ class Decider:
                 other.quick_cross_fit = self.quick_cross_fit.advised(advice)
             self._advised[sources] = other
         return self._advised[sources] if sources else self
+
+    @cached_property
+    def afresh(self) -> "Decider":
+        """For new texts, of which no guess was learnt. It predicts the same, but may be less confident."""
+        if self.unheard is None:
+            return self
+        other = replace(self)
+        other.lifts, other.cross_fit = self.lifts, self.cross_fit.afresh()
+        is_whole = self.quick_cross_fit is self.cross_fit
+        other.quick_cross_fit = other.cross_fit if is_whole else self.quick_cross_fit.afresh()
+        return other
 
     @cached_property
     def decision(self) -> Decision:
@@ -86,16 +98,15 @@ class Decider:
         texts = self.pool.passages
         ordered = np.array(sorted(self.answered.tolist(), key=lambda index: texts[index].text), int)
         dealt = np.random.default_rng(self.seed).permutation(ordered)
-        return CrossFit(self.pool.task, self.untrained, self.pool.vectors, self.targets_of, dealt)
+        task, vectors = self.pool.task, self.pool.vectors
+        return CrossFit(task, self.untrained, texts, vectors, self.targets_of, dealt, self.unheard)
 
     @cached_property
     def quick_cross_fit(self) -> CrossFit:
         whole = self.cross_fit
         if not self.pool.task.by_word or len(whole.items) <= MOST_PASSAGES:
             return whole
-        return CrossFit(
-            whole.task, self.untrained, whole.vectors, self.targets_of, whole.items[:MOST_PASSAGES]
-        )
+        return replace(whole, items=whole.items[:MOST_PASSAGES])
 
     @cached_property
     def held_out(self) -> HeldOut | None:
@@ -107,7 +118,7 @@ class Decider:
     @property
     def _enough_folds(self) -> int:
         enough = ENOUGH_PASSAGES if self.pool.task.by_word else ENOUGH_DOCUMENTS
-        return -(-enough // len(self.quick_cross_fit.folds[-1]))
+        return -(-enough // max(1, len(self.quick_cross_fit.folds[-1])))
 
     def _held(self) -> list[Held]:
         if len(self.answered) < FOLDS:

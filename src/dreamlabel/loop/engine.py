@@ -153,12 +153,20 @@ class Engine:
         return self.fitter.student()
 
     def model(
-        self, tuning: Limits | None = None, sampling: Sampling | None = None, *, may_lag: bool = False
+        self,
+        tuning: Limits | None = None,
+        sampling: Sampling | None = None,
+        *,
+        may_lag: bool = False,
+        is_for_pool: bool = False,
     ) -> Model:
-        """Given a sampling, it can say which predictions are sure."""
+        """Given a sampling, it can say which predictions are sure: among new texts, or among the pool's."""
         decider = self.fitter.decider(may_lag=may_lag)
         shot = self.snapshot(sampling) if sampling and self.fitter.answers else None
-        parts = self._parts(decider.advised_by(self.pool.guesses.travelling))
+        advised = decider.advised_by(self.pool.guesses.travelling)
+        if not is_for_pool:
+            advised, shot = advised.afresh, shot and shot.afresh
+        parts = self._parts(advised)
         parts = replace(parts, promise=promise_of(shot) if shot else None)
         assert self.pool.encoder is not None
         return Model(Predictor(tuned(parts, decider, shot, tuning) if tuning else parts, self.pool.encoder))

@@ -11,6 +11,7 @@ from dreamlabel.core.edges import Edges
 from dreamlabel.core.items import Answer
 from dreamlabel.core.labels import LabelSet
 from dreamlabel.core.ragged import Ragged
+from dreamlabel.loop.cross_fit import Choosing, Unheard
 from dreamlabel.loop.decider import Decider
 from dreamlabel.loop.pool import Pool
 from dreamlabel.loop.teachers import Teachers
@@ -41,6 +42,7 @@ class Fitter:
     """It refits only when the student is wanted, so a batch of answers costs one fit."""
 
     untrained: Student
+    _unheard: Unheard | None
 
     def __init__(self, pool: Pool, labels: LabelSet, kind: StudentKind, rule: WordRule, seed: int) -> None:
         self._pool, self.labels, self._kind, self._rule, self._seed = pool, labels, kind, rule, seed
@@ -90,15 +92,26 @@ class Fitter:
 
     def blank(self) -> Student:
         """A student that has learnt no answer."""
+        return self._blanks()[0]
+
+    def _blanks(self) -> tuple[Student, Unheard | None]:
+        """And, if it starts from guesses, how to make one that knows none about some items."""
         syllabus = self._pool.syllabus(self.labels.names, self.labels.descriptions)
         blank = (self._pool.warm or self._kind).untrained(syllabus)
         if not (self._pool.guesses.sources and isinstance(blank, Apprentice)):
-            return blank
+            return blank, None
         cold = self._kind.untrained(replace(syllabus, name_likeness=None))
         labels, task = self.labels.names, self._pool.task
-        teachers: Any = self._teachers.of(cold, labels)
+        teachers = self._teachers.of(cold, labels)
         heard = [Advice.fit(task, labels, [one], [], self._teachers.doubted) for one in self._sources]
-        return cast(Student, blank.taught_by(teachers, heard))
+
+        def taught_by(students: Any) -> Student:
+            return cast(Student, blank.taught_by(students, heard))
+
+        def unheard(is_left_out: Choosing) -> Student:
+            return taught_by([teacher.without(is_left_out) for teacher in teachers])
+
+        return taught_by([teacher.student for teacher in teachers]), unheard if teachers else None
 
     def student(self) -> Student:
         if self._sources != self._pool.guesses.sources or self._teachers.are_behind:
@@ -106,7 +119,7 @@ class Fitter:
         reviews = self._rule.threshold == "auto" or self._rule.unasked == "model"
         keeper = None if reviews else self.keeper  # a review needs a student that has not seen the answers
         if self._student is None:
-            self.untrained = self.blank()
+            self.untrained, self._unheard = self._blanks()
             self._recalled = keeper.recall(self.untrained) if keeper else None
             self._student = self._recalled or self.untrained
         # Fitted to a part of the answers, a recalled student would forget the rest.
@@ -149,6 +162,7 @@ class Fitter:
             EdgeFit(answers if pool.task.name == "spans" else {}, pool.passages, labels, earlier.edges),
             self._seed,
             frozenset(self._teachers.doubted),
+            self._unheard,
         )
         self._changes, self._decided_for = 0, len(pool)
         return self._decider

@@ -20,6 +20,8 @@ from dreamlabel.models.model import as_items
 from dreamlabel.students.base import FEATURES, SYMBOLS, TIMES
 from dreamlabel.students.catalogue import Form
 
+NO_WORD = "•"  # stands for a vector that came without its word
+
 
 @dataclass(frozen=True, eq=False)
 class Encoded:
@@ -67,7 +69,7 @@ def encode(data: Any, task: Task, encoder: Encoder | str | None, *, vectors_only
     vectors = read_sequences(data, form)
     # One stand-in character for each vector, so that spans and ranges count positions.
     passages = [
-        Passage("•" * length, tuple((at, at + 1) for at in range(length)))
+        Passage(NO_WORD * length, tuple((at, at + 1) for at in range(length)))
         for length in vectors.lengths.tolist()
     ]
     return Encoded(passages, vectors, None)

@@ -1,12 +1,12 @@
 """Guesses as a start: for each source a student that has learnt its guesses alone, and no answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from dreamlabel.core.ragged import Ragged
-from dreamlabel.loop.cross_fit import FOLDS
+from dreamlabel.loop.cross_fit import FOLDS, Choosing
 from dreamlabel.loop.pool import Pool
 from dreamlabel.students.base import Student, taken_for
 
@@ -16,11 +16,26 @@ FEWEST_TO_DOUBT, MOST_HELD_OUT = 100, 300  # held-out guesses
 LEAD = 2.5  # standard errors
 
 
+@dataclass(frozen=True, eq=False)
+class Teacher:
+    student: Student
+    items: np.ndarray  # whose guesses it may have learnt
+    learn: Callable[[np.ndarray], Student]  # a new student of the guesses at these places among the items
+    _others: dict[bytes, Student] = field(default_factory=dict, init=False)
+
+    def without(self, is_left_out: Choosing) -> Student:
+        """One that has learnt no guess about those items."""
+        places = np.flatnonzero(~is_left_out(self.items))
+        if (key := places.tobytes()) not in self._others:
+            self._others[key] = self.learn(places) if len(places) < len(self.items) else self.student
+        return self._others[key]
+
+
 @dataclass
 class Teachers:
     pool: Pool
     seed: int
-    _fitted: dict[str, tuple[int, Student | None]] = field(default_factory=dict)  # with how many there were
+    _fitted: dict[str, tuple[int, Teacher | None]] = field(default_factory=dict)  # with how many there were
 
     doubted: set[str] = field(default_factory=set)  # sources whose guesses cannot be learnt from the texts
 
@@ -37,7 +52,7 @@ class Teachers:
         self._fitted.clear()
         self.doubted.clear()
 
-    def of(self, blank: Student, labels: Sequence[str]) -> list[Student]:
+    def of(self, blank: Student, labels: Sequence[str]) -> list[Teacher]:
         for source in self.pool.guesses.sources:
             if source not in self._fitted:
                 self._fitted[source] = (
@@ -50,7 +65,7 @@ class Teachers:
     def _most(self) -> int:
         return MOST_PASSAGES if self.pool.task.by_word else MOST_DOCUMENTS
 
-    def _fit(self, source: str, blank: Student, labels: Sequence[str]) -> Student | None:
+    def _fit(self, source: str, blank: Student, labels: Sequence[str]) -> Teacher | None:
         pool, task, guesses = self.pool, self.pool.task, self.pool.guesses.by_source[source]
         ordered = sorted(guesses, key=lambda index: pool.passages[index].text)  # as a restart would have them
         items = np.random.default_rng(self.seed).permutation(ordered)[: self._most]
@@ -61,13 +76,20 @@ class Teachers:
         # Were a later label left open on every unmarked word, the teacher would spread it over them all.
         said = {at: replace(guesses[at], unknown_labels=()) if task.by_word else guesses[at] for at in items}
         targets = Ragged.stack([task.target(said[at], pool.passages[at], labels) for at in items])
+
+        def learn(places: np.ndarray) -> Student:
+            if not len(places):
+                return blank
+            vectors = taken_for(blank, pool.vectors, items[places])
+            return blank.fit(vectors, targets.take(places), steps=STEPS_ON_WORDS if task.by_word else None)
+
         if task.by_word:
-            return blank.fit(taken_for(blank, pool.vectors, items), targets, steps=STEPS_ON_WORDS)
+            return Teacher(learn(np.arange(len(items))), items, learn)
         held, taught = np.split(np.arange(len(items)), [min(len(items) // FOLDS, MOST_HELD_OUT)])
-        teacher = blank.fit(pool.vectors.take(items[taught]), targets.take(taught))
-        chances = teacher.believe(pool.vectors.take(items[held])).marginals
+        student = learn(taught)
+        chances = student.believe(pool.vectors.take(items[held])).marginals
         if _beats_chance(chances, targets.take(held)):
-            return teacher
+            return Teacher(student, items, learn)
         self.doubted.update([source] if len(held) >= FEWEST_TO_DOUBT else [])
         return None
 

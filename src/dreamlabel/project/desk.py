@@ -96,13 +96,13 @@ class Desk:
         except Timeout:
             raise DreamlabelError("another command is asking a language model about this project.") from None
 
-    def model(self, tuning: Limits | None, *, cuts: bool) -> "Model":
+    def model(self, tuning: Limits | None, *, cuts: bool, is_for_pool: bool = False) -> "Model":
         from dreamlabel.models.model import with_quality
 
         with self._prepared_for_model() as engine:
             is_sampled = cuts or tuning is not None
             sampling = self._assessor.sampling_for_model(is_tuned=tuning is not None) if is_sampled else None
-            model = engine.model(tuning, sampling)
+            model = engine.model(tuning, sampling, is_for_pool=is_for_pool)
         return with_quality(model, quality_in_words(self._store, is_tuned=model.is_tuned))
 
     def model_hearing(self) -> "tuple[Model, LookUp]":

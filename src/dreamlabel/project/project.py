@@ -470,7 +470,7 @@ class Project:
         def train() -> "tuple[Model, exporting.LookUp]":
             if precision is None:
                 return self._desk.model_hearing()
-            model = self.model()  # a promise is of the model alone
+            model = self._desk.model(None, cuts=True, is_for_pool=True)  # a promise is of the model alone
             told.extend([model.promise(precision), *left_out(store)])
             return model, lambda _: None
 

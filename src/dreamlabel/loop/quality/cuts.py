@@ -62,7 +62,7 @@ def carried_over(
     Too few answers are held out from it for cuts of its own. But it did no worse on those than the quick
     model, so each cut takes the same share of the sample as that model's did.
     """
-    quick = shot.decided(shot.student, shot.sample.vectors.take(np.arange(len(sampled))))
+    quick = shot.on_sample.take(np.arange(len(sampled)))
     before, after = (
         shot.decision.confidences(shot.task, quick),
         decision.confidences(shot.task, on_sample.lifted(shot.task, decision.lifts)),

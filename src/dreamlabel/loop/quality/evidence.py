@@ -56,7 +56,7 @@ class Evidence:
     def of(cls, shot: Snapshot) -> Self:
         """For the model of every answer."""
         held_out = shot.held_out.lifted(shot.task, shot.decision.lifts)
-        return cls(shot, np.arange(len(shot)), held_out, shot.decided(shot.student, shot.sample.vectors))
+        return cls(shot, np.arange(len(shot)), held_out, shot.on_sample)
 
     @cached_property
     def claims(self) -> Claims:

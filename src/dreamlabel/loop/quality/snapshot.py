@@ -39,14 +39,22 @@ class Snapshot:
     seed: int
     sources: tuple[str, ...]  # of guesses
     unknown_to: dict[str, dict[int, tuple[str, ...]]]  # by source and item: labels added after the guess
-    _plain: Decider
+    decider: Decider
+    _plain: Decider  # it hears no guess
 
     @cached_property
     def hearing(self) -> Self:
         """With every guess, and not only those that travel with the model."""
         if not self.sources:
             return self
-        decider = self._plain.advised_by(self.sources)
+        return self._as_seen_by(self._plain.advised_by(self.sources))
+
+    @cached_property
+    def afresh(self) -> Self:
+        """For new texts, of which the student has learnt no guess."""
+        return self._as_seen_by(self.decider.afresh) if self.decider.unheard else self
+
+    def _as_seen_by(self, decider: Decider) -> Self:
         return replace(self, student=decider.student, decision=decider.decision, cross_fit=decider.cross_fit)
 
     @classmethod
@@ -69,6 +77,7 @@ class Snapshot:
             seed,
             pool.guesses.sources,
             {source: pool.guesses.unknown_labels(source) for source in pool.guesses.sources},
+            decider,
             fitter.decider(),
         )
 
@@ -103,6 +112,13 @@ class Snapshot:
     def held_out(self) -> Labellings:
         items, labellings = self.cross_fit.held_out()
         return labellings.take(np.argsort(self.places_of(items)))
+
+    @cached_property
+    def on_sample(self) -> Labellings:
+        if not self.cross_fit.is_afresh:
+            return self.decided(self.student, self.sample.vectors)
+        said = self.cross_fit.as_if_new(self.sample.passages, self.sample.vectors)
+        return said.lifted(self.task, self.decision.lifts)
 
     def value_at(self, place: int, states: np.ndarray) -> Value:
         """What a held-out student's states mean, with edges that have not learnt that answer either."""

@@ -33,7 +33,11 @@ def assess(shot: Snapshot) -> Assessing:
     for source in shot.sources:
         sources |= {source: found} if (found := source_quality(shot, source)) else {}
         yield
-    trend, evidence, task = Trend(shot, (yield from replay(shot))), Evidence.of(shot), shot.task
+    trend = Trend(shot, (yield from replay(shot)))
+    for _ in shot.decider.afresh.cross_fit.students():
+        yield
+    shot = shot.afresh
+    evidence, task = Evidence.of(shot), shot.task
     pairs = (
         (shot.answers[at].value, shot.value_at(at, evidence.held_out.best[at]))
         for at in np.flatnonzero(shot.is_whole).tolist()

@@ -6,6 +6,7 @@ disagree, and that can be counted on thousands of open passages.
 
 from collections.abc import Generator, Mapping
 from dataclasses import astuple, dataclass
+from functools import cached_property
 from math import hypot, log2, sqrt
 from typing import NamedTuple
 
@@ -46,7 +47,7 @@ def replay(shot: Snapshot) -> Generator[None, None, dict[int, Stage]]:
         later = shot.vectors_at(np.arange(size, len(shot)))
         stages[size] = Stage(shot.decided(student, later), shot.decided(student, sample))
         yield
-    return stages | {len(shot): Stage(None, shot.decided(shot.student, sample))}
+    return stages | {len(shot): Stage(None, shot.on_sample)}
 
 
 @dataclass(frozen=True)
@@ -81,12 +82,17 @@ class Trend:
         evidence = Evidence(self.shot, np.arange(size, len(self.shot)), on_later, on_sample)
         then = headline(evidence.of_project(), self.shot.seed)
         usual = PAST_GAIN * self._beyond_chance(now.estimate) * changed
-        seen = float(np.clip(now.estimate - then.estimate, -changed, changed))
+        seen = float(np.clip(self._on_the_pool - then.estimate, -changed, changed))
         spread = PAST_SPREAD * changed
         trust = spread**2 / (spread**2 + ((then.high - then.low) / (2 * Z)) ** 2)
         gain = usual + trust * (seen - usual)
         below, above = hypot(now.estimate - now.low, Z * spread), hypot(now.high - now.estimate, Z * spread)
         return Point(size, *astuple(around(now.estimate - gain, below, above)))
+
+    @cached_property
+    def _on_the_pool(self) -> float:
+        """Today's score as the earlier ones are measured: on texts whose guesses may have been learnt."""
+        return headline(Evidence.of(self.shot).of_project(), self.shot.seed).estimate
 
     @property
     def _latest(self) -> Labellings:

@@ -125,8 +125,8 @@ class _Attempt:
         folds = HELD_BESIDE_GUESSES if len(self._guessed) > len(decider.answered) else 1
         held = np.concatenate(decider.quick_cross_fit.folds[:folds])[:MOST_HELD_OUT]
         taught = np.setdiff1d(decider.answered, held)
-        # A student that had learnt the held-out answers would carry them into the trial.
-        student = decider.cross_fit.student_of(taught)
+        # A student that had learnt the held-out answers, or their guesses, would carry them into the trial.
+        student = decider.cross_fit.student_of(taught, lambda items: np.isin(items, held))
         trial, _ = self._train(student, taught, TRIAL, "Trying tuning")
         by_trial, _ = self._judge(
             trial, [decider.pool.passages[at] for at in held], JUDGING, "Judging the trial"
