@@ -4,6 +4,11 @@ import csv
 from pathlib import Path
 
 import pytest
+from fastapi.testclient import TestClient
+
+from dreamlabel import Model
+from dreamlabel.models.package.predict import Predictor
+from dreamlabel.web.model_server import model_app
 
 TICKETS = "key,title,body,queue\n" + "".join(
     f"k{at},{title},Please look into number {at} for me,{queue}\n"
@@ -149,3 +154,31 @@ def test_an_empty_text_has_a_row_in_every_task(init, gold, run, write, task):
     for ending in "jsonl", "xlsx", "parquet":
         run("predict", "p", write("a.txt", "\nAna in Oslo\n\n"), "-o", f"out.{ending}")
         assert [row["text"] for row in run("predict", "p", f"out.{ending}").rows] == ["", "Ana in Oslo", ""]
+
+
+def test_one_odd_file_does_not_change_how_later_ones_are_read(tickets, run, write):
+    run("add", "p", write("odd.csv", "id,text\nx,A note of its own\n"), "--text", "text")
+    both = write("both.csv", "id,text,title,body\ny,A remark,parcel late,Please look\n")
+    assert run("predict", "p", both).rows[0]["text"] == "parcel late\n\nPlease look"
+    assert run("predict", "p", "odd.csv").rows[0]["text"] == "A note of its own"
+
+
+def test_a_file_with_the_same_columns_has_its_labels_in_the_same_one(run, write):
+    first = write("a.csv", "text,tags\nlate parcel,late\nbilled twice,billing\n")
+    run("init", "p", first, "--task", "multilabel", "--label-separator", "/", "--encoder", "offline")
+    run("add", "p", write("b.csv", "text,tags\nlate and billed,late/billing\n"))
+    assert run("export", "p").rows[-1]["labels"] == ["late", "billing"]
+
+
+def test_a_package_and_a_server_read_the_models_columns_and_label_no_blank_text(tickets, run):
+    run("train", "p", "-o", "model", "--no-tune")
+    run("package", "model", "-o", "shipped")
+    rows = [{"title": "parcel late", "body": "Please look"}, {"title": "", "body": None}, "invoice refund"]
+    client = TestClient(model_app(Model.load("model"), None), base_url="http://127.0.0.1:8000")
+    served = client.post("/predict", json={"texts": rows}).json()["predictions"]
+    for found in served, Predictor("shipped").predict(rows):
+        assert [(row["text"], row["label"]) for row in found] == [
+            ("parcel late\n\nPlease look", "delivery"),
+            ("", None),
+            ("invoice refund", "billing"),
+        ]

@@ -80,3 +80,10 @@ def test_an_article_is_its_title_and_abstract(load, name, content):
 def test_a_record_with_no_opening_is_refused(refusal):
     assert "line 10: 'TI  - Rats' has no TY" in refusal("a.ris", RIS.replace("\nTY  - JOUR\n", "\n"))
     assert "no record begins with TY" in refusal("a.ris", "just words\n")
+
+
+@pytest.mark.parametrize("name", ["Why?", "Suggestion", "Asked"])
+def test_a_question_may_be_named_like_a_column_of_our_sheets(load, name):
+    texts = [f"It came {days} days after I had ordered it" for days in range(12)]
+    rows = (f"{'Very' if days < 6 else 'Not'},{text}\n" for days, text in enumerate(texts))
+    assert load("a.csv", f"How satisfied are you?,{name}\n{''.join(rows)}").texts == texts

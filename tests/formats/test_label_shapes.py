@@ -158,3 +158,10 @@ def test_label_columns_that_cannot_be_written_are_refused(folder):
 def test_a_total_under_the_labels_columns_is_refused_by_its_place(refusal):
     content = table("delivery,billing", ["1,0", "0,1", "1,1", "2,2"])
     assert "line 5" in refusal("a.csv", content, "multilabel", NAMES)
+
+
+def test_labels_that_are_numbers_take_the_names_given(load, refusal):
+    numbers = lines("labels", [[0], [1], [0, 1], []])
+    assert load("a.jsonl", numbers, "multilabel", label_names=NAMES).values == BOTH
+    assert load("a.csv", table("label", ["1", "0.0"]), label_names=NAMES).values == NAMES[::-1]
+    assert "line 3" in refusal("a.csv", table("label", "12"), label_names=NAMES)

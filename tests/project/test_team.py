@@ -82,6 +82,15 @@ def test_settling_ends_a_dispute_and_leaves_the_agreement_alone(team, verdict):
     assert len(project.disputes()) == 1
 
 
+def test_an_export_names_its_disputed_texts_until_a_file_overrules(team, tmp_path):
+    project, ana, bo = team(TEXTS[:1], overlap=1)
+    ana.say("spam"), bo.say("ham")
+    assert "where one answer stands for now: 0." in project.export(tmp_path / "a.csv").notes[-1]
+    (file := tmp_path / "last word.csv").write_text("id,label\n0,spam\n")
+    project.add_answers(file, overrule=True)
+    assert not any("differ" in note for note in project.export(tmp_path / "b.csv").notes)
+
+
 def test_a_dispute_outlasts_a_third_opinion_but_not_a_change_of_mind(team):
     project, ana, bo = team(TEXTS[:1], overlap=1)
     ana.say("spam"), bo.say("ham")

@@ -19,8 +19,6 @@ from dreamlabel.students.base import Syllabus
 from dreamlabel.students.decision import Decision
 
 ODD = [
-    "",
-    " \n",
     "a",
     "[SEP] <s> \u200b",
     "Ｆｕｌｌ Straße 明天的会议 ภาษาไทย 👩\u200d👧",

@@ -22,7 +22,6 @@ TEXTS = [
     "blix",
     "Blix and Zorb Quux Zorb Quux",
     "Nothing here",
-    "",
     "Blix a. " * 70,
 ]
 

@@ -38,8 +38,10 @@ def test_its_rows_are_those_of_dreamlabel_predict_and_of_its_openapi(client, as_
 
 def test_empty_batches_and_texts_are_answered(client):
     assert client().post("/predict", json={"texts": []}).json() == {"predictions": []}
-    [row] = client("spans").post("/predict", json={"texts": [{"text": "", "id": 0}]}).json()["predictions"]
-    assert row == {"id": 0, "text": "", "spans": [], "confidence": 1, "predicted": True}
+    texts = [{"text": " ", "id": 0}, {"text": None}, "Where is it?"]
+    *blank, last = client().post("/predict", json={"texts": texts}).json()["predictions"]
+    assert blank == [{"id": 0, "text": " ", "label": None}, {"id": "item-2", "text": "", "label": None}]
+    assert (last["text"], last["predicted"]) == ("Where is it?", True)
 
 
 @pytest.mark.parametrize(

@@ -100,3 +100,9 @@ def _joined(columns: Sequence[str]) -> str:
 
 def _plain(text: str) -> str:
     return " ".join(text.split()).translate(_MARKDOWN)
+
+
+def text_columns(card: Card | None) -> list[list[str]]:
+    """Each set of columns that texts came from, other than "text" alone. The largest is first."""
+    found = dict.fromkeys(tuple(layout.text) for layout in (card.layouts if card else ()))
+    return sorted(map(list, (each for each in found if each not in ((), ("text",)))), key=len, reverse=True)

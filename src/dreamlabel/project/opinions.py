@@ -156,3 +156,15 @@ def _agreement(store: Store, names: tuple[str, str], values: list[tuple[Any, Any
         chance = sum(count * others[label] for label, count in ones.items()) / len(values) ** 2
         kappa = (score - chance) / (1 - chance) if chance < 1 else None
     return Agreement(names, len(values), metric, score, kappa)
+
+
+def disputes_note(store: Store, most: int = 10) -> list[str]:
+    """For someone who works by command, and would not see them."""
+    ids = [
+        store.items.at(original).id
+        for original in store.history.with_second_opinions()
+        if disputes_on(store, original)
+    ]
+    listed = ", ".join(ids[:most]) + ", …" * (len(ids) > most)
+    way_out = "Settle them under Team in the page, or by `answer --overrule`."
+    return [f"Texts on which people differ, where one answer stands for now: {listed}. {way_out}"] * bool(ids)

@@ -39,6 +39,7 @@ from dreamlabel.project.guesses import Guessed, add_guesses, add_patterns, remov
 from dreamlabel.project.importing import import_answers, import_items
 from dreamlabel.project.listings import ListedPassage
 from dreamlabel.project.notes import NotedText
+from dreamlabel.project.opinions import disputes_note
 from dreamlabel.project.outputs import refuse_to_overwrite
 from dreamlabel.project.preferences import Preferences, configure, read_preferences, stop_rules
 from dreamlabel.project.sources import read_source
@@ -180,6 +181,7 @@ class Project:
             read_source(self._store, Path(file), options, needs_text=False),
         )
         done = import_answers(self._store, Path(file), reading, name, overrule, self.progress)
+        done.notes.extend(disputes_note(self._store) if done.answers else ())
         self._store.back_up_if_due()
         return done
 
@@ -479,6 +481,7 @@ class Project:
         keeps = "none" if found or unread else "all" if all or predict else "answered"
         written = self._write(file, rows, format, escape_formulas, label_columns=label_columns, keeps=keeps)
         told += left_out_notes(store) if keeps == "answered" else []
+        told += disputes_note(store)
         return replace(written, notes=written.notes + told + exporting.unknown_labels_note(store))
 
     def check_output(self, file: FilePath) -> None:

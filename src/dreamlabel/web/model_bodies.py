@@ -12,6 +12,7 @@ from dreamlabel.core.words import join_tokens
 from dreamlabel.formats.base import Output, Row
 from dreamlabel.formats.tables.names import ANSWER_KEY
 from dreamlabel.formats.tables.native import other_fields, own_objects
+from dreamlabel.formats.tables.values import joined, read_text
 from dreamlabel.formats.tokens import align
 from dreamlabel.web.bodies import LARGEST_BODY, Body
 from dreamlabel.web.model_guard import HEALTH
@@ -29,18 +30,23 @@ class Text(Body):
     tokens: list[Annotated[str, Field(min_length=1)]] | None = None
     id: str | int | None = None
 
-    def item(self) -> Item:
+    def item(self, text_columns: Sequence[Sequence[str]]) -> Item:
+        """With the columns that the model learnt from, its text is in those."""
+        columns = dict(self.model_extra or {})
         if self.tokens is None:
-            if self.text is None:
+            given = columns | ({"text": self.text} if "text" in self.model_fields_set else {})
+            choices = [*(() if "original_text" in given else text_columns), ["text"]]
+            if (names := next((each for each in choices if given.keys() >= set(each)), None)) is None:
                 raise DreamlabelError('it has neither "text" nor "tokens".')
-            text, ranges = self.text, None
+            text, ranges = joined({name: read_text(given[name]) for name in names})[0], None
+            columns |= {} if self.text in (None, text) else {"original_text": self.text}
         elif self.text is None:
             text, ranges = join_tokens(self.tokens)
         elif (ranges := align(self.tokens, text := self.text)) is None:
             raise DreamlabelError("its tokens, with white space between them, do not make up its text.")
-        return Item(text, tokens=ranges, columns=self.model_extra or {})
+        return Item(text, tokens=ranges, columns=columns)
 
-    def result(self, number: int, item: Item, prediction: Prediction, task: str) -> dict[str, Any]:
+    def result(self, number: int, item: Item, prediction: Prediction | None, task: str) -> dict[str, Any]:
         """The row that `dreamlabel predict` writes."""
         row = Row(item, prediction=prediction)
         own = own_objects(row, task) | {"id": f"item-{number}" if self.id is None else self.id}
@@ -63,8 +69,9 @@ def openapi(task: str, labels: Sequence[str], *, has_token: bool) -> dict[str, A
     span = _object(start=whole, end=whole, label=label, confidence=chance)
     span["properties"]["sure"] = sure = {"type": "boolean", "description": "Given with a precision."}
     answer = label if task == "classify" else _list(span if task == "spans" else label)
-    own = {"id": {"type": ["string", "integer"]}, "text": string, ANSWER_KEY[task]: answer}
-    row = _object(**own, confidence=chance, predicted={"const": True})
+    answer = {"anyOf": [answer, {"type": "null", "description": "For a blank text."}]}
+    row = _object(id={"type": ["string", "integer"]}, text=string, **{ANSWER_KEY[task]: answer})
+    row["properties"] |= {"confidence": chance, "predicted": {"const": True}}
     row["properties"] |= {"tokens": _list(string), "sure": sure}
     texts = _list({"anyOf": [string, Text.model_json_schema()]}) | {"maxItems": MOST_TEXTS}
     request, reply = _object(texts=texts), _object(predictions=_list(row))

@@ -11,7 +11,8 @@ from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 
 from dreamlabel.core.errors import DreamlabelError, located, shorten
-from dreamlabel.models.model import Model, stream
+from dreamlabel.models.card import text_columns
+from dreamlabel.models.model import Model, parts_of, stream
 from dreamlabel.web.bodies import as_json
 from dreamlabel.web.errors import add_error_replies
 from dreamlabel.web.model_bodies import LIMITS, MOST_TEXTS, Batch, openapi
@@ -92,12 +93,15 @@ def model_app(model: Model, token: str | None = None, precision: float | None = 
 
 
 def _reply(model: Model, batch: Batch, precision: float | None) -> Response:
-    items = []
+    items, columns = [], text_columns(parts_of(model).card)
     for number, text in enumerate(batch.texts, 1):
         with located(f"text {number}"):
-            items.append(text.item())
-    pairs = enumerate(zip(batch.texts, stream(model, items, precision=precision), strict=True), 1)
-    rows = [text.result(number, *predicted, model.task) for number, (text, predicted) in pairs]
+            items.append(text.item(columns))
+    said = stream(model, (item for item in items if item.text.strip()), precision=precision)
+    rows = [
+        text.result(number, item, next(said)[1] if item.text.strip() else None, model.task)
+        for number, (text, item) in enumerate(zip(batch.texts, items, strict=True), 1)
+    ]
     try:
         return as_json(
             {"predictions": rows} | ({} if precision is None else {"promise": model.promise(precision)})

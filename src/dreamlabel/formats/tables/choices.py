@@ -21,6 +21,7 @@ _FLAGS = {
 }
 HASH = re.compile(r"(?<=\S)#(?=[^#\s,;|])")  # as doccano joins labels. C# and "issue #4" stay whole
 _VECTOR = re.compile(r"[01](\.0*)?([ ,;|]+[01](\.0*)?)+")
+_NUMBER = re.compile(r"([0-9]{1,9})(\.0*)?")
 _HIGHER = re.compile("[2-9]|1[0-9]")
 _OBJECT = re.compile(r"""\s*\{\s*["'}]""")
 
@@ -46,11 +47,25 @@ class Choices:
 
     def value(self, answer: Any, place: str) -> Any:
         """None if it says nothing."""
-        if (labels := self._labels(answer, place)) is None or self._task == "multilabel":
+        labels = self._labels(answer, place)
+        if labels and self._request.options.label_names and not self._places:
+            labels = list(map(self._named, labels))
+        if labels is None or self._task == "multilabel":
             return labels
         if len(labels) > 1:
             raise DreamlabelError(f"{shorten(labels)} is several labels, which needs the task multilabel.")
         return labels[0] if labels else None
+
+    def _named(self, label: str) -> str:
+        """A number is a place among the names, from 0."""
+        names = self._request.options.label_names
+        if label in names or not (number := _NUMBER.fullmatch(label.strip())):
+            return label
+        if int(number[1]) >= len(names):
+            raise DreamlabelError(
+                f"the label {label} has no name: --label-names gives those of 0 to {len(names) - 1}."
+            )
+        return names[int(number[1])]
 
     def _labels(self, answer: Any, place: str) -> list[str] | None:
         if isinstance(answer, str) and is_object(answer):

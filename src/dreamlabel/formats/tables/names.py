@@ -21,7 +21,7 @@ ANSWER_NAMES = {
 }
 SPAN_CONFIDENCES, SPANS_SURE, SURE = "span_confidences", "spans_sure", "sure"
 OF_PREDICTION = ("confidence", SURE, "predicted")  # a predicted row's own keys
-OWN_NAMES = ("id", "tokens", "ranges", "predicted", "confidence", "suggestion", "asked", "why", "annotator")
+OWN_NAMES = ("id", "tokens", "ranges", "predicted", "confidence", "annotator")
 _NAMES = {*TEXT_NAMES, *_LABEL_NAMES, *TAG_NAMES, "spans", "entities", "id", "tokens", "word", "token"}
 
 

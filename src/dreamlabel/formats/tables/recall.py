@@ -26,9 +26,15 @@ def recalled(names: Collection[str], request: Request, *, has_header: bool) -> R
         here = [name if name in names else spelt.get(simplified(name) or "?", "") for name in columns]
         return tuple(here) if all(here) else ()
 
-    def likeness(layout: Layout) -> tuple[bool, float]:
+    def is_same(layout: Layout) -> bool:
+        return set(map(simplified, layout.columns)) == spelt.keys()
+
+    def likeness(layout: Layout) -> tuple[float, ...]:
+        """One odd file that was added later does not change how the rest are read."""
         theirs = set(map(simplified, layout.columns))
-        return bool(found(layout.text)), len(theirs & spelt.keys()) / len(theirs | spelt.keys())
+        if is_same(layout) or not found(layout.text):
+            return 2 * is_same(layout), len(theirs & spelt.keys()) / len(theirs | spelt.keys())
+        return 1, len(layout.text), layouts.index(layout)
 
     best = max(layouts, key=likeness)
     given, taken = best.given, dict[str, Any]()
@@ -44,7 +50,8 @@ def recalled(names: Collection[str], request: Request, *, has_header: bool) -> R
         elif "id" not in spelt:
             request.notes.add(f"Ids: none, since there is no {shorten(best.id[0])} (--id names another).")
     is_relabelled = named(names, "label", "labels") and not named(best.columns, "label", "labels")
-    if not (options.label or options.labels or is_relabelled) and given.keys() & {"label", "label_columns"}:
+    is_known = given.keys() & {"label", "label_columns"} or (is_same(best) and has_header)
+    if is_known and not (options.label or options.labels or is_relabelled):
         if labels := found(best.label):
             taken["label"] = labels
         elif len(best.label) > 1 and (some := [name for name in best.label if found([name])]):

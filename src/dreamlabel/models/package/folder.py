@@ -22,7 +22,7 @@ from dreamlabel.encoders.joined import part_widths, parts_of
 from dreamlabel.encoders.offline import OfflineEncoder
 from dreamlabel.encoders.pretrained import PretrainedEncoder
 from dreamlabel.guessing.patterns import matcher
-from dreamlabel.models.card import CARD_FILE
+from dreamlabel.models.card import CARD_FILE, text_columns
 from dreamlabel.models.folder import card_text
 from dreamlabel.models.package.patterns import FOR_HASHING, FOR_OLD_WORDS, FOR_WORDS, spelt_out
 from dreamlabel.models.package.student_graph import student_graph
@@ -163,6 +163,7 @@ def _settings(
         "task": task.name,
         "labels": parts.labels,
         "encoders": encoders,
+        "text_columns": text_columns(parts.card),
         "calibration": {
             "whole": decision.whole.weights.tolist(),
             "entity": decision.entity.weights.tolist(),

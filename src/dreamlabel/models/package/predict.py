@@ -83,10 +83,13 @@ class Predictor:
         """A row for each text. A text is a string, or a dict with "text" or "tokens" and any other keys."""
         if isinstance(texts, str | dict):
             raise ValueError("expected a list of texts, not a single one.")
-        return self.predict_read([read_row(text, number) for number, text in enumerate(texts, 1)])
+        return self.predict_read([self.read(text, number) for number, text in enumerate(texts, 1)])
+
+    def read(self, given: Any, number: int) -> tuple[Row, list[Range] | None]:
+        return read_row(with_text(given, self.settings["text_columns"]), number)
 
     def predict_read(self, read: list[tuple[Row, list[Range] | None]]) -> list[Row]:
-        """The same, for what `read_row` gives."""
+        """The same, for what `read` gives."""
         split = [
             self.splitter.passages(row["text"], tokens) if self.by_word else [Passage(row["text"], [])]
             for row, tokens in read
@@ -101,7 +104,8 @@ class Predictor:
             confidence = prod((chance for _, chance, _ in found), start=1.0)
             added = {ANSWER_KEYS[self.task]: value, "confidence": confidence}
             added |= {"sure": self.bar.mark(confidence, found, self.task)} if self.bar else {}
-            results.append(with_prediction(row, added | {"predicted": True}))
+            added = added | {"predicted": True} if row["text"].strip() else {ANSWER_KEYS[self.task]: None}
+            results.append(with_prediction(row, added))
         return results
 
     def _judge(self, passages: list[Passage]) -> Iterator[tuple[Any, float, np.ndarray]]:
@@ -484,6 +488,22 @@ def chunks(passages: Iterable[Passage]) -> Iterator[list[Passage]]:
         yield chunk
 
 
+def with_text(given: Any, text_columns: list[list[str]]) -> Any:
+    """A row with the columns that the model learnt from has its text in those. A null text is blank."""
+    if not isinstance(given, dict) or "tokens" in given or "original_text" in given:
+        return given
+    names = next((each for each in [*text_columns, ["text"]] if all(name in given for name in each)), [])
+    cells = [given[name] for name in names if given[name] is not None]
+    if not names or (cells and names == ["text"]):
+        return given
+    if any(isinstance(cell, list | dict) for cell in cells):
+        raise ValueError(f"{' and '.join(names)} must hold text, not a list or an object.")
+    cells = [cell if isinstance(cell, str) else json.dumps(cell) for cell in cells]
+    text = cells[0] if len(cells) == 1 else "\n\n".join(cell for cell in cells if cell.strip())
+    own = {"original_text": given["text"]} if given.get("text") not in (None, text) else {}
+    return given | own | {"text": text}
+
+
 def read_row(given: Any, number: int) -> tuple[Row, list[Range] | None]:
     """A row with an id and a text, and where its own tokens lie, if it has any."""
     row = {"text": given} if isinstance(given, str) else given
@@ -530,7 +550,7 @@ def predict_lines(predictor: Predictor, source: Any, output: BinaryIO) -> None:
                 line_number += 1
                 if written := line.decode("utf-8-sig").strip():
                     read.append(
-                        read_row(
+                        predictor.read(
                             json.loads(written, parse_constant=lambda _: None), row_number := row_number + 1
                         )
                     )

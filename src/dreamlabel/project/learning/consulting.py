@@ -70,9 +70,8 @@ def consult(
                 store.guesses.remove(done.source)
     done.notes += [f"Abstained, {cause}: {count:,}." for cause, count in unfit.most_common()]
     if tried:
-        done.notes.append(
-            f"Asked before, and not again: {len(tried):,}." + " Raise --limit for more." * (not wanted)
-        )
+        way_on = " Raise --limit for more, or name a new --source to ask afresh." * (not wanted)
+        done.notes.append(f"Asked before, and not again: {len(tried):,}.{way_on}")
     return done
 
 
