@@ -97,6 +97,8 @@ def _differs_from_body(row: Sequence[str], body: Rows) -> bool:
         return False
     if any(cell.strip() and len(cells) > 1 and all(map(_NUMBER.fullmatch, cells)) for cell, cells in pairs):
         return len(pairs) > 1
+    if any(cell.rstrip().endswith(("?", "？")) and is_categorical(cells) for cell, cells in pairs):
+        return True  # a form's question, above the few answers that it offered
     name, texts = max(pairs, key=lambda pair: wordiness(pair[1]))
     if not all(re.fullmatch(r"[\w #/()-]{0,40}", cell) and len(cell.split()) <= 3 for cell in row):
         return False
