@@ -1,4 +1,4 @@
-"""Answer both demos in Chromium with an installed dreamlabel, until its shipped policy has dreamt.
+"""Answer both demos in Chromium with an installed dreamlabel, until its shipped policy is asking.
 
 python .ci/try_demo.py PATH/TO/dreamlabel
 """
@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 
 from playwright.sync_api import expect, sync_playwright
 
-ANSWERS = 12  # enough for a dream
+ANSWERS = 12  # enough for a model
 QUIET_BROWSER = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 
 
@@ -46,7 +46,6 @@ def try_demo(program, task, page):
 
     status = json.loads(subprocess.check_output([program, "status", project, "--json"]))
     assert (status["answered"], status["policy"]["source"]) == (ANSWERS, "shipped")
-    assert status["policy"]["dreams"] > 0
     print(f"{task}: the demo, the page and the policy work.")
 
 

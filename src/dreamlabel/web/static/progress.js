@@ -20,7 +20,7 @@ const loadLatest = latestOnly();
 let status = null;
 
 function forecastInWords({ answers, gain, low, high }) {
-  const points = (share) => (Math.round(share * 1000) / 10).toLocaleString("en");
+  const points = (share) => (share * 100).toFixed(1);
   const range = `${points(low)} to ${points(high)}`;
   return `The next ${number(answers)} answers should add about ${points(gain)} points (${range}).`;
 }
