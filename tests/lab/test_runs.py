@@ -36,7 +36,7 @@ def test_each_point_is_the_accuracy_of_a_learner_given_the_same_answers(simulate
     assert curves.runs[0] == pytest.approx(scores)
 
 
-@pytest.mark.parametrize("strategy", ["margin", "coverage", "dream"])
+@pytest.mark.parametrize("strategy", ["margin", "coverage", "dream:goal=accuracy"])
 def test_answers_that_were_never_asked_for_change_nothing(strategy, simulate, blobs, rng):
     (vectors, answers), test = blobs
     before = simulate(*blobs, strategy, budget=20, repeats=1)[strategy]

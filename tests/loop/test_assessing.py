@@ -118,7 +118,7 @@ class Spy:
 
 def test_no_item_is_judged_by_a_student_that_has_learnt_it(rng, monkeypatch):
     learner, spy = taught(*blobs(rng, 200), 100, 50), Spy(set())
-    monkeypatch.setattr(Fitter, "blank", lambda _: spy)
+    monkeypatch.setattr(Fitter, "_blanks", lambda _: (spy, None))
     engine_of(learner).follow_labels()
     assert learner.assess().quality is not None
     assert len(spy.judged) == 200

@@ -49,7 +49,7 @@ def test_every_strategy_without_gradients_fills_a_batch(student, form, regimes):
 
 @pytest.mark.parametrize(("student", "form"), READERS)
 def test_a_dream_runs(student, form, regimes):
-    learner = told(regimes[0][form] * 2, regimes[1], 16, student=student)
+    learner = told(regimes[0][form] * 2, regimes[1], 16, student=student, strategy="dream:goal=accuracy")
     learner.ask(1)
     assert engine_of(learner).dreamer.record.dreams == 1
 

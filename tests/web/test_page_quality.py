@@ -91,7 +91,9 @@ def test_the_forecast_shows_only_when_there_is_one(open_tab):
     }
     tab.alter("status", lambda status: status.update(assessment, is_current=False))
     tab.press("p")
-    expect(tab.page.locator("#forecast")).to_contain_text("100 answers should add about 4.2 points (-1.0 to 8.0)")
+    expect(tab.page.locator("#forecast")).to_contain_text(
+        "100 answers should add about 4.2 points (-1.0 to 8.0)"
+    )
     expect(tab.page.locator("#curve .forecast")).to_have_count(1)
     assessment["forecast"] = None
     expect(tab.page.locator("#forecast")).to_be_hidden()
