@@ -8,10 +8,10 @@ PIP := $(VENV)/bin/python -m pip install -c constraints.txt
 
 AXE := axe-core@4.14.1
 
-# Three test processes keep two cores busy, since tests of the page often wait. Each has one numeric thread, and
-# takes whole files in order, so that a file's fixtures are made once.
+# A test process for each core, with one numeric thread. Each takes whole files, in order, so that a file's
+# fixtures are made once.
 ONE_THREAD := OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1 TOKENIZERS_PARALLELISM=false
-SIDE_BY_SIDE := -n 3 --dist loadfile --no-loadscope-reorder
+SIDE_BY_SIDE := -n logical --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 .PHONY: demo test dev axe
 
