@@ -79,7 +79,7 @@ def simulated(options, name, strategies, *, misnamed=None, peers=None, **setting
 def entity_types(path):
     """A multilabel set made from an entity set: each text has the types that occur in it."""
     return [
-        {"text": record.item.text, "labels": sorted({label for _, _, label in record.value})}
+        {"text": record.item.text, "labels": sorted({span[2] for span in checked(record, "spans").value})}
         for record in read(path, "spans")
     ]
 
